@@ -1,0 +1,82 @@
+"""Picks the JDKs, and gives tests their cores. A core is deleted once its tests are done."""
+
+import tempfile
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("analyzer")
+
+from cases import Case, cases_for  # noqa: E402
+from corekit import jdks  # noqa: E402
+from corekit.flags import COLLECTORS  # noqa: E402
+from snapshots import take_shop  # noqa: E402
+
+
+def pytest_generate_tests(metafunc):
+    names = metafunc.config.getoption("jdks") or jdks.known_names()
+    if "jdk" in metafunc.fixturenames:
+        metafunc.parametrize("jdk", names, indirect=True)
+    if "shop" in metafunc.fixturenames:
+        # Every test gets the same list, so that pytest groups them and makes each core once.
+        cases = [case for name in names for case in cases_for(name)]
+        metafunc.parametrize("shop", cases, ids=str, indirect=True, scope="session")
+
+
+def pytest_collection_modifyitems(items):
+    items[:] = [item for item in items
+                if all(mark.kwargs["cases"](item.callspec.params["shop"])
+                       for mark in item.iter_markers("only"))]
+
+
+def _jdk_or_skip(config, name):
+    jdk = jdks.find_jdk(name)
+    if jdk is None:
+        report = pytest.fail if config.getoption("require_jdks") else pytest.skip
+        report(jdks.describe_missing(name))
+    return jdk
+
+
+def _shop_core(config, case):
+    jdk = _jdk_or_skip(config, case.jdk_name)
+    if not jdk.accepts("-XX:+UnlockExperimentalVMOptions", COLLECTORS[case.collector]):
+        pytest.skip(f"JDK {jdk.name} was built without {case.collector}")
+    with tempfile.TemporaryDirectory(prefix="vmcore-test-") as folder:
+        yield take_shop(jdk, case, Path(folder, "core"))
+
+
+@pytest.fixture
+def jdk(request):
+    """Each chosen JDK in turn."""
+    return _jdk_or_skip(request.config, request.param)
+
+
+@pytest.fixture
+def need_jdk(request):
+    """Looks up one JDK by name, for tests that are about that release."""
+    def lookup(name):
+        chosen = request.config.getoption("jdks")
+        if chosen and name not in chosen:
+            pytest.skip(f"JDK {name} is not among --jdks")
+        return _jdk_or_skip(request.config, name)
+    return lookup
+
+
+@pytest.fixture(scope="session")
+def shop(request):
+    """A core of Shop for each case of the matrix in turn."""
+    yield from _shop_core(request.config, request.param)
+
+
+@pytest.fixture(scope="session")
+def sample(request):
+    """One G1 core of Shop, for tests that do not depend on the JDK."""
+    name = (request.config.getoption("jdks") or [jdks.SYSTEM])[0]
+    yield from _shop_core(request.config, Case(name, "G1"))
+
+
+@pytest.fixture
+def scratch():
+    """Like tmp_path, but deleted straight after the test: cores are too large to keep."""
+    with tempfile.TemporaryDirectory(prefix="vmcore-test-") as folder:
+        yield Path(folder).resolve()

@@ -1,0 +1,101 @@
+"""info and summary, against jcmd."""
+
+from pathlib import Path
+
+import pytest
+
+from analyzer import COMPLETE, PARTIAL, answer, refusal, static_value, text
+from cases import CRASH, EXHAUST, unwalkable, walkable
+from corekit.dumping import kernel_writes_cores
+
+FIXED_COUNTERS = ("java.property.java.vm.version", "sun.rt.javaCommand", "sun.os.hrt.frequency",
+                  "sun.rt.createVmBeginTime")
+
+
+def holds_counters(shop):
+    """JDK 8 keeps them in a shared file, which is dumped only once its crash handler unlinks it."""
+    return shop.jdk.major > 8 or (shop.case.ending in (CRASH, EXHAUST) and kernel_writes_cores())
+
+
+def info(shop):
+    status = COMPLETE if holds_counters(shop) else (COMPLETE, PARTIAL)
+    return answer("info", shop.core, status=status)
+
+
+def summary_status(shop):
+    return COMPLETE if walkable(shop.case) else (COMPLETE, PARTIAL)
+
+
+def test_vm_is_identified(shop):
+    vm = info(shop)["vm"]
+    assert (vm["major"], vm["collector"]) == (shop.jdk.major, shop.case.collector)
+    assert vm["version"] == shop.properties["java.vm.version"]
+    assert vm["name"]
+
+
+def test_command_line(shop):
+    found = info(shop)
+    assert found["jvm_args"] == shop.jvm_args
+    assert found["java_command"] == "fixture.Shop two words"
+    assert " ".join(shop.jvm_args) in found["command_line"]
+    assert found["command_line"].endswith(found["java_command"])
+
+
+def test_flags_equal_jcmd(shop):
+    flags = info(shop)["flags"]
+    # jcmd prints an unset string as empty, and a double with six decimals.
+    reported = {name: "" if flags[name] is None else flags[name] for name in shop.flags}
+    assert reported == {name: pytest.approx(value, abs=1e-6) if isinstance(value, float) else value
+                        for name, value in shop.flags.items()}
+    assert flags["UnlockExperimentalVMOptions"] is True
+
+
+def test_properties_equal_jcmd(shop):
+    # jcmd's own request sets the time zone, by printing a date.
+    ignored = {"user.timezone": None}
+    assert info(shop)["properties"] | ignored == shop.properties | ignored
+
+
+def test_counters_equal_jcmd_or_are_absent(shop):
+    counters = info(shop)["counters"]
+    if counters or holds_counters(shop):
+        assert {name: counters[name] for name in FIXED_COUNTERS} == {
+            name: shop.counters[name] for name in FIXED_COUNTERS}
+        assert shop.counters.keys() <= counters.keys()
+
+
+def test_modules_place_libjvm(shop):
+    modules = info(shop)["modules"]
+    (libjvm,) = (module for module in modules if module["path"].endswith("/libjvm.so"))
+    assert Path(libjvm["path"]) == shop.jdk.libjvm.resolve()
+    field = answer("field", shop.core, "Universe::_collectedHeap", "--as", "address")
+    assert int(libjvm["start"], 16) < int(field["address"], 16)
+    assert int(libjvm["end"], 16) - int(libjvm["start"], 16) > 10 << 20
+    assert any(Path(module["path"]).name.startswith("libc") for module in modules)
+
+
+def test_summary_is_the_default_and_fits_a_screen(shop):
+    output = text(shop.core, status=summary_status(shop))
+    assert output == text("summary", shop.core, status=summary_status(shop))
+    assert len(output.splitlines()) <= 40
+    assert shop.case.collector in output
+    assert answer("summary", shop.core, status=summary_status(shop))["vm"] == info(shop)["vm"]
+
+
+@pytest.mark.only(cases=walkable)
+def test_summary_agrees_with_the_heap_commands(shop):
+    summary, histogram = answer("summary", shop.core), answer("histogram", shop.core)
+    top = summary["top_classes"]
+    assert top == histogram["classes"][:len(top)]
+    assert "fixture.Order" in {each["name"] for each in top}
+    assert summary["heap"]["objects"] == histogram["total"]["instances"]
+    assert summary["heap"]["used_bytes"] == answer("heap", shop.core)["used_bytes"]
+    assert summary["heap"]["gc_in_progress"] is False
+
+
+@pytest.mark.only(cases=unwalkable)
+def test_heap_commands_refuse_the_collector_by_name(shop):
+    address = static_value(shop.core, "fixture.Settings", "featured")
+    for command, *args in [("histogram",), ("heap",), ("objects", "fixture.Order"),
+                           ("inspect", address), ("find", "order")]:
+        assert shop.case.collector in refusal(command, shop.core, *args)

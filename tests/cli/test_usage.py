@@ -1,0 +1,89 @@
+"""Help, usage errors, common options and readable text."""
+
+import re
+
+import pytest
+
+from analyzer import USAGE, answer, refusal, run, static_value, text
+
+COMMANDS = ["summary", "info", "structs", "field", "classes", "loaders", "class", "histogram",
+            "heap", "objects", "inspect", "whatis", "memory", "find"]
+TERMINAL_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def test_help_lists_every_command():
+    assert set(COMMANDS) <= set(text("--help").split())
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_of_a_command_has_an_example(command):
+    _, heading, example = text(command, "--help").partition("Example")
+    assert heading
+    assert "vmcore-analyze" in example
+
+
+@pytest.mark.parametrize("args", [[], ["histogram"]], ids=["nothing", "no_core"])
+def test_missing_arguments(args):
+    assert run(*args, status=USAGE).stderr
+
+
+def test_unknown_command_suggests_the_nearest(sample):
+    assert "histogram" in run("histgram", sample.core, status=USAGE).stderr
+
+
+@pytest.mark.parametrize("args, nearest", [
+    (["histogram", "--jbos", "2"], "--jobs"),
+    (["class", "fixture.Setings"], "fixture.Settings"),
+    (["objects", "fixture.Ordre"], "fixture.Order"),
+    (["structs", "InstanceKlas"], "InstanceKlass"),
+    (["field", "Klass::_supr", "--as", "offset"], "_super"),
+], ids=["option", "class", "objects", "type", "field"])
+def test_unknown_name_suggests_the_nearest(sample, args, nearest):
+    assert nearest in refusal(args[0], sample.core, *args[1:], status=USAGE)
+
+
+@pytest.mark.parametrize("args", [
+    ["inspect", "nowhere"], ["inspect"], ["memory", "0x1000", "many"], ["heap", "surplus"],
+    ["histogram", "--top", "few"], ["histogram", "--jobs=-1"],
+    ["field", "Klass::_super", "--as", "colour"],
+], ids=" ".join)
+def test_malformed_arguments(sample, args):
+    assert refusal(args[0], sample.core, *args[1:], status=USAGE)
+
+
+def test_top_limits_the_list_but_not_the_total(sample):
+    everything, top = answer("histogram", sample.core), answer("histogram", sample.core, "--top", 3)
+    assert top["classes"] == everything["classes"][:3]
+    assert top["total"] == everything["total"]
+
+
+def test_logs_stay_off_standard_output(sample):
+    quiet, verbose = (run("histogram", sample.core, option) for option in ("-q", "-v"))
+    assert quiet.stdout == verbose.stdout
+    assert quiet.stderr == ""
+    assert verbose.stderr != ""
+
+
+@pytest.mark.parametrize("args, expected", [
+    (["info"], "fixture.Shop two words"),
+    (["structs", "Klass"], "_layout_helper"),
+    (["field", "Universe::_collectedHeap", "--as", "address"], "0x"),
+    (["classes", "fixture.*"], "fixture.Entity"),
+    (["loaders"], "fixture.IsolatedLoader"),
+    (["class", "fixture.Settings"], "Привет 世界 😀"),
+    (["heap"], "0x"),
+    (["objects", "fixture.Twin"], "0x"),
+    (["whatis", "0x28"], "0x28"),
+    (["find", "needle-2"], "needle-20000-Ω"),
+], ids=lambda value: value[0] if isinstance(value, list) else "")
+def test_text_shows_the_answer(sample, args, expected):
+    assert expected in text(args[0], sample.core, *args[1:])
+
+
+def test_text_from_the_core_cannot_drive_the_terminal(sample):
+    string = static_value(sample.core, "fixture.Settings", "controls")
+    for command, *args in [("class", "fixture.Settings"), ("inspect", string), ("find", "hostile")]:
+        output = text(command, sample.core, *args)
+        assert "hostile" in output
+        assert not TERMINAL_CONTROLS.search(output)
+    assert not TERMINAL_CONTROLS.search(text("info", sample.core))
