@@ -1,0 +1,69 @@
+# shellcheck shell=bash
+# Sourced by every script: strict mode, the project's root as the working folder, and set-up steps.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+
+# Debian's own Python, since another may come first on PATH and lack Debian's pytest.
+readonly python=/usr/bin/python3
+export PYTHONDONTWRITEBYTECODE=1
+
+say() {
+    printf '==> %s\n' "$*" >&2
+}
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+is_installed() {
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+# install_packages PURPOSE...: installs what packages.txt lists for these purposes, if missing.
+install_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        say "Not a Debian system: assuming the equivalents of scripts/packages.txt are installed"
+        return
+    fi
+    local purpose package missing=()
+    while read -r purpose package; do
+        [[ " $* " == *" $purpose "* ]] || continue
+        # Any JDK will do, wherever it came from.
+        if [[ $purpose == jdk ]] && command -v javac >/dev/null; then continue; fi
+        is_installed "$package" || missing+=("$package")
+    done <scripts/packages.txt
+    ((${#missing[@]} > 0)) || return 0
+    say "Installing ${missing[*]}"
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Installs the other JDKs where micromamba exists. The tests report any that stay missing.
+install_jdks() {
+    local folder=${VMCORE_JDKS:-$HOME/.cache/vmcore-analyze/jdks} major
+    for major in 8 11 21 25; do
+        if [[ -x $folder/$major/bin/javac ]]; then
+            continue
+        elif ! command -v micromamba >/dev/null; then
+            say "No JDK $major: micromamba is not installed"
+        else
+            say "Installing JDK $major in $folder"
+            micromamba create -y -q -p "$folder/$major" -c conda-forge "openjdk=$major" ||
+                say "No JDK $major: micromamba failed"
+        fi
+    done
+}
+
+# configure FOLDER [CMAKE_OPTION...]: a folder that is already configured keeps its generator.
+configure() {
+    local folder=$1 generator=(-G Ninja)
+    shift
+    if [[ -f $folder/CMakeCache.txt ]]; then generator=(); fi
+    cmake -S . -B "$folder" "${generator[@]}" "$@"
+}
+
+corekit() {
+    PYTHONPATH=fixtures "$python" -m corekit "$@"
+}
