@@ -1,0 +1,51 @@
+"""Prints each figure beside its baseline and target. Exits 1 if a target is not met."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from corekit.errors import FixtureError
+from corekit.jdks import SYSTEM, require_jdk
+
+from . import histogram, memory, opening
+from .figures import table
+from .workload import Workload
+
+BENCHMARKS = {"histogram": histogram.run, "opening": opening.run, "memory": memory.run}
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__,
+                                     formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS),
+                        help="the benchmarks to run")
+    parser.add_argument("--objects", type=int, default=30_000_000, help="objects in the heap")
+    parser.add_argument("--jhsdb-objects", type=int, default=1_000_000,
+                        help="objects in the heap that jhsdb counts")
+    parser.add_argument("--runs", type=int, default=7, help="runs behind each median")
+    parser.add_argument("--jdk", default=SYSTEM, help="'system' or a folder in $VMCORE_JDKS")
+    return parser.parse_args()
+
+
+def main() -> int:
+    options = parse_arguments()
+    jdk = require_jdk(options.jdk)
+    program = Path(os.environ.get("VMCORE_PROGRAM", "build/vmcore-analyze")).resolve()
+    print(f"JDK {jdk.major}, G1, {len(os.sched_getaffinity(0))} CPUs, "
+          f"median of {options.runs} runs, core in the page cache\n", flush=True)
+    with tempfile.TemporaryDirectory(prefix="vmcore-bench-") as folder:
+        workload = Workload(program, jdk, Path(folder), options.runs, options.objects,
+                            options.jhsdb_objects)
+        figures = [figure for name in options.only for figure in BENCHMARKS[name](workload)]
+    print(table(figures))
+    return 0 if all(figure.met for figure in figures) else 1
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except (FixtureError, subprocess.CalledProcessError) as error:
+        sys.exit(f"bench/run: {error}")

@@ -1,0 +1,70 @@
+"""The heaps that the benchmarks share, each built once and only if one asks for it."""
+
+import functools
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from corekit.flags import COLLECTORS
+from corekit.jcmd import HistogramRow
+from corekit.jdks import Jdk
+from corekit.jvm import Jvm
+
+from .measure import Command, median_seconds
+
+# BigHeap's objects average 30 bytes with the references to them; the rest is room for G1.
+_HEAP_BYTES_PER_OBJECT = 48
+
+
+@dataclass(frozen=True)
+class Heap:
+    core: Path
+    histogram: list[HistogramRow]
+    live_histogram_seconds: float
+
+    @property
+    def objects(self) -> int:
+        return sum(row.instances for row in self.histogram)
+
+    @property
+    def used_bytes(self) -> int:
+        return sum(row.bytes for row in self.histogram)
+
+
+@dataclass
+class Workload:
+    program: Path
+    jdk: Jdk
+    folder: Path
+    runs: int
+    objects: int
+    jhsdb_objects: int
+
+    @functools.cached_property
+    def large(self) -> Heap:
+        return self._build("large.core", self.objects)
+
+    @functools.cached_property
+    def small(self) -> Heap:
+        """For jhsdb, which would need minutes on the large one."""
+        return self._build("small.core", self.jhsdb_objects)
+
+    def analyzer(self, command: str, heap: Heap, *options: str) -> Command:
+        return [self.program, command, heap.core, *options]
+
+    def jhsdb(self, heap: Heap, *tool: str) -> Command:
+        return [self.jdk.tool("jhsdb"), *tool, "--exe", self.jdk.tool("java"), "--core", heap.core]
+
+    def _build(self, name: str, objects: int) -> Heap:
+        megabytes = 64 + (objects * _HEAP_BYTES_PER_OBJECT >> 20)
+        flags = [COLLECTORS["G1"], f"-Xmx{megabytes}m"]
+        with Jvm(self.jdk, "BigHeap", flags, [str(objects)]) as jvm:
+            jcmd = jvm.jcmd
+            start_up = median_seconds(lambda: jcmd.run("VM.version"), self.runs)
+            whole = median_seconds(lambda: jcmd.run("GC.class_histogram", "-all"), self.runs)
+            histogram = jcmd.histogram()
+            core = jvm.dump(self.folder / name)
+        # Otherwise the kernel would still be writing the core out during the measurements.
+        with core.open("rb") as file:
+            os.fsync(file.fileno())
+        return Heap(core, histogram, whole - start_up)
