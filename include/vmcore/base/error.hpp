@@ -1,0 +1,54 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "vmcore/base/address.hpp"
+
+namespace vmcore {
+
+/// The base of every error this library throws. `kind` is a stable name for scripts.
+class Error : public std::runtime_error {
+ public:
+  Error(const char* kind, const std::string& message) : runtime_error(message), kind_(kind) {}
+  const char* kind() const { return kind_; }
+
+ private:
+  const char* kind_;
+};
+
+/// The question is wrong: an unknown class, field, option or address.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The input is unreadable or unsupported. The message names the cause and the remedy.
+class InputError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Data in the dump is not what it must be.
+class CorruptData : public Error {
+ public:
+  CorruptData(Address address, const std::string& message)
+      : CorruptData("corrupt_data", address, message) {}
+  Address address() const { return address_; }
+
+ protected:
+  CorruptData(const char* kind, Address address, const std::string& message)
+      : Error(kind, message), address_(address) {}
+
+ private:
+  Address address_;
+};
+
+/// The process had this memory but the core lacks it, which says nothing about the process.
+class MissingMemory : public CorruptData {
+ public:
+  MissingMemory(Address address, const std::string& message)
+      : CorruptData("missing_memory", address, message) {}
+};
+
+}  // namespace vmcore

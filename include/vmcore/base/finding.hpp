@@ -1,0 +1,71 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vmcore/base/address.hpp"
+#include "vmcore/base/error.hpp"
+
+namespace vmcore {
+
+enum class Severity {
+  corrupt,       ///< the process's own data is wrong
+  inconclusive,  ///< the answer may be incomplete, through no fault of the process
+  note,          ///< worth knowing; the answer stands
+};
+
+std::string_view name_of(Severity severity);
+
+struct Finding {
+  std::string kind;
+  Severity severity = Severity::corrupt;
+  Address address;
+  std::string message;
+};
+
+/// What went wrong on the way to an answer. Safe to share between threads. It keeps the
+/// Limits::kFindings most severe, lowest addresses first, so the result does not depend on timing.
+class Findings {
+ public:
+  void add(Finding finding);
+  void add_all(const Findings& other);
+
+  /// Runs the work for one unit (a class, a thread, a table). Damage in it becomes a finding
+  /// and costs no other unit. Returns whether the work finished.
+  template <class Work>
+  bool attempt(std::string_view unit, Work&& work) {
+    try {
+      work();
+      return true;
+    } catch (const CorruptData& damage) {
+      add_damage(unit, damage);
+    } catch (const InputError& unsupported) {
+      add_unsupported(unit, unsupported);
+    }
+    return false;
+  }
+
+  std::vector<Finding> list() const;
+  /// How many findings did not fit.
+  std::uint64_t dropped() const;
+  /// Whether nothing was found that may have changed the answer.
+  bool complete() const;
+
+ private:
+  struct MostSevereFirst {
+    bool operator()(const Finding& left, const Finding& right) const;
+  };
+
+  void add_damage(std::string_view unit, const CorruptData& damage);
+  void add_unsupported(std::string_view unit, const InputError& unsupported);
+
+  mutable std::mutex mutex_;
+  std::set<Finding, MostSevereFirst> findings_;
+  std::uint64_t dropped_ = 0;
+};
+
+}  // namespace vmcore

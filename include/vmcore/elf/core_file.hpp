@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+
+#include "vmcore/base/finding.hpp"
+#include "vmcore/base/log.hpp"
+#include "vmcore/memory/process.hpp"
+
+namespace vmcore::elf {
+
+/// Where to look for the files that the process had mapped, besides their recorded paths.
+struct FileSearch {
+  std::filesystem::path sysroot;  ///< a copy of the other machine's or container's root
+  std::filesystem::path libjvm;   ///< libjvm.so, or a JDK folder that holds it
+};
+
+/// Reads an ELF core, and fills what it leaves out from files proven to be the same build.
+/// Throws InputError, saying what the file is, if it is not a supported core.
+Process read_core(std::shared_ptr<const MappedFile> core, const FileSearch& search,
+                  Findings& findings, const Log& log = {});
+
+/// "the core is cut short: 1.2 GiB of 3.0 GiB is missing".
+std::string describe_truncation(const Process& process);
+
+}  // namespace vmcore::elf

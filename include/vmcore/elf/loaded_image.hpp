@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vmcore/memory/address_space.hpp"
+
+namespace vmcore::elf {
+
+struct ImageSegment {
+  std::uint32_t type = 0;
+  AddressRange range;  ///< where it is in the process
+  std::uint64_t file_offset = 0;
+  std::uint64_t file_size = 0;
+  bool writable = false;
+};
+
+/// A library or executable as the loader left it in memory. Needs no file and no section table.
+class LoadedImage {
+ public:
+  /// Empty unless `base` holds a readable ELF header with its program headers.
+  static std::optional<LoadedImage> at(const AddressSpace& memory, Address base);
+
+  /// What to add to an address in the file to get the address in the process.
+  std::uint64_t bias() const { return bias_; }
+  const std::vector<ImageSegment>& segments() const { return segments_; }
+  std::vector<ImageSegment> loaded_segments() const;
+
+  /// Hexadecimal; empty if there is none, or it was not dumped.
+  std::string build_id() const;
+
+  // These two throw CorruptData if the dynamic tables cannot be read.
+  std::string soname() const;
+  std::optional<Address> find_export(std::string_view name) const;
+
+ private:
+  LoadedImage(const AddressSpace& memory, Address base) : memory_(&memory), base_(base) {}
+
+  std::optional<std::uint64_t> dynamic_value(std::int64_t tag) const;
+  Address dynamic_address(std::int64_t tag) const;
+  std::vector<std::uint32_t> symbols_hashed_like(std::string_view name) const;
+
+  const AddressSpace* memory_;
+  Address base_;
+  std::uint64_t bias_ = 0;
+  std::vector<ImageSegment> segments_;
+};
+
+}  // namespace vmcore::elf

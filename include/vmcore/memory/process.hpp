@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vmcore/memory/address_space.hpp"
+#include "vmcore/memory/mapped_file.hpp"
+
+namespace vmcore {
+
+/// General registers, indexed by their DWARF number.
+struct Registers {
+  std::array<std::uint64_t, 32> general{};
+  Address pc;
+  Address sp;
+  Address fp;
+};
+
+struct OsThread {
+  std::int32_t tid = 0;
+  Registers registers;
+  Address thread_pointer;  ///< equals pthread_self(), in any PID namespace
+  Bytes float_registers;   ///< in the CPU's own save format; may be empty
+};
+
+struct Signal {
+  int number = 0;
+  int code = 0;  ///< si_code: zero or less when a process sent the signal
+  Address fault_address;
+  std::int32_t sender_pid = 0;
+};
+
+/// "SIGSEGV" for 11.
+std::string signal_name(int number);
+
+struct FileMapping {
+  AddressRange range;
+  std::uint64_t file_offset = 0;
+};
+
+/// A file that the process had mapped: the executable, a library or data.
+struct Module {
+  std::string path;
+  bool deleted = false;               ///< it was unlinked while the process ran
+  std::vector<FileMapping> mappings;  ///< in address order
+  AddressRange range;                 ///< from the first mapping to the last
+  bool is_elf = false;
+  std::string build_id;  ///< hexadecimal; empty if it has none
+
+  /// A file on this machine proven to be the same build, if there is one.
+  std::shared_ptr<const MappedFile> file;
+  /// A file that was found for it but could not be proven the same, and is not used.
+  std::string rejected_path;
+
+  std::string_view name() const { return std::string_view(path).substr(path.rfind('/') + 1); }
+};
+
+/// What a core says about the process, whatever ran in it.
+struct Process {
+  std::shared_ptr<const MappedFile> core;
+  AddressSpace memory;
+  std::int32_t pid = 0;
+  std::string name;
+  std::string arguments;  ///< the kernel keeps the first 80 bytes
+  std::optional<Signal> signal;
+  std::vector<OsThread> threads;
+  std::vector<Module> modules;
+  /// How many bytes a truncated core lacks; zero for a whole one.
+  std::uint64_t bytes_cut_off = 0;
+
+  const Module* module_at(Address address) const;
+};
+
+}  // namespace vmcore

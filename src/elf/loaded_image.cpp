@@ -1,0 +1,121 @@
+#include "vmcore/elf/loaded_image.hpp"
+
+#include <llvm/Object/ELF.h>
+#include <llvm/Support/DJB.h>
+
+#include "elf/notes.hpp"
+#include "vmcore/base/error.hpp"
+
+namespace vmcore::elf {
+
+using namespace llvm::ELF;
+
+std::optional<LoadedImage> LoadedImage::at(const AddressSpace& memory, Address base) {
+  constexpr unsigned kMostHeaders = 256;
+  const auto header = memory.try_read<Elf64_Ehdr>(base);
+  if (!header || !header->checkMagic() || header->getFileClass() != ELFCLASS64 ||
+      header->e_phnum > kMostHeaders || (header->e_type != ET_DYN && header->e_type != ET_EXEC)) {
+    return std::nullopt;
+  }
+  LoadedImage image(memory, base);
+  std::vector<Elf64_Phdr> entries;
+  for (unsigned i = 0; i < header->e_phnum; ++i) {
+    const auto entry = memory.try_read<Elf64_Phdr>(base + header->e_phoff + i * sizeof(Elf64_Phdr));
+    if (!entry) return std::nullopt;
+    entries.push_back(*entry);
+  }
+  const auto first = std::ranges::find(entries, PT_LOAD, &Elf64_Phdr::p_type);
+  if (first == entries.end()) return std::nullopt;
+  image.bias_ = base.value() - (first->p_vaddr - first->p_offset);
+  for (const Elf64_Phdr& entry : entries) {
+    const Address start(entry.p_vaddr + image.bias_);
+    image.segments_.push_back({entry.p_type,
+                               {start, start + entry.p_memsz},
+                               entry.p_offset,
+                               entry.p_filesz,
+                               (entry.p_flags & PF_W) != 0});
+  }
+  return image;
+}
+
+std::vector<ImageSegment> LoadedImage::loaded_segments() const {
+  std::vector<ImageSegment> loaded = segments_;
+  std::erase_if(loaded, [](const ImageSegment& segment) { return segment.type != PT_LOAD; });
+  return loaded;
+}
+
+std::string LoadedImage::build_id() const {
+  constexpr std::size_t kLongestNotes = 4096;
+  for (const ImageSegment& segment : segments_) {
+    const Bytes bytes = memory_->view(segment.range.begin);
+    const std::uint64_t size = segment.range.size();
+    if (segment.type != PT_NOTE || size > std::min(bytes.size(), kLongestNotes)) continue;
+    for (const Note& note : split_notes(bytes.first(size)).notes) {
+      if (note.owner == "GNU" && note.type == NT_GNU_BUILD_ID) {
+        return fmt::format("{:02x}", fmt::join(note.content, ""));
+      }
+    }
+  }
+  return {};
+}
+
+std::optional<std::uint64_t> LoadedImage::dynamic_value(std::int64_t tag) const {
+  const auto dynamic = std::ranges::find(segments_, PT_DYNAMIC, &ImageSegment::type);
+  if (dynamic == segments_.end()) return std::nullopt;
+  for (std::uint64_t i = 0; i < Limits::kTableEntries; ++i) {
+    const auto entry = memory_->read<Elf64_Dyn>(dynamic->range.begin + i * sizeof(Elf64_Dyn));
+    if (entry.d_tag == tag) return entry.d_un.d_val;
+    if (entry.d_tag == DT_NULL) break;
+  }
+  return std::nullopt;
+}
+
+Address LoadedImage::dynamic_address(std::int64_t tag) const {
+  const std::uint64_t value = dynamic_value(tag).value_or(0);
+  // glibc relocates these entries in place; musl leaves them as they are in the file.
+  return Address(value == 0 || value >= base_.value() ? value : value + bias_);
+}
+
+std::string LoadedImage::soname() const {
+  const std::optional<std::uint64_t> offset = dynamic_value(DT_SONAME);
+  return offset ? memory_->c_string(dynamic_address(DT_STRTAB) + *offset, Limits::kNameBytes) : "";
+}
+
+std::vector<std::uint32_t> LoadedImage::symbols_hashed_like(std::string_view name) const {
+  constexpr std::size_t kLongestChain = 4096;
+  const auto word = [&](Address table, std::uint64_t index) {
+    return memory_->read<std::uint32_t>(table + 4 * index);
+  };
+  std::vector<std::uint32_t> found;
+  if (const Address gnu = dynamic_address(DT_GNU_HASH); gnu && word(gnu, 0) != 0) {
+    const Address buckets = gnu + 16 + kWord * word(gnu, 2);
+    const Address chains = buckets + 4ULL * word(gnu, 0);
+    std::uint32_t index = word(buckets, llvm::djbHash(name) % word(gnu, 0));
+    for (; index != 0 && found.size() < kLongestChain; ++index) {
+      found.push_back(index);
+      if ((word(chains, index - word(gnu, 1)) & 1) != 0) break;
+    }
+  } else if (const Address sysv = dynamic_address(DT_HASH); sysv && word(sysv, 0) != 0) {
+    std::uint32_t index = word(sysv, 2 + llvm::object::hashSysV(name) % word(sysv, 0));
+    for (; index != 0 && found.size() < kLongestChain;
+         index = word(sysv, 2ULL + word(sysv, 0) + index)) {
+      found.push_back(index);
+    }
+  }
+  return found;
+}
+
+std::optional<Address> LoadedImage::find_export(std::string_view name) const {
+  const Address symbols = dynamic_address(DT_SYMTAB);
+  const Address names = dynamic_address(DT_STRTAB);
+  for (const std::uint32_t index : symbols_hashed_like(name)) {
+    const auto symbol = memory_->read<Elf64_Sym>(symbols + index * sizeof(Elf64_Sym));
+    if (symbol.st_shndx != SHN_UNDEF &&
+        memory_->c_string(names + symbol.st_name, Limits::kNameBytes) == name) {
+      return Address(symbol.st_value + bias_);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace vmcore::elf

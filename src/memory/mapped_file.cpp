@@ -1,0 +1,56 @@
+#include "vmcore/memory/mapped_file.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "vmcore/base/error.hpp"
+
+namespace vmcore {
+namespace {
+
+[[noreturn]] void fail_to_open(const std::filesystem::path& path, int error) {
+  const bool absent = error == ENOENT || error == ENOTDIR;
+  const char* remedy =
+      absent ? "check the path" : "check its permissions and this process's limits";
+  throw InputError(absent ? "missing_file" : "unreadable_file",
+                   fmt::format("cannot open {}: {}; {}", path.string(),
+                               std::generic_category().message(error), remedy));
+}
+
+}  // namespace
+
+MappedFile::MappedFile(const std::filesystem::path& path) : path_(path) {
+  // A core names the files to open, so look before opening: a device or a pipe could block.
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) fail_to_open(path, errno);
+  if (S_ISDIR(status.st_mode)) {
+    throw InputError("not_a_file",
+                     fmt::format("{} is a directory; name a file in it", path.string()));
+  }
+  if (!S_ISREG(status.st_mode)) {
+    throw InputError("not_a_file", fmt::format("{} is a pipe or a device; save its content to a "
+                                               "file and name that",
+                                               path.string()));
+  }
+  const auto size = static_cast<std::size_t>(status.st_size);
+  if (size == 0) return;
+
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0) fail_to_open(path, errno);
+  void* start = mmap(nullptr, size, PROT_READ, MAP_SHARED, descriptor, 0);
+  const int error = errno;
+  close(descriptor);
+  if (start == MAP_FAILED) fail_to_open(path, error);
+  bytes_ = Bytes(static_cast<const std::uint8_t*>(start), size);
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(const_cast<std::uint8_t*>(bytes_.data()), bytes_.size());
+}
+
+}  // namespace vmcore
