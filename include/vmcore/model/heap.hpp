@@ -1,0 +1,88 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vmcore/base/finding.hpp"
+#include "vmcore/model/java_class.hpp"
+
+namespace vmcore {
+
+struct HeapRegion {
+  Address start;
+  Address top;  ///< the end of the part in use
+  Address end;
+  std::string_view kind;  ///< eden, survivor, old, humongous, humongous_continued, archive, free
+  std::string_view generation;  ///< young, old or free
+
+  AddressRange used() const { return {start, top}; }
+};
+
+/// An object as a walk finds it.
+struct HeapObject {
+  Address address;
+  std::uint64_t bytes = 0;
+  ClassId class_id = 0;
+};
+
+/// Receives a walk's objects in batches, from several threads at once.
+class ObjectSink {
+ public:
+  virtual ~ObjectSink() = default;
+  /// Comes before the first batch, and again if the walk starts over: forget all objects so far.
+  virtual void begin(unsigned workers) = 0;
+  /// A batch is in address order. One worker's calls never overlap.
+  virtual void take(unsigned worker, std::span<const HeapObject> objects) = 0;
+};
+
+struct WalkCoverage {
+  std::uint64_t used_bytes = 0;
+  std::uint64_t skipped_bytes = 0;  ///< of those, how many could not be parsed
+};
+
+class Heap {
+ public:
+  virtual ~Heap() = default;
+
+  /// In address order.
+  virtual const std::vector<HeapRegion>& regions() const = 0;
+  /// Visits every object once, on up to `jobs` threads. What it skips goes into `findings`.
+  virtual WalkCoverage walk(ObjectSink& sink, unsigned jobs, Findings& findings) const = 0;
+  /// The object that covers `address`, found by walking up to it.
+  virtual std::optional<HeapObject> object_containing(Address address,
+                                                      Findings& findings) const = 0;
+};
+
+/// Walks the heap with one State per thread, each a copy of `initial`, and returns them for
+/// merging. `visit(state, object)` is inlined into the loop over each batch.
+template <class State, class Visit>
+std::vector<State> fold_objects(const Heap& heap, unsigned jobs, Findings& findings,
+                                const State& initial, const Visit& visit,
+                                WalkCoverage* coverage = nullptr) {
+  // Aligned so that no two workers write to one cache line.
+  struct alignas(64) Padded {
+    State state;
+  };
+  struct Sink final : ObjectSink {
+    Sink(const State& first, const Visit& each) : initial(first), visit(each) {}
+    void begin(unsigned workers) override { states.assign(workers, {initial}); }
+    void take(unsigned worker, std::span<const HeapObject> objects) override {
+      State& state = states[worker].state;
+      for (const HeapObject& object : objects) visit(state, object);
+    }
+    const State& initial;
+    const Visit& visit;
+    std::vector<Padded> states;
+  } sink(initial, visit);
+
+  const WalkCoverage covered = heap.walk(sink, jobs, findings);
+  if (coverage != nullptr) *coverage = covered;
+  std::vector<State> states;
+  states.reserve(sink.states.size());
+  for (Padded& padded : sink.states) states.push_back(std::move(padded.state));
+  return states;
+}
+
+}  // namespace vmcore

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vmcore/base/datum.hpp"
+#include "vmcore/base/finding.hpp"
+#include "vmcore/layout/field_table.hpp"
+#include "vmcore/memory/process.hpp"
+#include "vmcore/model/heap.hpp"
+#include "vmcore/model/java_class.hpp"
+#include "vmcore/model/slot.hpp"
+
+namespace vmcore {
+
+struct VmInfo {
+  std::string name;
+  std::string version;  ///< as the property java.vm.version gives it
+  int major = 0;        ///< the Java release: 8, 11, 17...
+  std::string collector;
+  std::string build;
+};
+
+struct CommandLine {
+  std::vector<std::string> jvm_args;
+  std::string java_command;  ///< the main class or jar, with its arguments
+};
+
+/// A flag, property or counter.
+struct Setting {
+  std::string name;
+  Datum value;
+  std::string origin;  ///< for a flag that is not at its default, what set it
+};
+
+struct Crash;
+class ThreadReader;
+
+enum class Pause { none, young, full, unknown };
+
+struct ObjectHeader {
+  const JavaClass* java_class = nullptr;
+  std::uint64_t bytes = 0;
+  std::uint32_t length = 0;  ///< of an array
+};
+
+/// Memory outside the Java heap that the VM knows the purpose of.
+struct VmArea {
+  AddressRange range;
+  std::string kind;  ///< class, thread_stack or code
+  std::string description;
+};
+
+/// A Java VM in a dump, whichever one it is. Safe to share between threads. Parts are read on
+/// first use: damage throws CorruptData, and what this VM does not allow throws InputError.
+class Runtime {
+ public:
+  virtual ~Runtime() = default;
+
+  virtual const Process& process() const = 0;
+  const AddressSpace& memory() const { return process().memory; }
+  virtual const FieldTable& field_table() const = 0;
+
+  virtual const VmInfo& vm() const = 0;
+  virtual CommandLine command_line() const = 0;
+  virtual std::vector<Setting> flags() const = 0;
+  virtual std::vector<Setting> counters() const = 0;
+  /// Which pause of the collector the dump was taken in.
+  virtual Pause pause() const = 0;
+
+  virtual const ClassTable& classes() const = 0;
+  /// The class's own fields, statics included, in declaration order.
+  virtual const std::vector<JavaField>& declared_fields(const JavaClass& java_class) const = 0;
+  /// The references that a class holds in one state, nulls included. See ClassIterator.
+  virtual std::vector<Slot> class_slots(const JavaClass& java_class, SlotState state) const = 0;
+  /// The class that a java.lang.Class object stands for; null for a primitive type.
+  virtual const JavaClass* class_of_mirror(Address mirror) const = 0;
+
+  /// The size of a reference in a field or element.
+  virtual unsigned reference_bytes() const = 0;
+  virtual ObjectHeader read_header(Address object) const = 0;
+  /// Reads a field or element. A reference is decoded, and followed if its object has moved.
+  virtual Value read_value(Address slot, JavaKind kind) const = 0;
+
+  /// The addresses set aside for objects. Unlike heap(), this works with every collector.
+  virtual bool is_in_heap(Address address) const = 0;
+  virtual const Heap& heap() const = 0;
+
+  virtual const ThreadReader& threads() const = 0;
+  /// Nothing for a snapshot of a healthy process.
+  virtual std::optional<Crash> crash(Findings& findings) const = 0;
+
+  virtual std::optional<VmArea> area_at(Address address) const = 0;
+};
+
+}  // namespace vmcore

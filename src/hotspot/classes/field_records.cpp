@@ -1,0 +1,44 @@
+#include "hotspot/classes/field_records.hpp"
+
+#include <array>
+
+#include "hotspot/classes/metadata.hpp"
+
+namespace vmcore::hotspot {
+
+std::vector<FieldRecord> read_field_array(Cursor array) {
+  constexpr unsigned kInjected = 0x400;
+  constexpr unsigned kHasGenericSignature = 0x800;
+  constexpr unsigned kOffsetTagBits = 2;
+  std::vector<FieldRecord> records;
+  // Each generic signature takes one more u2 at the end of the array.
+  for (std::size_t trailing = 0; array.remaining() > trailing;) {
+    const auto [access, name, signature, initial, low, high] =
+        array.read<std::array<std::uint16_t, 6>>();
+    records.push_back({name, signature, (std::uint32_t{high} << 16 | low) >> kOffsetTagBits, access,
+                       (access & kInjected) != 0});
+    if ((access & kHasGenericSignature) != 0) trailing += 2;
+  }
+  return records;
+}
+
+std::vector<FieldRecord> read_field_stream(Cursor stream) {
+  constexpr unsigned kInjected = 2;
+  // Initial value, generic signature, contention group.
+  constexpr std::array kFlagsWithNumber{1U, 4U, 16U};
+  const auto next = [&] { return read_unsigned5(stream, 1); };
+  std::uint64_t count = next();
+  count += next();
+  std::vector<FieldRecord> records;
+  for (; count > 0; --count) {
+    FieldRecord& record = records.emplace_back(FieldRecord{next(), next(), next(), next()});
+    const std::uint32_t flags = next();
+    record.injected = (flags & kInjected) != 0;
+    for (const unsigned flag : kFlagsWithNumber) {
+      if ((flags & flag) != 0) next();
+    }
+  }
+  return records;
+}
+
+}  // namespace vmcore::hotspot

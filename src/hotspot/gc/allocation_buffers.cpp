@@ -1,0 +1,56 @@
+#include "hotspot/gc/allocation_buffers.hpp"
+
+#include <algorithm>
+
+#include "hotspot/gc/object_decoder.hpp"
+#include "hotspot/gc/references.hpp"
+#include "hotspot/vm/thread_list.hpp"
+
+namespace vmcore::hotspot {
+namespace {
+
+/// The VM keeps room after a buffer's end for a filler array's header, and for prefetching.
+std::uint64_t reserve_bytes(const Vm& vm, const Capability& fields) {
+  const HeaderFormat& format = vm.objects().format();
+  const std::uint64_t filler_words =
+      fields.has("CollectedHeap::_lab_alignment_reserve")
+          ? fields.static_integer("CollectedHeap::_lab_alignment_reserve")
+          : align_up(format.length_offset() + 4, kWord) / kWord;
+  const std::uint64_t prefetch_words =
+      fields.static_integer("ThreadLocalAllocBuffer::_reserve_for_allocation_prefetch");
+  return align_up(kWord * std::max(filler_words, prefetch_words), format.alignment);
+}
+
+}  // namespace
+
+std::vector<AllocationBuffer> read_allocation_buffers(const Vm& vm) {
+  const Capability fields = vm.capability("allocation_buffers");
+  const std::uint64_t reserve = reserve_bytes(vm, fields);
+  const Member tlab = fields.member("Thread::_tlab");
+  const Member start = fields.member("ThreadLocalAllocBuffer::_start");
+  const Member top = fields.member("ThreadLocalAllocBuffer::_top");
+  const Member end = fields.member("ThreadLocalAllocBuffer::_allocation_end");
+  const AddressRange heap = vm.references().heap_range();
+
+  std::vector<AllocationBuffer> buffers;
+  for (const ThreadRecord& record : vm.thread_list()) {
+    vm.findings().attempt("a thread's allocation buffer", [&] {
+      const StructPtr stored = record.thread.embedded(tlab);
+      const AllocationBuffer buffer{stored.pointer(start), stored.pointer(top),
+                                    stored.pointer(end) + reserve, record.in_java || record.in_vm};
+      if (!buffer.top || !buffer.start) return;
+      if (heap.contains(buffer.start) && buffer.start <= buffer.top && buffer.top <= buffer.end &&
+          buffer.end <= heap.end) {
+        buffers.push_back(buffer);
+      } else if (!buffer.owner_is_running && vm.pause() == Pause::none) {
+        throw CorruptData(stored.address(),
+                          fmt::format("its start {}, top {} and end {} are impossible",
+                                      buffer.start, buffer.top, buffer.end));
+      }
+    });
+  }
+  std::ranges::sort(buffers, {}, &AllocationBuffer::top);
+  return buffers;
+}
+
+}  // namespace vmcore::hotspot

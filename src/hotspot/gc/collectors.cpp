@@ -1,0 +1,69 @@
+#include "hotspot/gc/collectors.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "hotspot/gc/allocation_buffers.hpp"
+#include "hotspot/gc/linear_heap.hpp"
+#include "hotspot/gc/references.hpp"
+#include "hotspot/vm/flags.hpp"
+
+namespace vmcore::hotspot {
+namespace {
+
+constexpr std::array<Collector, 7> kCollectors{{
+    {"ZGC", "UseZGC", Moving::by_colored_pointers, nullptr},
+    {"Shenandoah", "UseShenandoahGC", Moving::by_marks, nullptr},
+    {"Epsilon", "UseEpsilonGC", Moving::only_in_pauses, plan_epsilon},
+    {"G1", "UseG1GC", Moving::only_in_pauses, plan_g1},
+    {"CMS", "UseConcMarkSweepGC", Moving::only_in_pauses, plan_cms},
+    {"Parallel", "UseParallelGC", Moving::only_in_pauses, plan_parallel},
+    {"Serial", "UseSerialGC", Moving::only_in_pauses, plan_serial},
+}};
+
+/// Sorts the spaces, and drops any that cannot be right, so that a walk can trust their bounds.
+void check_spaces(const Vm& vm, std::vector<Space>& spaces) {
+  std::ranges::sort(spaces, {},
+                    [](const Space& space) { return std::pair(space.start, space.end); });
+  const AddressRange heap = vm.references().heap_range();
+  Address covered = heap.begin;
+  std::erase_if(spaces, [&](const Space& space) {
+    if (covered <= space.start && space.start <= space.top && space.top <= space.end &&
+        space.end <= heap.end && space.start.value() % kWord == 0) {
+      covered = space.end;
+      return false;
+    }
+    vm.findings().add({"bad_region", Severity::corrupt, space.start,
+                       fmt::format("the {} region with start {}, top {} and end {} has impossible "
+                                   "bounds, and is left out",
+                                   space.kind, space.start, space.top, space.end)});
+    return true;
+  });
+}
+
+}  // namespace
+
+const Collector& find_collector(const Vm& vm) {
+  const auto* found = std::ranges::find_if(
+      kCollectors, [&](const Collector& each) { return vm.vm_flags().is_on(each.flag); });
+  // JDK 8 sets no flag when it falls back to Serial on a small machine.
+  return found != kCollectors.end() ? *found : kCollectors.back();
+}
+
+std::unique_ptr<Heap> open_heap(const Vm& vm) {
+  const Collector& collector = find_collector(vm);
+  if (collector.plan == nullptr) {
+    throw InputError("unsupported_collector",
+                     fmt::format("this VM uses {}, whose heap cannot be walked yet; the commands "
+                                 "that need no heap walk, such as info, classes and class, work",
+                                 collector.name));
+  }
+  HeapPlan plan;
+  collector.plan(vm, vm.capability("heap").static_pointer("Universe::_collectedHeap"), plan);
+  check_spaces(vm, plan.spaces);
+  plan.buffers = read_allocation_buffers(vm);
+  vm.log()("heap: {} regions, {} open allocation buffers", plan.spaces.size(), plan.buffers.size());
+  return std::make_unique<LinearHeap>(vm, std::move(plan));
+}
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,84 @@
+#include "hotspot/gc/collectors.hpp"
+#include "hotspot/gc/g1_marking.hpp"
+#include "vmcore/base/chain_guard.hpp"
+
+namespace vmcore::hotspot {
+namespace {
+
+class G1RegionReader {
+ public:
+  explicit G1RegionReader(const Capability& fields)
+      : bottom_(fields.member("G1HeapRegion::_bottom")),
+        top_(fields.member("G1HeapRegion::_top")),
+        type_{fields.member("G1HeapRegion::_type").offset, 4},
+        region_bytes_(fields.static_integer("G1HeapRegion::GrainBytes")),
+        eden_(fields.constant("G1HeapRegionType::EdenTag")),
+        survivor_(fields.constant("G1HeapRegionType::SurvTag")),
+        humongous_(fields.constant("G1HeapRegionType::StartsHumongousTag")),
+        continued_(fields.constant("G1HeapRegionType::ContinuesHumongousTag")),
+        old_(fields.constant("G1HeapRegionType::OldMask")),
+        archive_(fields.has("G1HeapRegionType::ArchiveMask")
+                     ? fields.constant("G1HeapRegionType::ArchiveMask")
+                     : 0) {}
+
+  Space read(const StructPtr& region) const {
+    const Address start = region.pointer(bottom_);
+    Space space{{start, region.pointer(top_), start + region_bytes_, "old", "old"},
+                Packing::region};
+    const std::int64_t tag = region.integer(type_);
+    if (tag == eden_ || tag == survivor_) {
+      space.kind = tag == eden_ ? "eden" : "survivor";
+      space.generation = "young";
+    } else if (tag == humongous_ || tag == continued_) {
+      space.kind = tag == humongous_ ? "humongous" : "humongous_continued";
+      space.packing = tag == humongous_ ? Packing::humongous : Packing::none;
+      // In JDK 8 the first region's top is the end of the whole object.
+      space.top = std::min(space.top, space.end);
+    } else if ((tag & archive_) != 0) {
+      space.kind = "archive";
+    } else if (tag == 0 && space.top == space.start) {
+      space.kind = space.generation = "free";
+      space.packing = Packing::none;
+    } else if (tag != 0 && (tag & old_) == 0) {
+      throw CorruptData(region.address(),
+                        fmt::format("the region at {} has the unknown type {:#x}", start, tag));
+    }
+    return space;
+  }
+
+ private:
+  Member bottom_;
+  Member top_;
+  Member type_;
+  std::uint64_t region_bytes_;
+  std::int64_t eden_;
+  std::int64_t survivor_;
+  std::int64_t humongous_;
+  std::int64_t continued_;
+  std::int64_t old_;
+  std::int64_t archive_;
+};
+
+}  // namespace
+
+void plan_g1(const Vm& vm, const StructPtr& heap, HeapPlan& plan) {
+  const Capability fields = vm.capability("g1");
+  const StructPtr table = heap.embedded(fields.member("G1CollectedHeap::_hrm"))
+                              .embedded(fields.member("G1HeapRegionManager::_regions"));
+  const StructPtr entries = table.follow(fields.member("G1HeapRegionTable::_base"));
+  const std::uint64_t count =
+      checked_count(table.integer(fields.member("G1HeapRegionTable::_length")), Limits::kRegions,
+                    table.address(), "the number of regions");
+  const G1RegionReader reader(fields);
+  std::vector<StructPtr> regions;
+  for (std::uint64_t i = 0; i < count; ++i) {
+    const StructPtr region = entries.follow_element(i);
+    if (region && vm.findings().attempt("a heap region",
+                                        [&] { plan.spaces.push_back(reader.read(region)); })) {
+      regions.push_back(region);
+    }
+  }
+  plan_g1_marking(vm, fields, heap, regions, plan);
+}
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,129 @@
+#include "hotspot/gc/g1_marking.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "hotspot/gc/object_decoder.hpp"
+#include "hotspot/gc/references.hpp"
+
+namespace vmcore::hotspot {
+namespace {
+
+struct MarkingState {
+  MarkBitmap bitmap;
+  bool has_two_bitmaps = false;
+};
+
+/// Takes `block` for the concurrent marker if its first words hold a bitmap that covers the heap:
+/// {heap start, heap words, shift}, soon followed by {data, bit count}.
+std::optional<MarkingState> read_marker(const Vm& vm, Address block) {
+  constexpr std::size_t kDataWithin = 10;
+  const auto words = vm.memory().try_read<std::array<std::uint64_t, 64>>(block);
+  if (!words) return std::nullopt;
+  const AddressRange heap = vm.references().heap_range();
+  const unsigned log_bytes = std::countr_zero(vm.objects().format().alignment);
+
+  struct Found {
+    Address start;
+    Address data;
+  };
+  std::vector<Found> bitmaps;
+  for (std::size_t i = 0; i + kDataWithin < words->size(); ++i) {
+    const std::span<const std::uint64_t> next = std::span(*words).subspan(i, kDataWithin);
+    if (next[0] != heap.begin.value() || next[1] != heap.size() / kWord ||
+        static_cast<std::uint32_t>(next[2]) != log_bytes - 3) {
+      continue;
+    }
+    const auto count = std::find(next.begin() + 4, next.end(), heap.size() >> log_bytes);
+    if (count != next.end()) bitmaps.push_back({block + i * kWord, Address(count[-1])});
+  }
+  if (bitmaps.empty()) return std::nullopt;
+  if (bitmaps.size() == 1) return MarkingState{{heap.begin, bitmaps[0].data, log_bytes}};
+
+  // Each of the two points to itself; the third such pointer names the one last completed.
+  int pointers = 0;
+  for (const std::uint64_t word : *words) {
+    for (const Found& bitmap : bitmaps) {
+      if (bitmap.start - Address(word) <= kWord && ++pointers == 3) {
+        return MarkingState{{heap.begin, bitmap.data, log_bytes}, true};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<MarkingState> find_marker(const Vm& vm, const Capability& fields,
+                                        const StructPtr& heap) {
+  if (const auto marker = fields.optional_member("G1CollectedHeap::_cm")) {
+    return read_marker(vm, heap.pointer(*marker));
+  }
+  const std::uint64_t size = std::min(fields.size_of("G1CollectedHeap"), Limits::kTableEntries);
+  for (std::uint64_t at = 0; at + kWord <= size; at += kWord) {
+    if (auto state = read_marker(vm, heap.pointer({at}))) return state;
+  }
+  return std::nullopt;
+}
+
+/// The last word of a region that points into the region itself is its parsable bottom. With two
+/// bitmaps it is the next top-at-mark-start instead, and the previous one is the word before.
+std::optional<Member> find_limit(const Capability& fields, const std::vector<StructPtr>& regions,
+                                 const std::vector<Space>& spaces, bool has_two_bitmaps) {
+  if (const auto limit = fields.optional_member("G1HeapRegion::_parsable_bottom")) return limit;
+  const auto points_inside = [&](std::uint64_t offset) {
+    std::size_t inside = 0;
+    std::size_t ordinary = 0;
+    for (std::size_t i = 0; i < regions.size(); ++i) {
+      if (spaces[i].kind.starts_with("humongous")) continue;
+      const Address word = regions[i].pointer({offset});
+      inside += spaces[i].start <= word && word <= spaces[i].end ? 1 : 0;
+      ++ordinary;
+    }
+    // A few damaged regions must not hide the field.
+    return inside * 4 > ordinary * 3;
+  };
+  const std::uint64_t top = fields.member("G1HeapRegion::_top").offset;
+  for (std::uint64_t at =
+           std::min(fields.size_of("G1HeapRegion"), Limits::kNameBytes) / kWord * kWord - kWord;
+       at > top && at < Limits::kNameBytes; at -= kWord) {
+    if (!points_inside(at)) continue;
+    if (!has_two_bitmaps) return Member{at};
+    return points_inside(at - kWord) ? std::optional(Member{at - kWord}) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void plan_g1_marking(const Vm& vm, const Capability& fields, const StructPtr& heap,
+                     const std::vector<StructPtr>& regions, HeapPlan& plan) {
+  const std::optional<MarkingState> marking = find_marker(vm, fields, heap);
+  const std::optional<Member> limit =
+      marking ? find_limit(fields, regions, plan.spaces, marking->has_two_bitmaps) : std::nullopt;
+  if (!limit) {
+    vm.log()("G1's mark bitmap was not found");
+    plan.may_hold_unparsable_garbage = true;
+    return;
+  }
+  vm.log()("G1: mark bitmap at {}, limit at offset {} of a region", marking->bitmap.data,
+           limit->offset);
+  // A full collection reuses the bitmaps, and moves objects away from their marks.
+  if (vm.pause() == Pause::full) return;
+  plan.bitmap = marking->bitmap;
+  for (std::size_t i = 0; i < regions.size(); ++i) {
+    Space& space = plan.spaces[i];
+    if (space.kind != "old" && space.kind != "humongous") continue;
+    const Address until = regions[i].pointer(*limit);
+    if (space.start <= until && (until <= space.top || space.packing == Packing::humongous)) {
+      space.marked_until = std::min(until, space.top);
+    } else {
+      vm.findings().add({"bad_region",
+                         vm.pause() == Pause::none ? Severity::corrupt : Severity::inconclusive,
+                         space.start,
+                         fmt::format("the region at {} has its marking limit outside it, at {}",
+                                     space.start, until)});
+    }
+  }
+}
+
+}  // namespace vmcore::hotspot

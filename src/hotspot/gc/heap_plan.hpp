@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "vmcore/model/heap.hpp"
+
+namespace vmcore::hotspot {
+
+/// How the objects of a space are laid out.
+enum class Packing {
+  contiguous,  ///< side by side, in a space so large that several threads should share it
+  region,      ///< side by side
+  humongous,   ///< one object, which may run on through the following spaces
+  free_list,   ///< with free chunks between them
+  none,
+};
+
+struct Space : HeapRegion {
+  Packing packing = Packing::contiguous;
+  /// Below this, dead objects may point to unloaded classes: only marked addresses are objects.
+  Address marked_until;
+};
+
+/// One bit for each possible start of an object.
+struct MarkBitmap {
+  Address heap_start;
+  Address data;
+  unsigned log_bytes_per_bit = 3;
+};
+
+/// A thread's allocation buffer: objects from `start` to `top`, and garbage from there to `end`.
+struct AllocationBuffer {
+  Address start;
+  Address top;
+  Address end;
+  bool owner_is_running = false;
+};
+
+/// All that a linear walk needs to know about a collector's heap.
+struct HeapPlan {
+  std::vector<Space> spaces;
+  std::vector<AllocationBuffer> buffers;  ///< in address order
+  std::optional<MarkBitmap> bitmap;
+  std::uint64_t smallest_block = 0;  ///< in a free-list space
+  /// Whether dead objects of unloaded classes may be there with no bitmap to tell them by.
+  bool may_hold_unparsable_garbage = false;
+};
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,147 @@
+#include "hotspot/gc/object_decoder.hpp"
+
+#include "hotspot/gc/references.hpp"
+#include "hotspot/vm/flags.hpp"
+#include "vmcore/model/object.hpp"
+
+namespace vmcore::hotspot {
+namespace {
+
+HeaderFormat read_header_format(const Vm& vm, const Capability& fields) {
+  constexpr std::uint64_t kLargestAlignment = 256;
+  const Flags& flags = vm.vm_flags();
+  HeaderFormat format;
+  format.alignment = flags.integer("ObjectAlignmentInBytes").value_or(0);
+  if (!std::has_single_bit(format.alignment) || format.alignment < kWord ||
+      format.alignment > kLargestAlignment) {
+    throw CorruptData(Address(),
+                      fmt::format("the flag ObjectAlignmentInBytes is {}", format.alignment));
+  }
+  if (flags.is_on("UseCompactObjectHeaders")) {
+    format.class_pointer = ClassPointer::in_mark;
+    format.mark_class_shift = fields.constant("markWord::klass_shift") & 63;
+  } else if (flags.integer("UseCompressedClassPointers").value_or(1) == 0) {
+    // A VM without the flag always compresses them.
+    format.class_pointer = ClassPointer::wide;
+  }
+  return format;
+}
+
+}  // namespace
+
+ObjectDecoder::ObjectDecoder(const Vm& vm)
+    : memory_(vm.memory()),
+      classes_(vm.classes()),
+      heap_(vm.references().heap_range()),
+      reference_bytes_(vm.references().width()),
+      sizes_(classes_.size()),
+      mirrors_(classes_.boot_class("java.lang.Class")),
+      stack_chunks_(classes_.boot_class("jdk.internal.vm.StackChunk")) {
+  const Capability fields = vm.capability("objects");
+  format_ = read_header_format(vm, fields);
+  mirror_size_offset_ = fields.static_integer("java_lang_Class::_oop_size_offset");
+  mirror_class_offset_ = fields.static_integer("java_lang_Class::_klass_offset");
+  if (stack_chunks_ != nullptr) {
+    // Without the field, chunks decode as damage and other objects are unharmed.
+    vm.findings().attempt("class StackChunk", [&] {
+      const JavaField* size = find_instance_field(vm, *stack_chunks_, "size");
+      if (size == nullptr) throw CorruptData(stack_chunks_->address, "it has no field size");
+      chunk_size_offset_ = size->offset;
+    });
+  }
+
+  Address base;
+  unsigned shift = 0;
+  if (format_.class_pointer != ClassPointer::wide) {
+    base = fields.static_pointer("CompressedKlassPointers::_base").address();
+    shift = fields.static_integer("CompressedKlassPointers::_shift") & 63;
+  }
+  for (const JavaClass& each : classes_) {
+    const bool sizes_itself = &each == mirrors_ || &each == stack_chunks_;
+    SizeTable::Rule rule{(each.address - base) >> shift,
+                         sizes_itself ? SizeTable::kNeedsCare : each.fixed_bytes};
+    rule.element_bytes = each.element_bytes;
+    rule.class_id = each.id;
+    sizes_.add(rule);
+  }
+}
+
+DecodedObject ObjectDecoder::decode(Address object) const {
+  DecodedObject decoded;
+  const bool in_mark = format_.class_pointer == ClassPointer::in_mark;
+  std::array<std::uint64_t, 2> words{};
+  if (!memory_.try_copy(
+          object, {reinterpret_cast<std::uint8_t*>(words.data()), in_mark ? kWord : 2 * kWord})) {
+    decoded.defect = Defect::missing_memory;
+    return decoded;
+  }
+  decoded.mark = words[0];
+  decoded.class_key = in_mark ? words[0] >> format_.mark_class_shift : words[1];
+  if (format_.class_pointer == ClassPointer::narrow) decoded.class_key &= 0xffffffff;
+  const SizeTable::Rule& rule = sizes_.view().find(decoded.class_key);
+  if (rule.key == 0) {
+    decoded.defect = Defect::bad_class;
+    return decoded;
+  }
+  decoded.java_class = &classes_[rule.class_id];
+  read_size(object, decoded);
+  return decoded;
+}
+
+void ObjectDecoder::read_size(Address object, DecodedObject& decoded) const {
+  const JavaClass* type = decoded.java_class;
+  decoded.bytes = type->fixed_bytes;
+  if (type->is_array || type == mirrors_ || type == stack_chunks_) {
+    const std::uint64_t offset =
+        type->is_array ? format_.length_offset()
+                       : (type == mirrors_ ? mirror_size_offset_ : chunk_size_offset_);
+    const std::optional<std::uint32_t> stored = memory_.try_read<std::uint32_t>(object + offset);
+    const std::uint64_t count = stored.value_or(0);
+    if (type->is_array) {
+      decoded.length = stored.value_or(0);
+      decoded.bytes += count * type->element_bytes;
+    } else if (type == mirrors_) {
+      decoded.bytes = count * kWord;
+    } else {
+      // The stack, then a bitmap with a bit for each place where it could hold a reference.
+      decoded.bytes += count * kWord + align_up(count * kWord / reference_bytes_, 64) / 8;
+    }
+    if (count > INT32_MAX || decoded.bytes < type->fixed_bytes || offset == 0)
+      decoded.defect = Defect::bad_size;
+    if (!stored) decoded.defect = Defect::missing_memory;
+  }
+  decoded.bytes = align_up(decoded.bytes, format_.alignment);
+  if (decoded && decoded.bytes > heap_.end - object) decoded.defect = Defect::bad_size;
+}
+
+std::string ObjectDecoder::describe_defect(Address object, const DecodedObject& decoded) const {
+  if (decoded.defect == Defect::missing_memory) {
+    return fmt::format("the object at {} is {}", object, describe(memory_.presence(object)));
+  }
+  if (decoded.java_class == nullptr) {
+    return fmt::format("the header at {} has {:#x} for its class, which is no class", object,
+                       decoded.class_key);
+  }
+  if (decoded.java_class->is_array) {
+    return fmt::format("the {} at {} has the impossible length {}", decoded.java_class->name,
+                       object, static_cast<std::int32_t>(decoded.length));
+  }
+  return fmt::format("the {} at {} has the impossible size {}", decoded.java_class->name, object,
+                     decoded.bytes);
+}
+
+ObjectHeader ObjectDecoder::read(Address object) const {
+  if (!heap_.contains(object) || object.value() % format_.alignment != 0) {
+    throw CorruptData(object, fmt::format("{} is not the address of an object", object));
+  }
+  const DecodedObject decoded = decode(object);
+  if (decoded.defect == Defect::missing_memory) memory_.fault(object, 3 * kWord);
+  if (!decoded) throw CorruptData(object, describe_defect(object, decoded));
+  return decoded;
+}
+
+const JavaClass* ObjectDecoder::class_of_mirror(Address mirror) const {
+  return classes_.at(memory_.pointer(mirror + mirror_class_offset_));
+}
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "hotspot/gc/size_table.hpp"
+#include "hotspot/vm.hpp"
+
+namespace vmcore::hotspot {
+
+enum class ClassPointer { narrow, wide, in_mark };
+
+/// How an object's header is laid out in this VM.
+struct HeaderFormat {
+  ClassPointer class_pointer = ClassPointer::narrow;
+  unsigned mark_class_shift = 0;
+  std::uint64_t alignment = 8;
+
+  static constexpr std::uint64_t length_offset(ClassPointer format) {
+    return format == ClassPointer::in_mark ? 8 : (format == ClassPointer::narrow ? 12 : 16);
+  }
+  std::uint64_t length_offset() const { return length_offset(class_pointer); }
+};
+
+enum class Defect { none, missing_memory, bad_class, bad_size };
+
+struct DecodedObject : ObjectHeader {
+  Defect defect = Defect::none;
+  std::uint64_t mark = 0;
+  std::uint64_t class_key = 0;  ///< the class pointer as it is stored
+
+  explicit operator bool() const { return defect == Defect::none; }
+};
+
+/// Reads any object's header, wherever it lies.
+class ObjectDecoder {
+ public:
+  explicit ObjectDecoder(const Vm& vm);
+
+  const HeaderFormat& format() const { return format_; }
+  const SizeTable& sizes() const { return sizes_; }
+
+  /// Never throws: what is wrong is in the result.
+  DecodedObject decode(Address object) const;
+  /// Throws CorruptData unless a valid header is at `object`.
+  ObjectHeader read(Address object) const;
+  /// Says in words what is wrong with a header.
+  std::string describe_defect(Address object, const DecodedObject& decoded) const;
+
+  const JavaClass* class_of_mirror(Address mirror) const;
+
+ private:
+  void read_size(Address object, DecodedObject& decoded) const;
+
+  const AddressSpace& memory_;
+  const ClassTable& classes_;
+  AddressRange heap_;
+  unsigned reference_bytes_;
+  HeaderFormat format_;
+  SizeTable sizes_;
+  // The two classes whose instances carry their own size.
+  const JavaClass* mirrors_;
+  const JavaClass* stack_chunks_;
+  std::uint64_t mirror_size_offset_ = 0;
+  std::uint64_t mirror_class_offset_ = 0;
+  std::uint64_t chunk_size_offset_ = 0;
+};
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,22 @@
+#include "hotspot/gc/collectors.hpp"
+
+namespace vmcore::hotspot {
+
+void plan_parallel(const Vm& vm, const StructPtr& /*heap*/, HeapPlan& plan) {
+  const Capability fields = vm.capability("parallel");
+  const auto add = [&](const StructPtr& owner, std::string_view key, std::string_view kind,
+                       std::string_view generation) {
+    const StructPtr space = owner.follow(fields.member(key));
+    plan.spaces.push_back({{space.pointer(fields.member("MutableSpace::_bottom")),
+                            space.pointer(fields.member("MutableSpace::_top")),
+                            space.pointer(fields.member("MutableSpace::_end")), kind, generation}});
+  };
+  const StructPtr young = fields.static_pointer("ParallelScavengeHeap::_young_gen");
+  add(young, "PSYoungGen::_eden_space", "eden", "young");
+  add(young, "PSYoungGen::_from_space", "survivor", "young");
+  add(young, "PSYoungGen::_to_space", "survivor", "young");
+  add(fields.static_pointer("ParallelScavengeHeap::_old_gen"), "PSOldGen::_object_space", "old",
+      "old");
+}
+
+}  // namespace vmcore::hotspot

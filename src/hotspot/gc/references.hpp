@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+
+#include "hotspot/vm.hpp"
+
+namespace vmcore::hotspot {
+
+/// What a collector's load barrier does: from a stored pointer to where the object is now.
+class Barrier {
+ public:
+  virtual ~Barrier() = default;
+  virtual Address resolve(std::uint64_t pointer) const = 0;
+  /// Where objects are read from, if that is not the heap's reserved range.
+  virtual std::optional<AddressRange> heap_view() const { return std::nullopt; }
+};
+
+/// Follows forwarding pointers in mark words, as Shenandoah and a young pause leave them.
+std::unique_ptr<Barrier> make_mark_forwarding_barrier(const Vm& vm, AddressRange heap);
+std::unique_ptr<Barrier> make_z_barrier(const Vm& vm);
+
+/// Where the object went, if `mark` says that it was copied.
+constexpr Address forwardee(std::uint64_t mark) {
+  constexpr std::uint64_t kForwarded = 3;
+  return Address((mark & 7) == kForwarded ? mark & ~kForwarded : 0);
+}
+
+/// Decodes references to Java objects.
+class References {
+ public:
+  explicit References(const Vm& vm);
+
+  /// The size of a reference in a field or element: 4 or 8.
+  unsigned width() const { return is_narrow_ ? 4 : 8; }
+  AddressRange heap_range() const { return heap_; }
+
+  Address from_narrow(std::uint32_t narrow) const {
+    return narrow == 0 ? Address() : from_wide(base_ + (std::uint64_t{narrow} << shift_));
+  }
+  Address from_wide(std::uint64_t pointer) const {
+    return barrier_ && pointer != 0 ? barrier_->resolve(pointer) : Address(pointer);
+  }
+
+  Address in_heap_slot(Address slot) const;
+  /// A slot outside the heap, which is always full width.
+  Address in_root_slot(Address slot) const { return from_wide(memory_.read<std::uint64_t>(slot)); }
+
+ private:
+  const AddressSpace& memory_;
+  bool is_narrow_;
+  std::uint64_t base_ = 0;
+  unsigned shift_ = 0;
+  AddressRange heap_;
+  std::unique_ptr<Barrier> barrier_;
+};
+
+/// A field of a VM structure that refers to an object: directly, or through a handle.
+class RootField {
+ public:
+  RootField(const Capability& fields, std::string_view key)
+      : member_(fields.member(key)), is_handle_(fields.type_of(key) != "oop") {}
+
+  Member member() const { return member_; }
+  /// Where the reference is stored; null for an empty handle.
+  Address slot(const StructPtr& owner) const {
+    return is_handle_ ? owner.pointer(member_) : owner.address_of(member_);
+  }
+  Address read(const References& references, const StructPtr& owner) const {
+    const Address stored = slot(owner);
+    return stored ? references.in_root_slot(stored) : Address();
+  }
+
+ private:
+  Member member_;
+  bool is_handle_;
+};
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,135 @@
+#include <array>
+#include <bit>
+
+#include "hotspot/gc/references.hpp"
+#include "hotspot/gc/z_forwarding.hpp"
+#include "hotspot/vm/flags.hpp"
+
+namespace vmcore::hotspot {
+namespace {
+
+/// ZGC exports a structure of pointers to its changing masks.
+std::uint64_t z_global(const Capability& fields, std::string_view key) {
+  return fields.static_pointer("ZGlobalsForVMStructs::_instance_p")
+      .follow(fields.member(key))
+      .pointer({})
+      .value();
+}
+
+StructPtr z_heap(const Vm& vm, const Capability& fields) {
+  return vm.capability("heap")
+      .static_pointer("Universe::_collectedHeap")
+      .embedded(fields.member("ZCollectedHeap::_heap"));
+}
+
+/// A granule map is an entry count and a pointer to the entries.
+std::unique_ptr<ZForwardingMap> open_granule_map(const Vm& vm, const Capability& fields,
+                                                 const StructPtr& map) {
+  return std::make_unique<ZForwardingMap>(vm, fields, map.pointer({kWord}), map.integer({}));
+}
+
+/// One generation: the color is above the offset, and each color is a view of the heap.
+class HighColorBarrier final : public Barrier {
+ public:
+  explicit HighColorBarrier(const Vm& vm) {
+    const Capability fields = vm.capability("zgc_one_generation");
+    good_ = z_global(fields, "ZGlobalsForVMStructs::_ZAddressGoodMask");
+    stale_ = z_global(fields, "ZGlobalsForVMStructs::_ZAddressWeakBadMask");
+    const StructPtr heap = z_heap(vm, fields);
+    if (fields.has("ZHeap::_forwarding_table")) {
+      offset_mask_ = z_global(fields, "ZGlobalsForVMStructs::_ZAddressOffsetMask");
+      map_ = open_granule_map(vm, fields, heap.embedded(fields.member("ZHeap::_forwarding_table")));
+    } else {
+      offset_mask_ = fields.constant("ZAddressOffsetMask");
+      map_ = std::make_unique<ZForwardingMap>(vm, fields,
+                                              heap.pointer(fields.member("ZHeap::_pagetable")),
+                                              (offset_mask_ + 1) >> ZForwardingMap::kGranuleShift);
+    }
+  }
+
+  Address resolve(std::uint64_t pointer) const override {
+    const std::uint64_t offset = pointer & offset_mask_;
+    return Address(good_ | ((pointer & stale_) != 0 ? map_->forward(offset) : offset));
+  }
+
+  std::optional<AddressRange> heap_view() const override {
+    return AddressRange{Address(good_), Address(good_ + offset_mask_ + 1)};
+  }
+
+ private:
+  std::uint64_t good_;
+  std::uint64_t stale_;
+  std::uint64_t offset_mask_;
+  std::unique_ptr<ZForwardingMap> map_;
+};
+
+/// Generational: the color is in the low 16 bits, and also says how far the address is shifted.
+class LowColorBarrier final : public Barrier {
+ public:
+  explicit LowColorBarrier(const Vm& vm) {
+    const Capability fields = vm.capability("zgc_generational");
+    offset_mask_ = z_global(fields, "ZGlobalsForVMStructs::_ZAddressOffsetMask");
+    good_ = remap_index(z_global(fields, "ZGlobalsForVMStructs::_ZPointerLoadGoodMask"));
+    // The generations are not exported. Each starts with its number and pointers to the heap's
+    // allocator and page table, and has its forwarding map next.
+    const StructPtr heap = z_heap(vm, fields);
+    const Address allocator = heap.address_of(fields.member("ZHeap::_page_allocator"));
+    const Address page_table = heap.address_of(fields.member("ZHeap::_page_table"));
+    const std::uint64_t size = std::min(fields.size_of("ZHeap"), Limits::kTableEntries);
+    for (std::uint64_t at = kWord; at + 4 * kWord <= size; at += kWord) {
+      if (heap.pointer({at}) != allocator || heap.pointer({at + kWord}) != page_table) continue;
+      const auto generation = static_cast<std::size_t>(heap.integer({at - kWord, 1}));
+      if (generation < maps_.size() && !maps_[generation]) {
+        maps_[generation] = open_granule_map(vm, fields, heap.embedded({at + 2 * kWord}));
+      }
+    }
+    if (!maps_[kYoung] || !maps_[kOld]) {
+      throw InputError("unsupported_collector",
+                       "this VM's ZGC keeps its generations in an unknown "
+                       "way; `structs` and `field` still work");
+    }
+  }
+
+  Address resolve(std::uint64_t pointer) const override {
+    constexpr std::uint64_t kRememberedTwice = 0x30;
+    if (pointer >> 16 == 0) return {};
+    const unsigned color = remap_index(pointer);
+    std::uint64_t offset = pointer >> (13 + color) & offset_mask_;
+    // Bit 0 of the difference is a young relocation since the pointer was stored, bit 1 an old one.
+    if (const unsigned missed = color ^ good_; missed != 0) {
+      const bool is_young =
+          missed == 1 || (missed == 3 && (pointer & kRememberedTwice) != kRememberedTwice &&
+                          maps_[kYoung]->covers(offset));
+      offset = maps_[is_young ? kYoung : kOld]->forward(offset);
+    }
+    return Address(offset_mask_ + 1 + offset);
+  }
+
+  std::optional<AddressRange> heap_view() const override {
+    return AddressRange{Address(offset_mask_ + 1), Address(2 * (offset_mask_ + 1))};
+  }
+
+ private:
+  static constexpr std::size_t kYoung = 0;
+  static constexpr std::size_t kOld = 1;
+
+  static unsigned remap_index(std::uint64_t pointer) { return std::countr_zero(pointer >> 12) & 3; }
+
+  std::uint64_t offset_mask_;
+  unsigned good_;
+  std::array<std::unique_ptr<ZForwardingMap>, 2> maps_;
+};
+
+}  // namespace
+
+std::unique_ptr<Barrier> make_z_barrier(const Vm& vm) {
+  // The flag exists only in the releases that have both kinds.
+  const bool generational =
+      vm.vm_flags()
+          .integer("ZGenerational")
+          .value_or(vm.capability("heap").has("ZGlobalsForVMStructs::_ZPointerLoadGoodMask")) != 0;
+  if (generational) return std::make_unique<LowColorBarrier>(vm);
+  return std::make_unique<HighColorBarrier>(vm);
+}
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,134 @@
+#include "hotspot/vm.hpp"
+
+#include "hotspot/classes/class_graph.hpp"
+#include "hotspot/classes/class_slots.hpp"
+#include "hotspot/classes/field_lists.hpp"
+#include "hotspot/classes/metadata.hpp"
+#include "hotspot/crash/crash_reader.hpp"
+#include "hotspot/gc/collectors.hpp"
+#include "hotspot/gc/object_decoder.hpp"
+#include "hotspot/gc/references.hpp"
+#include "hotspot/stack/thread_reader.hpp"
+#include "hotspot/vm/areas.hpp"
+#include "hotspot/vm/flags.hpp"
+#include "hotspot/vm/identity.hpp"
+#include "hotspot/vm/perf_data.hpp"
+#include "hotspot/vm/thread_list.hpp"
+#include "hotspot/vm/vm_structs.hpp"
+#include "vmcore/hotspot/hotspot.hpp"
+
+namespace vmcore::hotspot {
+
+std::unique_ptr<Runtime> open(const Process& process, const std::filesystem::path& structs,
+                              Findings& findings, const Log& log) {
+  const Module* libjvm = find_libjvm(process);
+  if (libjvm == nullptr) return nullptr;
+  Manifest manifest = Manifest::built_in("hotspot");
+  if (!structs.empty()) manifest.override_with(structs);
+  return std::make_unique<Vm>(process, *libjvm, std::move(manifest), findings, log);
+}
+
+Vm::Vm(const Process& process, const Module& libjvm, Manifest manifest, Findings& findings, Log log)
+    : process_(process),
+      libjvm_(libjvm),
+      findings_(findings),
+      log_(std::move(log)),
+      manifest_(std::move(manifest)),
+      table_(read_vm_structs(process, libjvm, findings)) {
+  manifest_.supplement(table_, findings);
+  log_("field table: {} types and {} constants from {}", table_.types().size(),
+       table_.constants().size(), libjvm.path);
+}
+
+Vm::~Vm() = default;
+
+const VmInfo& Vm::vm() const {
+  return info_.get([&] { return std::make_unique<VmInfo>(read_vm_info(*this)); });
+}
+
+CommandLine Vm::command_line() const {
+  return read_command_line(*this);
+}
+
+std::vector<Setting> Vm::flags() const {
+  return vm_flags().all();
+}
+
+std::vector<Setting> Vm::counters() const {
+  return read_perf_counters(*this);
+}
+
+Pause Vm::pause() const {
+  return pause_.get([&] { return std::make_unique<Pause>(read_pause(*this)); });
+}
+
+const ClassTable& Vm::classes() const {
+  return classes_.get([&] { return read_class_graph(*this); });
+}
+
+const std::vector<JavaField>& Vm::declared_fields(const JavaClass& java_class) const {
+  return fields_.make(*this).of(java_class);
+}
+
+std::vector<Slot> Vm::class_slots(const JavaClass& java_class, SlotState state) const {
+  return slots_.make(*this).of(java_class, state);
+}
+
+const JavaClass* Vm::class_of_mirror(Address mirror) const {
+  return objects().class_of_mirror(mirror);
+}
+
+unsigned Vm::reference_bytes() const {
+  return references().width();
+}
+
+ObjectHeader Vm::read_header(Address object) const {
+  return objects().read(object);
+}
+
+Value Vm::read_value(Address slot, JavaKind kind) const {
+  if (kind == JavaKind::reference) return {kind, references().in_heap_slot(slot).value()};
+  return {kind, static_cast<std::uint64_t>(memory().integer(slot, size_of(kind), false))};
+}
+
+bool Vm::is_in_heap(Address address) const {
+  return references().heap_range().contains(address);
+}
+
+const Heap& Vm::heap() const {
+  return heap_.get([&] { return open_heap(*this); });
+}
+
+const ThreadReader& Vm::threads() const {
+  return threads_.get([&] { return open_threads(*this); });
+}
+
+std::optional<Crash> Vm::crash(Findings& findings) const {
+  return read_crash(*this, findings);
+}
+
+std::optional<VmArea> Vm::area_at(Address address) const {
+  return find_vm_area(*this, address);
+}
+
+const Flags& Vm::vm_flags() const {
+  return flags_.get([&] { return std::make_unique<Flags>(capability("flags"), findings_); });
+}
+
+const Metadata& Vm::metadata() const {
+  return metadata_.make(*this);
+}
+
+const References& Vm::references() const {
+  return references_.make(*this);
+}
+
+const ObjectDecoder& Vm::objects() const {
+  return objects_.make(*this);
+}
+
+const ThreadList& Vm::thread_list() const {
+  return thread_list_.make(*this);
+}
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "vmcore/base/lazy.hpp"
+#include "vmcore/base/log.hpp"
+#include "vmcore/layout/capability.hpp"
+#include "vmcore/model/runtime.hpp"
+
+namespace vmcore::hotspot {
+
+class ClassSlots;
+class FieldLists;
+class Flags;
+class Metadata;
+class ObjectDecoder;
+class References;
+class ThreadList;
+
+/// HotSpot's Runtime, and the owner of the parts that the back end's readers share.
+class Vm final : public Runtime {
+ public:
+  Vm(const Process& process, const Module& libjvm, Manifest manifest, Findings& findings, Log log);
+  ~Vm() override;
+
+  const Process& process() const override { return process_; }
+  const FieldTable& field_table() const override { return table_; }
+  const VmInfo& vm() const override;
+  CommandLine command_line() const override;
+  std::vector<Setting> flags() const override;
+  std::vector<Setting> counters() const override;
+  Pause pause() const override;
+  const ClassTable& classes() const override;
+  const std::vector<JavaField>& declared_fields(const JavaClass& java_class) const override;
+  std::vector<Slot> class_slots(const JavaClass& java_class, SlotState state) const override;
+  const JavaClass* class_of_mirror(Address mirror) const override;
+  unsigned reference_bytes() const override;
+  ObjectHeader read_header(Address object) const override;
+  Value read_value(Address slot, JavaKind kind) const override;
+  bool is_in_heap(Address address) const override;
+  const Heap& heap() const override;
+  const ThreadReader& threads() const override;
+  std::optional<Crash> crash(Findings& findings) const override;
+  std::optional<VmArea> area_at(Address address) const override;
+
+  Capability capability(std::string_view name) const { return {name, manifest_, table_, memory()}; }
+  StructPtr at(Address address) const { return {memory(), address}; }
+  const Module& libjvm() const { return libjvm_; }
+  /// For damage in the parts below, which bears on every answer that follows.
+  Findings& findings() const { return findings_; }
+  const Log& log() const { return log_; }
+
+  const Flags& vm_flags() const;
+  const Metadata& metadata() const;
+  const References& references() const;
+  const ObjectDecoder& objects() const;
+  const ThreadList& thread_list() const;
+
+ private:
+  const Process& process_;
+  const Module& libjvm_;
+  Findings& findings_;
+  Log log_;
+  Manifest manifest_;
+  FieldTable table_;
+
+  Lazy<VmInfo> info_;
+  Lazy<Pause> pause_;
+  Lazy<Flags> flags_;
+  Lazy<Metadata> metadata_;
+  Lazy<References> references_;
+  Lazy<ClassTable> classes_;
+  Lazy<FieldLists> fields_;
+  Lazy<ClassSlots> slots_;
+  Lazy<ObjectDecoder> objects_;
+  Lazy<ThreadList> thread_list_;
+  Lazy<Heap> heap_;
+  Lazy<ThreadReader> threads_;
+};
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,43 @@
+#include "hotspot/vm/identity.hpp"
+
+#include "hotspot/gc/collectors.hpp"
+#include "vmcore/base/chain_guard.hpp"
+
+namespace vmcore::hotspot {
+
+VmInfo read_vm_info(const Vm& vm) {
+  // Before the security version came, HotSpot counted its own: Java 8 has HotSpot 25.
+  constexpr int kOldNumberingLead = 17;
+  VmInfo info{.name = "HotSpot"};
+  vm.findings().attempt("the VM's version", [&] {
+    const Capability fields = vm.capability("version");
+    info.major = static_cast<int>(
+        fields.static_integer("Abstract_VM_Version::_vm_major_version") -
+        (fields.has("Abstract_VM_Version::_vm_security_version") ? 0 : kOldNumberingLead));
+    info.version = fields.static_c_string("Abstract_VM_Version::_s_vm_release");
+    info.build = fields.static_c_string("Abstract_VM_Version::_s_internal_vm_info_string");
+    if (const std::size_t end = info.build.find(" ("); end != std::string::npos) {
+      info.name = info.build.substr(0, end);
+    }
+  });
+  vm.findings().attempt("the collector's name", [&] { info.collector = find_collector(vm).name; });
+  return info;
+}
+
+CommandLine read_command_line(const Vm& vm) {
+  const Capability fields = vm.capability("arguments");
+  const StructPtr arguments = fields.static_pointer("Arguments::_jvm_args_array");
+  const std::uint64_t count =
+      checked_count(fields.static_integer("Arguments::_num_jvm_args"), Limits::kTableEntries,
+                    arguments.address(), "the number of arguments");
+  CommandLine line{.java_command = fields.static_c_string("Arguments::_java_command")};
+  // The kernel limits all arguments together, so this does too.
+  std::uint64_t room = 4 * Limits::kCStringBytes;
+  for (std::uint64_t i = 0; i < count; ++i) {
+    line.jvm_args.push_back(vm.memory().c_string(arguments.follow_element(i).address(), room));
+    room -= std::min<std::uint64_t>(room, line.jvm_args.back().size());
+  }
+  return line;
+}
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,89 @@
+#include "hotspot/vm/perf_data.hpp"
+
+#include <algorithm>
+
+#include "hotspot/vm/flags.hpp"
+#include "vmcore/base/chain_guard.hpp"
+#include "vmcore/base/cursor.hpp"
+#include "vmcore/base/text.hpp"
+
+namespace vmcore::hotspot {
+namespace {
+
+Address find_perf_memory(const Vm& vm, const Capability& fields) {
+  if (const StructPtr start = fields.static_pointer("PerfMemory::_start")) return start.address();
+  // JDK 8's crash handler clears the pointer, but leaves the mapping.
+  for (const Module& module : vm.process().modules) {
+    if (module.path.find("/hsperfdata_") != std::string::npos) return module.range.begin;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::vector<Setting> read_perf_counters(const Vm& vm) {
+  constexpr std::uint32_t kMagic = 0xc0c0feca;
+  constexpr std::uint64_t kMostBytes = 1U << 21;  // the largest -XX:PerfDataMemorySize
+  if (!vm.vm_flags().is_on("UsePerfData")) return {};
+  const Capability fields = vm.capability("counters");
+  const StructPtr prologue(vm.memory(), find_perf_memory(vm, fields));
+  if (!prologue) throw MissingMemory(Address(), "the VM has released them");
+  if (vm.memory().read<std::uint32_t>(prologue.address()) != kMagic) {
+    throw CorruptData(prologue.address(),
+                      fmt::format("{} lacks their magic number", prologue.address()));
+  }
+  const std::uint64_t used =
+      checked_count(prologue.integer(fields.member("PerfDataPrologue::used")), kMostBytes,
+                    prologue.address(), "their size");
+  std::vector<std::uint8_t> scratch;
+  Cursor entries = Cursor(vm.memory().bytes(prologue.address(), used, scratch), prologue.address())
+                       .from(prologue.integer(fields.member("PerfDataPrologue::entry_offset")));
+  const Member entry_length = fields.member("PerfDataEntry::entry_length");
+  const Member name_offset = fields.member("PerfDataEntry::name_offset");
+  const Member data_offset = fields.member("PerfDataEntry::data_offset");
+  const Member vector_length = fields.member("PerfDataEntry::vector_length");
+
+  std::vector<Setting> counters;
+  for (auto left = prologue.integer(fields.member("PerfDataPrologue::num_entries"));
+       left > 0 && !entries.at_end(); --left) {
+    const StructPtr entry(vm.memory(), entries.address());
+    const Cursor record = entries.split(entry.integer(entry_length));
+    Setting& counter = counters.emplace_back();
+    counter.name = from_utf8(record.from(entry.integer(name_offset)).read_c_string());
+    Cursor data = record.from(entry.integer(data_offset));
+    if (const std::int64_t length = entry.integer(vector_length); length == 0) {
+      counter.value = data.read<std::int64_t>();
+    } else {
+      const std::string_view text = as_text(data.take(length));
+      counter.value = from_utf8(text.substr(0, text.find('\0')));
+    }
+  }
+  std::ranges::sort(counters, {}, &Setting::name);
+  return counters;
+}
+
+Pause read_pause(const Vm& vm) {
+  const Capability fields = vm.capability("heap");
+  const StructPtr heap = fields.static_pointer("Universe::_collectedHeap");
+  if (!heap || heap.integer(fields.member("CollectedHeap::_is_stw_gc_active")) == 0) {
+    return Pause::none;
+  }
+  std::vector<Setting> counters;
+  Findings optional;
+  optional.attempt("the counters", [&] { counters = read_perf_counters(vm); });
+  const auto ticks = [&](int collector, std::string_view event) {
+    const std::string name = fmt::format("sun.gc.collector.{}.{}", collector, event);
+    const auto found = std::ranges::find(counters, name, &Setting::name);
+    const auto* value =
+        found != counters.end() ? std::get_if<std::int64_t>(&found->value) : nullptr;
+    return value != nullptr ? *value : 0;
+  };
+  const auto is_inside = [&](int collector) {
+    return ticks(collector, "lastEntryTime") > ticks(collector, "lastExitTime");
+  };
+  // Collector 0 is the young one and 1 the full one, in every stop-the-world collector.
+  if (is_inside(1)) return Pause::full;
+  return is_inside(0) ? Pause::young : Pause::unknown;
+}
+
+}  // namespace vmcore::hotspot

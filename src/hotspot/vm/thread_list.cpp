@@ -1,0 +1,62 @@
+#include "hotspot/vm/thread_list.hpp"
+
+#include "vmcore/base/chain_guard.hpp"
+
+namespace vmcore::hotspot {
+namespace {
+
+void list_threads(const Capability& fields, std::vector<StructPtr>& threads) {
+  ChainGuard guard("the list of threads", Limits::kThreads);
+  if (fields.has("ThreadsSMRSupport::_java_thread_list")) {
+    const StructPtr list = fields.static_pointer("ThreadsSMRSupport::_java_thread_list");
+    const std::uint64_t count = checked_count(list.integer(fields.member("ThreadsList::_length")),
+                                              Limits::kThreads, list.address(), "the thread count");
+    const StructPtr array = list.follow(fields.member("ThreadsList::_threads"));
+    for (std::uint64_t i = 0; i < count; ++i) {
+      const StructPtr thread = array.follow_element(i);
+      if (!guard.visit(thread.address())) {
+        throw CorruptData(array.address(),
+                          fmt::format("the list at {} has a null entry", array.address()));
+      }
+      threads.push_back(thread);
+    }
+    return;
+  }
+  const Member next = fields.member("JavaThread::_next");
+  for (StructPtr thread = fields.static_pointer("Threads::_thread_list");
+       guard.visit(thread.address()); thread = thread.follow(next)) {
+    threads.push_back(thread);
+  }
+  // This list has the newest first.
+  std::ranges::reverse(threads);
+}
+
+}  // namespace
+
+ThreadList::ThreadList(const Vm& vm) {
+  const Capability fields = vm.capability("thread_list");
+  std::vector<StructPtr> threads;
+  vm.findings().attempt("the list of threads", [&] { list_threads(fields, threads); });
+
+  const Member os_thread = fields.member("JavaThread::_osthread");
+  const Member thread_id = fields.member("OSThread::_thread_id");
+  const Member stack_base = fields.member("JavaThread::_stack_base");
+  const Member stack_size = fields.member("JavaThread::_stack_size");
+  const Member thread_state = fields.member("JavaThread::_thread_state");
+  const std::int64_t in_java = fields.constant("_thread_in_Java");
+  const std::int64_t in_vm = fields.constant("_thread_in_vm");
+  for (const StructPtr& thread : threads) {
+    vm.findings().attempt(fmt::format("the thread at {}", thread.address()), [&] {
+      const Address base = thread.pointer(stack_base);
+      // An odd state is the transition out of the even one below it.
+      const std::int64_t state = thread.integer(thread_state) & ~1;
+      ThreadRecord& record = threads_.emplace_back(ThreadRecord{
+          thread, 0, {base - thread.integer(stack_size), base}, state == in_java, state == in_vm});
+      if (const StructPtr os = thread.follow(os_thread)) {
+        record.tid = static_cast<std::int32_t>(os.integer(thread_id));
+      }
+    });
+  }
+}
+
+}  // namespace vmcore::hotspot

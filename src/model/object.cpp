@@ -1,0 +1,86 @@
+#include "vmcore/model/object.hpp"
+
+namespace vmcore {
+
+std::optional<Object> Object::at(const Runtime& runtime, Address address) {
+  return address ? std::optional(Object(runtime, address)) : std::nullopt;
+}
+
+bool Object::has_field(std::string_view name) const {
+  return find_instance_field(*runtime_, java_class(), name) != nullptr;
+}
+
+Value Object::field(const JavaField& field) const {
+  if (field.offset >= bytes()) {
+    throw CorruptData(address_, fmt::format("field {} lies outside the {} at {}", field.name,
+                                            java_class().name, address_));
+  }
+  return runtime_->read_value(address_ + field.offset, field.kind);
+}
+
+Value Object::field(std::string_view name) const {
+  const JavaField* found = find_instance_field(*runtime_, java_class(), name);
+  if (found == nullptr) {
+    throw CorruptData(
+        address_, fmt::format("the {} at {} has no field {}", java_class().name, address_, name));
+  }
+  return field(*found);
+}
+
+std::optional<Object> Object::follow(std::string_view name) const {
+  return at(*runtime_, field(name).address());
+}
+
+Address Object::element_address(std::uint32_t index) const {
+  return address_ + java_class().fixed_bytes + std::uint64_t{index} * java_class().element_bytes;
+}
+
+Value Object::element(std::uint32_t index) const {
+  if (index >= length()) {
+    throw CorruptData(address_, fmt::format("the {} at {} has no element {}", java_class().name,
+                                            address_, index));
+  }
+  return runtime_->read_value(element_address(index), java_class().element_kind);
+}
+
+const JavaField* find_instance_field(const Runtime& runtime, const JavaClass& java_class,
+                                     std::string_view name) {
+  for (const JavaClass* owner = &java_class; owner != nullptr; owner = owner->super) {
+    for (const JavaField& field : runtime.declared_fields(*owner)) {
+      if (!field.is_static && field.name == name) return &field;
+    }
+  }
+  return nullptr;
+}
+
+std::vector<const JavaField*> instance_fields(const Runtime& runtime, const JavaClass& java_class) {
+  std::vector<const JavaClass*> owners;
+  for (const JavaClass* owner = &java_class; owner != nullptr; owner = owner->super) {
+    owners.push_back(owner);
+  }
+  std::vector<const JavaField*> fields;
+  for (; !owners.empty(); owners.pop_back()) {
+    for (const JavaField& field : runtime.declared_fields(*owners.back())) {
+      if (!field.is_static) fields.push_back(&field);
+    }
+  }
+  return fields;
+}
+
+Value static_value(const Runtime& runtime, const JavaClass& java_class, const JavaField& field) {
+  if (!java_class.statics_base) {
+    throw MissingMemory(java_class.address,
+                        fmt::format("class {} has no storage for statics yet", java_class.name));
+  }
+  return runtime.read_value(java_class.statics_base + field.offset, field.kind);
+}
+
+std::optional<Value> static_value(const Runtime& runtime, const JavaClass& java_class,
+                                  std::string_view name) {
+  for (const JavaField& field : runtime.declared_fields(java_class)) {
+    if (field.is_static && field.name == name) return static_value(runtime, java_class, field);
+  }
+  return std::nullopt;
+}
+
+}  // namespace vmcore
