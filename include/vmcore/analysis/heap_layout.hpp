@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "vmcore/model/runtime.hpp"
+
+namespace vmcore {
+
+struct GenerationUse {
+  std::string_view name;
+  std::uint64_t regions = 0;
+  std::uint64_t used_bytes = 0;  ///< below the regions' tops, free gaps between objects included
+  std::uint64_t capacity_bytes = 0;
+};
+
+struct HeapLayout {
+  std::string collector;
+  std::vector<HeapRegion> regions;
+  std::vector<GenerationUse> generations;
+  GenerationUse total;
+  bool gc_in_progress = false;
+};
+
+/// Reads the collector's own records, and no object.
+HeapLayout heap_layout(const Runtime& runtime);
+
+}  // namespace vmcore

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "vmcore/analysis/histogram.hpp"
+
+namespace vmcore {
+
+struct Summary {
+  const Process* process = nullptr;
+  VmInfo vm;
+  CommandLine command_line;
+  std::optional<std::uint64_t> loaded_classes;
+  std::optional<std::uint64_t> max_heap_bytes;
+  bool gc_in_progress = false;
+  std::optional<Histogram> histogram;  ///< empty if the heap cannot be walked
+};
+
+/// The first look at a dump. A part that cannot be read is left out, with a finding.
+Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings);
+
+}  // namespace vmcore

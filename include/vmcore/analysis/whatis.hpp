@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "vmcore/model/object.hpp"
+
+namespace vmcore {
+
+struct Place {
+  Address address;
+  /// object, heap, class, thread_stack, code, module, mapped or unmapped
+  std::string kind;
+  std::string description;  ///< completes the sentence "the address is ..."
+  Presence presence = Presence::unmapped;
+  /// From the start of the object, module or area.
+  std::optional<std::uint64_t> offset;
+
+  Address object;
+  const JavaClass* java_class = nullptr;
+  std::optional<std::string> field;
+  const Module* module = nullptr;
+};
+
+Place whatis(const Runtime& runtime, Address address, Findings& findings);
+
+/// The name of the field or element at `offset` of an object; nothing in its header or padding.
+std::optional<std::string> field_at(const Object& object, std::uint64_t offset);
+
+}  // namespace vmcore

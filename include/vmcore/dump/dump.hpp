@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "vmcore/base/log.hpp"
+#include "vmcore/model/runtime.hpp"
+
+namespace vmcore {
+
+struct OpenOptions {
+  std::filesystem::path sysroot;  ///< a copy of the other machine's or container's root
+  std::filesystem::path libjvm;   ///< libjvm.so, or a JDK folder that holds it
+  std::filesystem::path structs;  ///< a file that overrides the built-in manifest
+  Log log;
+};
+
+/// An open core. It owns everything that is read from it, and must outlive all of that.
+class Dump {
+ public:
+  /// Throws InputError, with the cause and the remedy, if `core` is not a readable core.
+  explicit Dump(const std::filesystem::path& core, OpenOptions options = {});
+  ~Dump();
+  Dump(const Dump&) = delete;
+  Dump& operator=(const Dump&) = delete;
+
+  const Process& process() const;
+  /// Throws InputError if the process held no supported VM, or the VM's tables are lost.
+  const Runtime& runtime() const;
+  /// Damage met so far in the file and the VM's shared structures. It bears on every answer.
+  const Findings& findings() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace vmcore

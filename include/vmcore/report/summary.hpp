@@ -1,0 +1,13 @@
+#pragma once
+
+#include "vmcore/analysis/summary.hpp"
+#include "vmcore/report/json_writer.hpp"
+#include "vmcore/report/text_writer.hpp"
+
+namespace vmcore::report {
+
+/// `top` is the number of classes to list.
+void write_text(TextWriter& text, const Summary& summary, std::uint64_t top);
+void write_json(JsonWriter& json, const Summary& summary, std::uint64_t top);
+
+}  // namespace vmcore::report

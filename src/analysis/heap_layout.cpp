@@ -1,0 +1,24 @@
+#include "vmcore/analysis/heap_layout.hpp"
+
+namespace vmcore {
+
+HeapLayout heap_layout(const Runtime& runtime) {
+  HeapLayout layout{
+      runtime.vm().collector, runtime.heap().regions(), {{"young"}, {"old"}, {"free"}}, {"total"}};
+  layout.gc_in_progress = runtime.pause() != Pause::none;
+  const auto count = [](GenerationUse& use, const HeapRegion& region) {
+    ++use.regions;
+    use.used_bytes += region.used().size();
+    use.capacity_bytes += region.end - region.start;
+  };
+  for (const HeapRegion& region : layout.regions) {
+    count(layout.total, region);
+    for (GenerationUse& generation : layout.generations) {
+      if (generation.name == region.generation) count(generation, region);
+    }
+  }
+  std::erase_if(layout.generations, [](const GenerationUse& use) { return use.regions == 0; });
+  return layout;
+}
+
+}  // namespace vmcore

@@ -1,0 +1,23 @@
+#include "vmcore/analysis/info.hpp"
+
+#include "vmcore/model/system_properties.hpp"
+
+namespace vmcore {
+
+Info gather_info(const Runtime& runtime, Findings& findings) {
+  Info info{&runtime.process(), runtime.vm()};
+  findings.attempt("the command line", [&] { info.command_line = runtime.command_line(); });
+  findings.attempt("the flags", [&] { info.flags = runtime.flags(); });
+  findings.attempt("the system properties",
+                   [&] { info.properties = system_properties(runtime, findings); });
+  findings.attempt("the performance counters", [&] { info.counters = runtime.counters(); });
+  return info;
+}
+
+std::string as_one_line(const CommandLine& line) {
+  std::vector<std::string> words = line.jvm_args;
+  if (!line.java_command.empty()) words.push_back(line.java_command);
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+}  // namespace vmcore

@@ -1,0 +1,57 @@
+#include "vmcore/analysis/inspect.hpp"
+
+#include "vmcore/analysis/whatis.hpp"
+
+namespace vmcore {
+namespace {
+
+/// The walk decides, since a stale header can lie in free space or inside an array.
+Object object_starting_at(const Runtime& runtime, Address address, Findings& findings) {
+  Findings on_the_way;
+  const std::optional<HeapObject> found = runtime.heap().object_containing(address, on_the_way);
+  if (found && found->address == address) {
+    if (runtime.pause() != Pause::none) findings.add_all(on_the_way);
+    return {runtime, address};
+  }
+  if (!found && !on_the_way.complete()) {
+    findings.add_all(on_the_way);
+    return {runtime, address};
+  }
+  throw UsageError("not_an_object", fmt::format("no object starts at {}: it is {}", address,
+                                                whatis(runtime, address, on_the_way).description));
+}
+
+}  // namespace
+
+ObjectDetail inspect(const Runtime& runtime, Address address, Findings& findings) {
+  const Object object = object_starting_at(runtime, address, findings);
+  const JavaClass& type = object.java_class();
+  const Describer describer(runtime, findings);
+  ObjectDetail detail{object};
+  findings.attempt(fmt::format("the fields of class {}", type.name), [&] {
+    for (const JavaField* field : instance_fields(runtime, type)) {
+      if (field->injected) continue;
+      detail.fields.push_back(
+          describer.read(field->name, field->type, [&] { return object.field(*field); }));
+    }
+  });
+  findings.attempt("the object's content", [&] {
+    if (type.name == "java.lang.String") detail.text = StringReader(runtime).text(object);
+    if (type.name == "java.lang.Class") detail.represents = runtime.class_of_mirror(address);
+  });
+  if (type.is_array) {
+    // A filler array is named as if it held references.
+    std::string element_type = type.element_kind == JavaKind::reference
+                                   ? type.name.substr(1)
+                                   : std::string(name_of(type.element_kind));
+    if (element_type.starts_with('L'))
+      element_type = element_type.substr(1, element_type.size() - 2);
+    detail.element = [describer, object, element_type](std::uint32_t index) {
+      return describer.read(fmt::format("[{}]", index), element_type,
+                            [&] { return object.element(index); });
+    };
+  }
+  return detail;
+}
+
+}  // namespace vmcore

@@ -1,0 +1,92 @@
+#include "vmcore/analysis/whatis.hpp"
+
+#include <algorithm>
+
+namespace vmcore {
+namespace {
+
+void place_in_heap(const Runtime& runtime, Place& place, Findings& findings) {
+  const Heap& heap = runtime.heap();
+  if (const std::optional<HeapObject> found = heap.object_containing(place.address, findings)) {
+    const Object object(runtime, found->address);
+    place.kind = "object";
+    place.object = object.address();
+    place.java_class = &object.java_class();
+    place.offset = place.address - object.address();
+    findings.attempt("the object's fields", [&] { place.field = field_at(object, *place.offset); });
+    const std::string what = fmt::format("the {} at {}", place.java_class->name, place.object);
+    place.description = *place.offset == 0 ? fmt::format("the start of a {} of {} bytes",
+                                                         place.java_class->name, object.bytes())
+                                           : fmt::format("{} bytes into {}{}", *place.offset, what,
+                                                         place.field ? ", in " + *place.field : "");
+    return;
+  }
+  const auto region = std::ranges::upper_bound(heap.regions(), place.address, {}, &HeapRegion::end);
+  place.kind = "heap";
+  if (region == heap.regions().end() || place.address < region->start) {
+    place.description = "in the Java heap, in a part that is reserved but not in use";
+  } else {
+    place.offset = place.address - region->start;
+    place.description =
+        fmt::format("in the Java heap's {} region at {}, {}", region->kind, region->start,
+                    place.address < region->top ? "between objects" : "above its last object");
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> field_at(const Object& object, std::uint64_t offset) {
+  const Runtime& runtime = object.runtime();
+  const JavaClass& type = object.java_class();
+  if (type.is_array) {
+    const std::uint64_t index = (offset - type.fixed_bytes) / type.element_bytes;
+    if (offset < type.fixed_bytes || index >= object.length()) return std::nullopt;
+    return fmt::format("[{}]", index);
+  }
+  const auto covers = [&](const JavaField& field) {
+    return offset - field.offset <
+           (field.kind == JavaKind::reference ? runtime.reference_bytes() : size_of(field.kind));
+  };
+  for (const JavaField* field : instance_fields(runtime, type)) {
+    if (covers(*field)) return field->name;
+  }
+  const JavaClass* owner =
+      type.name == "java.lang.Class" ? runtime.class_of_mirror(object.address()) : nullptr;
+  if (owner == nullptr || owner->statics_base != object.address()) return std::nullopt;
+  for (const JavaField& field : runtime.declared_fields(*owner)) {
+    if (field.is_static && covers(field)) return fmt::format("{}.{}", owner->name, field.name);
+  }
+  return std::nullopt;
+}
+
+Place whatis(const Runtime& runtime, Address address, Findings& findings) {
+  Place place{.address = address, .presence = runtime.memory().presence(address)};
+  if (runtime.is_in_heap(address)) {
+    place_in_heap(runtime, place, findings);
+    return place;
+  }
+  std::optional<VmArea> area;
+  findings.attempt("the VM's own memory", [&] { area = runtime.area_at(address); });
+  if (area) {
+    place.kind = area->kind;
+    place.offset = address - area->range.begin;
+    place.description =
+        fmt::format("{} {}", *place.offset == 0 ? "the start of" : "in", area->description);
+    place.java_class = runtime.classes().at(area->range.begin);
+  } else if (const Module* module = runtime.process().module_at(address)) {
+    place.kind = "module";
+    place.module = module;
+    place.offset = address - module->range.begin;
+    place.description = fmt::format("in {}, at offset {:#x}", module->path, *place.offset);
+  } else if (const Segment* segment = runtime.memory().segment_at(address)) {
+    place.kind = "mapped";
+    place.description = fmt::format("in native memory, in the mapping from {} to {}",
+                                    segment->range.begin, segment->range.end);
+  } else {
+    place.kind = "unmapped";
+    place.description = describe(Presence::unmapped);
+  }
+  return place;
+}
+
+}  // namespace vmcore

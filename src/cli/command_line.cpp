@@ -1,0 +1,145 @@
+#include "cli/command_line.hpp"
+
+#include <algorithm>
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <boost/program_options/value_semantic.hpp>
+#include <filesystem>
+
+#include "vmcore/base/error.hpp"
+#include "vmcore/base/names.hpp"
+
+namespace vmcore::cli {
+namespace {
+
+namespace po = boost::program_options;
+
+std::string long_name(const Option& option) {
+  return std::string(option.name.substr(0, option.name.find(',')));
+}
+
+const Command* find_command_named(std::string_view name) {
+  const auto found = std::ranges::find(all_commands(), name, &Command::name);
+  return found != all_commands().end() ? &*found : nullptr;
+}
+
+/// The common options and those of `command`, or of every command if it is null.
+std::vector<Option> options_of(const Command* command) {
+  std::vector<Option> options = common_options();
+  for (const Command& each : all_commands()) {
+    if (command != nullptr && command != &each) continue;
+    for (const Option& option : each.options) {
+      if (std::ranges::find(options, option.name, &Option::name) == options.end())
+        options.push_back(option);
+    }
+  }
+  return options;
+}
+
+[[noreturn]] void refuse_option(const std::string& typed, const Command* command) {
+  const std::string name = typed.substr(0, typed.find('='));
+  NearestName nearest(name);
+  for (const Option& option : options_of(command)) nearest.consider("--" + long_name(option));
+  throw UsageError("unknown_option", fmt::format("{} has no option {}{}",
+                                                 command != nullptr ? command->name : "the program",
+                                                 name, nearest.suggestion()));
+}
+
+/// Options may come before the command, so those of every command are parsed.
+Request split_words(const std::vector<std::string>& words) {
+  po::options_description known;
+  for (const Option& option : options_of(nullptr)) {
+    const std::string name(option.name);
+    option.value.empty() ? known.add_options()(name.c_str(), "")
+                         : known.add_options()(name.c_str(), po::value<std::string>(), "");
+  }
+  // An abbreviation that works today would break when a later release adds an option.
+  constexpr int kStyle =
+      po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
+  Request request;
+  try {
+    const po::parsed_options parsed =
+        po::command_line_parser(words).options(known).style(kStyle).allow_unregistered().run();
+    for (const po::option& each : parsed.options) {
+      if (each.unregistered) refuse_option(each.original_tokens.front(), guess_command(words));
+      const std::string value = each.value.empty() ? "" : each.value.front();
+      if (each.position_key >= 0) {
+        request.arguments.push_back(value);
+      } else {
+        request.options[each.string_key] = value;
+      }
+    }
+  } catch (const po::error& error) {
+    throw UsageError("bad_option", error.what());
+  }
+  return request;
+}
+
+/// Takes the command out of the arguments. It may also follow the core, and defaults to summary.
+const Command* take_command(std::vector<std::string>& arguments) {
+  for (auto word = arguments.begin(); word != arguments.end() && word - arguments.begin() < 2;
+       ++word) {
+    if (const Command* command = find_command_named(*word)) {
+      arguments.erase(word);
+      return command;
+    }
+  }
+  std::error_code ignored;
+  const bool first_is_file = std::filesystem::exists(arguments[0], ignored);
+  const std::string& word = arguments[first_is_file && arguments.size() > 1 ? 1 : 0];
+  NearestName nearest(word);
+  for (const Command& each : all_commands()) nearest.consider(each.name);
+  const bool may_be_file = first_is_file || nearest.suggestion().empty() || word == "core";
+  if (arguments.size() == 1 && may_be_file) return find_command_named("summary");
+  throw UsageError(
+      "unknown_command",
+      fmt::format("there is no command {}{}", word,
+                  nearest.suggestion().empty() ? "; --help lists them" : nearest.suggestion()));
+}
+
+void check_against_command(const Request& request) {
+  const Command& command = *request.command;
+  const std::vector<Option> allowed = options_of(&command);
+  for (const auto& [name, value] : request.options) {
+    if (std::ranges::find(allowed, name, long_name) == allowed.end())
+      refuse_option("--" + name, &command);
+  }
+  const auto words = static_cast<std::size_t>(std::ranges::count(command.arguments, ' ')) + 1;
+  const auto optional = static_cast<std::size_t>(std::ranges::count(command.arguments, '['));
+  const bool is_open_ended = command.arguments.find("...") != std::string_view::npos;
+  const bool too_few = request.arguments.size() < words - optional;
+  if (too_few || (request.arguments.size() > words && !is_open_ended)) {
+    throw UsageError("bad_arguments",
+                     fmt::format("too {} arguments; usage: vmcore-analyze {} {}",
+                                 too_few ? "few" : "many", command.name, command.arguments));
+  }
+}
+
+}  // namespace
+
+const Command* guess_command(const std::vector<std::string>& words) {
+  for (const std::string& word : words) {
+    if (const Command* command = find_command_named(word)) return command;
+  }
+  return nullptr;
+}
+
+Request parse_command_line(const std::vector<std::string>& words) {
+  Request request = split_words(words);
+  if (!request.arguments.empty() && request.arguments.front() == "help") {
+    request.arguments.erase(request.arguments.begin());
+    request.options["help"] = "";
+  }
+  const bool only_asks = request.options.contains("help") || request.options.contains("version");
+  if (request.arguments.empty()) {
+    if (only_asks) return request;
+    throw UsageError(
+        "bad_arguments",
+        "no core given; usage: vmcore-analyze [COMMAND] CORE, and --help lists the commands");
+  }
+  request.command = take_command(request.arguments);
+  if (!only_asks) check_against_command(request);
+  return request;
+}
+
+}  // namespace vmcore::cli

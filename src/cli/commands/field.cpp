@@ -1,0 +1,35 @@
+#include "cli/invocation.hpp"
+#include "vmcore/base/names.hpp"
+#include "vmcore/report/structs.hpp"
+
+namespace vmcore::cli {
+namespace {
+
+void run_field(Invocation& call) {
+  const std::string aspect = call.option("as");
+  if (call.has("as") && aspect != "offset" && aspect != "address" && aspect != "value") {
+    NearestName nearest(aspect);
+    for (const char* known : {"offset", "address", "value"}) nearest.consider(known);
+    throw UsageError("bad_option", fmt::format("--as takes offset, address or value, not \"{}\"{}",
+                                               aspect, nearest.suggestion()));
+  }
+  const Runtime& runtime = call.runtime();
+  call.answer(query_field(runtime.field_table(), runtime.memory(), call.arguments()[1], aspect));
+}
+
+}  // namespace
+
+Command field_command() {
+  return {.name = "field",
+          .topic = Topic::low_level,
+          .arguments = "CORE TYPE::NAME",
+          .summary = "one field of the VM's own types",
+          .details =
+              "Looks up one field of the VM's table. An instance field has an offset; a static "
+              "has an address and a value. Without --as, all that the field has is shown.",
+          .example = "core.1234 Universe::_collectedHeap --as value",
+          .options = {{"as", "WHAT", "offset, address or value"}},
+          .run = run_field};
+}
+
+}  // namespace vmcore::cli

@@ -1,0 +1,28 @@
+#include "vmcore/report/info.hpp"
+#include "cli/invocation.hpp"
+
+namespace vmcore::cli {
+namespace {
+
+void run_info(Invocation& call) {
+  const Info info = gather_info(call.runtime(), call.findings());
+  call.answer_with([&](report::TextWriter& text) { write_text(text, info, call.has("all")); },
+                   [&](report::JsonWriter& json) { write_json(json, info); });
+}
+
+}  // namespace
+
+Command info_command() {
+  return {.name = "info",
+          .topic = Topic::overview,
+          .arguments = "CORE",
+          .summary = "version, command line, flags, properties, counters and modules",
+          .details =
+              "Shows how the VM was built and started: its version, command line, flags, system"
+              " properties, performance counters and native libraries.",
+          .example = "core.1234",
+          .options = {{"all", "", "also list the flags that are at their default"}},
+          .run = run_info};
+}
+
+}  // namespace vmcore::cli

@@ -1,0 +1,33 @@
+#include "cli/invocation.hpp"
+#include "vmcore/analysis/classes.hpp"
+#include "vmcore/report/heap.hpp"
+
+namespace vmcore::cli {
+namespace {
+
+void run_objects(Invocation& call) {
+  const std::uint64_t top = call.top(100);
+  const Runtime& runtime = call.runtime();
+  const std::string& name = call.arguments()[1];
+  const bool is_glob = name.find_first_of("*?") != std::string::npos;
+  const std::vector<const JavaClass*> classes =
+      is_glob ? list_classes(runtime, name).classes : runtime.classes().named(name);
+  call.answer(find_objects(runtime, classes, top, call.jobs(), call.findings()), top);
+}
+
+}  // namespace
+
+Command objects_command() {
+  return {.name = "objects",
+          .topic = Topic::heap,
+          .arguments = "CORE CLASS",
+          .summary = "the instances of a class",
+          .details =
+              "Lists the instances of exactly that class, from any loader, in address order. "
+              "CLASS may be a glob, and an array may be written byte[] or [B.",
+          .example = "core.1234 java.lang.Thread",
+          .options = {kTopOption},
+          .run = run_objects};
+}
+
+}  // namespace vmcore::cli

@@ -1,0 +1,36 @@
+#include "vmcore/report/structs.hpp"
+#include "cli/invocation.hpp"
+
+namespace vmcore::cli {
+namespace {
+
+void run_structs(Invocation& call) {
+  std::optional<Address> at;
+  if (call.has("at")) at = address_argument(call.option("at"), "--at");
+  if (at && call.arguments().size() < 2) {
+    throw UsageError("bad_arguments",
+                     "--at needs a TYPE, as in: structs CORE InstanceKlass --at ADDR");
+  }
+  const Runtime& runtime = call.runtime();
+  call.answer(view_structs(runtime.field_table(), runtime.memory(), call.argument_or(1, "*"), at,
+                           call.findings()),
+              call.top());
+}
+
+}  // namespace
+
+Command structs_command() {
+  return {.name = "structs",
+          .topic = Topic::low_level,
+          .arguments = "CORE [TYPE]",
+          .summary = "the VM's own types, fields and constants",
+          .details =
+              "Shows the VM's description of itself: its C++ types with each field's offset, "
+              "each static's address and value, and its constants. TYPE is a name, which is "
+              "shown with its ancestors, or a glob.",
+          .example = "core.1234 InstanceKlass --at 0x800001000",
+          .options = {{"at", "ADDR", "show the values of the TYPE at ADDR"}, kTopOption},
+          .run = run_structs};
+}
+
+}  // namespace vmcore::cli

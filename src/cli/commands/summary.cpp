@@ -1,0 +1,27 @@
+#include "vmcore/report/summary.hpp"
+#include "cli/invocation.hpp"
+
+namespace vmcore::cli {
+namespace {
+
+void run_summary(Invocation& call) {
+  constexpr std::uint64_t kTopClasses = 10;
+  call.answer(summarize(call.runtime(), call.jobs(), call.findings()),
+              call.has("top") ? call.top() : kTopClasses);
+}
+
+}  // namespace
+
+Command summary_command() {
+  return {
+      .name = "summary",
+      .topic = Topic::overview,
+      .arguments = "CORE",
+      .summary = "what happened, on one screen",
+      .details = "Shows the process, its VM, how full the heap is and the classes that fill it.",
+      .example = "core.1234",
+      .options = {{"top", "N", "list N classes instead of 10"}},
+      .run = run_summary};
+}
+
+}  // namespace vmcore::cli

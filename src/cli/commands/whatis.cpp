@@ -1,0 +1,27 @@
+#include "cli/invocation.hpp"
+#include "vmcore/report/address.hpp"
+
+namespace vmcore::cli {
+namespace {
+
+void run_whatis(Invocation& call) {
+  const Address address = address_argument(call.arguments()[1], "ADDR");
+  call.answer(whatis(call.runtime(), address, call.findings()));
+}
+
+}  // namespace
+
+Command whatis_command() {
+  return {.name = "whatis",
+          .topic = Topic::low_level,
+          .arguments = "CORE ADDR",
+          .summary = "what an address is",
+          .details =
+              "Says what lies at ADDR: an object and its field, free heap, a class, a thread's "
+              "stack, compiled code, a library, other native memory, or nothing.",
+          .example = "core.1234 0x7f3a5c0012f0",
+          .options = {},
+          .run = run_whatis};
+}
+
+}  // namespace vmcore::cli

@@ -1,0 +1,120 @@
+#include "cli/invocation.hpp"
+
+#include <charconv>
+
+#include "vmcore/base/parallel.hpp"
+#include "vmcore/base/text.hpp"
+
+namespace vmcore::cli {
+namespace {
+
+void print_warnings(const std::vector<Finding>& warnings) {
+  constexpr std::size_t kShown = 10;
+  for (const Finding& each : first_of(warnings, kShown)) {
+    complain(
+        fmt::format("{}: {}", each.severity == Severity::note ? "note" : "warning", each.message));
+  }
+  if (warnings.size() > kShown) {
+    complain(fmt::format("and {} more; --json lists them", warnings.size() - kShown));
+  }
+}
+
+}  // namespace
+
+Address address_argument(std::string_view text, std::string_view what) {
+  if (const std::optional<Address> address = parse_address(text)) return *address;
+  throw UsageError(
+      "bad_address",
+      fmt::format("{} must be a hexadecimal address such as 0x7f12a0, not \"{}\"", what, text));
+}
+
+std::uint64_t count_argument(std::string_view text, std::string_view what) {
+  std::string digits(text);
+  std::erase_if(digits, [](char each) { return each == ',' || each == '_'; });
+  const bool is_hex = digits.starts_with("0x") || digits.starts_with("0X");
+  std::uint64_t count = 0;
+  const char* end = digits.data() + digits.size();
+  const auto [stop, error] =
+      std::from_chars(digits.data() + (is_hex ? 2 : 0), end, count, is_hex ? 16 : 10);
+  if (error == std::errc() && stop == end && count != 0) return count;
+  throw UsageError("bad_number",
+                   fmt::format("{} must be a whole number above zero, not \"{}\"", what, text));
+}
+
+void complain(std::string_view message) {
+  std::fputs(fmt::format("vmcore-analyze: {}\n", escape_for_terminal(message)).c_str(), stderr);
+}
+
+std::string Invocation::argument_or(std::size_t index, std::string_view fallback) const {
+  return index < arguments().size() ? arguments()[index] : std::string(fallback);
+}
+
+std::string Invocation::option(std::string_view name) const {
+  const auto found = request_.options.find(name);
+  return found != request_.options.end() ? found->second : "";
+}
+
+unsigned Invocation::jobs() const {
+  return std::min<std::uint64_t>(
+      has("jobs") ? count_argument(option("jobs"), "--jobs") : available_cpus(), Limits::kJobs);
+}
+
+std::uint64_t Invocation::top(std::uint64_t text_default) const {
+  if (has("top")) return option("top") == "all" ? kAll : count_argument(option("top"), "--top");
+  return has("json") ? kAll : text_default;
+}
+
+OpenOptions Invocation::open_options() const {
+  return {option("sysroot"), option("libjvm"), option("structs"),
+          has("verbose") ? Log::verbose() : Log()};
+}
+
+const Dump& Invocation::dump() {
+  if (!dump_) {
+    // A mistyped number is reported before any work is done.
+    jobs();
+    top();
+    dump_.emplace(arguments().at(0), open_options());
+  }
+  return *dump_;
+}
+
+std::vector<Finding> Invocation::collect_warnings() {
+  if (dump_) findings_.add_all(dump_->findings());
+  std::vector<Finding> warnings = findings_.list();
+  if (findings_.dropped() != 0) {
+    warnings.push_back(
+        {"more_warnings", Severity::note, Address(),
+         fmt::format("{} left out", counted(findings_.dropped(), "further warning"))});
+  }
+  return warnings;
+}
+
+void Invocation::answer_with(const std::function<void(report::TextWriter&)>& text,
+                             const std::function<void(report::JsonWriter&)>& json_members) {
+  if (!has("json")) {
+    report::TextWriter writer(output_);
+    text(writer);
+    output_.flush();
+    const std::vector<Finding> warnings = collect_warnings();
+    if (!has("quiet")) print_warnings(warnings);
+    return;
+  }
+  report::JsonWriter json(output_);
+  json.object([&] {
+    json.member("schema", kSchema);
+    json.member("command", request_.command->name);
+    // Long lists are read while they are written, so the warnings are known only afterwards.
+    json_members(json);
+    json.objects("warnings", collect_warnings(), [&](const Finding& each) {
+      json.member("kind", each.kind);
+      json.member("severity", name_of(each.severity));
+      json.reference("address", each.address);
+      json.member("message", each.message);
+    });
+    json.member("complete", findings_.complete());
+  });
+  output_.put('\n');
+}
+
+}  // namespace vmcore::cli

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "cli/command_line.hpp"
+#include "vmcore/analysis/top.hpp"
+#include "vmcore/dump/dump.hpp"
+#include "vmcore/report/json_writer.hpp"
+#include "vmcore/report/text_writer.hpp"
+
+namespace vmcore::cli {
+
+/// The version of the JSON that every command prints.
+inline constexpr int kSchema = 1;
+
+/// One run of a command: its arguments, its dump, and the way its answer gets out.
+class Invocation {
+ public:
+  Invocation(const Request& request, report::Output& output) : request_(request), output_(output) {}
+
+  /// Argument 0 is the core.
+  const std::vector<std::string>& arguments() const { return request_.arguments; }
+  std::string argument_or(std::size_t index, std::string_view fallback) const;
+  bool has(std::string_view option) const { return request_.options.contains(option); }
+  /// Empty if it was not given.
+  std::string option(std::string_view name) const;
+
+  unsigned jobs() const;
+  /// --top, or else `text_default` for text and everything for JSON.
+  std::uint64_t top(std::uint64_t text_default = kAll) const;
+  OpenOptions open_options() const;
+
+  /// Opens the core on first use.
+  const Dump& dump();
+  const Runtime& runtime() { return dump().runtime(); }
+  Findings& findings() { return findings_; }
+
+  /// Prints a result through its write_text or write_json, with the findings.
+  template <class Result, class... Limit>
+  void answer(const Result& result, Limit... limit) {
+    answer_with([&](report::TextWriter& text) { write_text(text, result, limit...); },
+                [&](report::JsonWriter& json) { write_json(json, result, limit...); });
+  }
+  void answer_with(const std::function<void(report::TextWriter&)>& text,
+                   const std::function<void(report::JsonWriter&)>& json_members);
+
+  /// Complete or partial by the findings, unless the command has set another.
+  ExitStatus status() const {
+    return status_.value_or(findings_.complete() ? kComplete : kPartial);
+  }
+  void set_status(ExitStatus status) { status_ = status; }
+
+ private:
+  std::vector<Finding> collect_warnings();
+
+  const Request& request_;
+  report::Output& output_;
+  std::optional<Dump> dump_;
+  Findings findings_;
+  std::optional<ExitStatus> status_;
+};
+
+/// Both throw UsageError, naming `what`. A count is decimal, with separators or not, or 0x hex.
+Address address_argument(std::string_view text, std::string_view what);
+std::uint64_t count_argument(std::string_view text, std::string_view what);
+
+/// Prints "vmcore-analyze: message" on standard error, escaped.
+void complain(std::string_view message);
+
+}  // namespace vmcore::cli

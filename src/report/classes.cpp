@@ -1,0 +1,119 @@
+#include "vmcore/report/classes.hpp"
+
+#include "vmcore/base/text.hpp"
+
+namespace vmcore::report {
+namespace {
+
+std::string show_loader(Address loader) {
+  return loader ? show(loader) : "boot";
+}
+
+void write_class_members(JsonWriter& json, const JavaClass& java_class) {
+  json.member("name", java_class.name);
+  json.member("address", java_class.address);
+  json.reference("loader", java_class.loader);
+  write_class_name(json, "super", java_class.super);
+  json.member("hidden", java_class.hidden);
+}
+
+void write_class_detail(TextWriter& text, const ClassDetail& detail) {
+  const JavaClass& type = *detail.java_class;
+  text.line("class {}{}", type.name, type.super != nullptr ? " extends " + type.super->name : "");
+  text.line("  at {}, loader {}{}", type.address, show_loader(type.loader),
+            type.is_array ? "" : fmt::format(", {} bytes an instance", type.fixed_bytes));
+
+  Table fields("><<");
+  for (const JavaField& field : detail.fields) {
+    if (!field.is_static) fields.row({fmt::format("+{}", field.offset), field.type, field.name});
+  }
+  if (detail.fields.size() > detail.statics.size()) text.line("Instance fields");
+  fields.write(text, 2);
+  if (!detail.statics.empty()) text.line("Statics");
+  write_values(text, detail.statics, 2);
+
+  Table slots("<<<");
+  for (const DescribedSlot& slot : detail.slots) {
+    slots.row(
+        {std::string(name_of(slot.state)), slot.name, show_reference(slot.referent, slot.target)});
+  }
+  if (!detail.slots.empty()) text.line("References held");
+  slots.write(text, 2);
+}
+
+}  // namespace
+
+void write_text(TextWriter& text, const ClassList& list, std::uint64_t top) {
+  Table table("<<<");
+  table.row({"address", "loader", "name"});
+  for (const JavaClass* each : first_of(list.classes, top)) {
+    table.row({show(each->address), show_loader(each->loader), each->name});
+  }
+  if (!list.classes.empty()) table.write(text);
+  text.omitted(top, list.classes.size());
+  text.line("{}", counted(list.classes.size(), "class", "classes"));
+}
+
+void write_json(JsonWriter& json, const ClassList& list, std::uint64_t top) {
+  json.objects("classes", first_of(list.classes, top),
+               [&](const JavaClass* each) { write_class_members(json, *each); });
+}
+
+void write_text(TextWriter& text, const LoaderList& list, std::uint64_t top) {
+  constexpr std::size_t kShownCharacters = 60;
+  Table table("<><<<");
+  table.row({"loader", "classes", "parent", "class"});
+  for (const LoaderRow& row : first_of(list.loaders, top)) {
+    table.row({show_loader(row.address), with_commas(row.classes),
+               row.address ? show_loader(row.parent) : "",
+               row.java_class != nullptr ? row.java_class->name : "",
+               row.name ? quote(*row.name, kShownCharacters) : ""});
+  }
+  table.write(text);
+  text.omitted(top, list.loaders.size());
+}
+
+void write_json(JsonWriter& json, const LoaderList& list, std::uint64_t top) {
+  json.objects("loaders", first_of(list.loaders, top), [&](const LoaderRow& row) {
+    json.reference("address", row.address);
+    write_class_name(json, "class", row.java_class);
+    json.member("name", row.name);
+    json.reference("parent", row.parent);
+    json.member("classes", row.classes);
+  });
+}
+
+void write_text(TextWriter& text, const ClassDetails& details, std::uint64_t top) {
+  for (const ClassDetail& detail : first_of(details.classes, top)) {
+    if (&detail != details.classes.data()) text.blank();
+    write_class_detail(text, detail);
+  }
+  text.omitted(top, details.classes.size());
+}
+
+void write_json(JsonWriter& json, const ClassDetails& details, std::uint64_t top) {
+  json.objects("classes", first_of(details.classes, top), [&](const ClassDetail& detail) {
+    const JavaClass& type = *detail.java_class;
+    write_class_members(json, type);
+    json.reference("mirror", type.mirror);
+    json.member("instance_bytes", type.is_array ? std::nullopt : std::optional(type.fixed_bytes));
+    json.objects("fields", detail.fields, [&](const JavaField& field) {
+      json.member("name", field.name);
+      json.member("type", field.type);
+      json.member("offset", field.offset);
+      json.member("static", field.is_static);
+    });
+    json.objects("statics", detail.statics,
+                 [&](const NamedValue& value) { write_value_members(json, value); });
+    json.objects("slots", detail.slots, [&](const DescribedSlot& slot) {
+      json.member("state", name_of(slot.state));
+      json.member("name", slot.name);
+      json.member("address", slot.address);
+      json.reference("referent", slot.referent);
+      write_class_name(json, "class", slot.target.java_class);
+      json.member("text", slot.target.text);
+    });
+  });
+}
+
+}  // namespace vmcore::report

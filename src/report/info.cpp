@@ -1,0 +1,115 @@
+#include "vmcore/report/info.hpp"
+
+#include "vmcore/base/text.hpp"
+
+namespace vmcore::report {
+namespace {
+
+void write_settings(TextWriter& text, std::string_view title,
+                    const std::vector<Setting>& settings) {
+  text.blank();
+  text.line("{}", title);
+  for (const Setting& each : settings) {
+    text.line("  {} = {}{}", each.name, show(each.value),
+              each.origin.empty() ? "" : fmt::format("  ({})", each.origin));
+  }
+}
+
+void write_settings(JsonWriter& json, std::string_view name, const std::vector<Setting>& settings) {
+  json.key(name).object([&] {
+    for (const Setting& each : settings) json.member(each.name, each.value);
+  });
+}
+
+std::vector<const Module*> libraries_of(const Process& process) {
+  std::vector<const Module*> libraries;
+  for (const Module& module : process.modules) {
+    if (module.is_elf) libraries.push_back(&module);
+  }
+  return libraries;
+}
+
+std::vector<Setting> changed_flags(const Info& info) {
+  std::vector<Setting> changed = info.flags;
+  std::erase_if(changed, [](const Setting& flag) { return flag.origin.empty(); });
+  return changed;
+}
+
+}  // namespace
+
+void add_identity_rows(Table& table, const Process& process, const VmInfo& vm) {
+  table.row(
+      {"Process",
+       fmt::format("{}, pid {}{}", process.name.empty() ? "unnamed" : process.name, process.pid,
+                   process.signal ? ", last signal " + signal_name(process.signal->number) : "")});
+  table.row({"VM", fmt::format("{} {} (Java {}), {} collector", vm.name, vm.version, vm.major,
+                               vm.collector)});
+}
+
+void write_identity(JsonWriter& json, const Process& process, const VmInfo& vm) {
+  json.key("vm").object([&] {
+    json.member("name", vm.name);
+    json.member("version", vm.version);
+    json.member("major", vm.major);
+    json.member("collector", vm.collector);
+    json.member("build", vm.build);
+  });
+  json.key("process").object([&] {
+    json.member("name", process.name);
+    json.member("pid", process.pid);
+    json.member("signal",
+                process.signal ? std::optional(signal_name(process.signal->number)) : std::nullopt);
+    json.member("threads", process.threads.size());
+  });
+}
+
+void write_text(TextWriter& text, const Info& info, bool all) {
+  Table identity("<<");
+  add_identity_rows(identity, *info.process, info.vm);
+  identity.row({"Build", info.vm.build});
+  identity.row({"Command", as_one_line(info.command_line)});
+  identity.write(text);
+
+  if (all) {
+    write_settings(text, "Flags", info.flags);
+  } else {
+    write_settings(text,
+                   fmt::format("Flags not at their default (--all shows all {})",
+                               with_commas(info.flags.size())),
+                   changed_flags(info));
+  }
+  write_settings(text, "System properties", info.properties);
+  write_settings(text, "Counters", info.counters);
+
+  text.blank();
+  text.line("Modules");
+  Table modules("><<");
+  for (const Module* module : libraries_of(*info.process)) {
+    modules.row({show(module->range.begin), module->build_id,
+                 module->path + (module->deleted ? " (deleted)" : "")});
+  }
+  modules.write(text, 2);
+}
+
+void write_json(JsonWriter& json, const Info& info) {
+  write_identity(json, *info.process, info.vm);
+  json.member("command_line", as_one_line(info.command_line));
+  json.values("jvm_args", info.command_line.jvm_args);
+  json.member("java_command", info.command_line.java_command);
+  write_settings(json, "flags", info.flags);
+  json.key("flag_origins").object([&] {
+    for (const Setting& flag : changed_flags(info)) json.member(flag.name, flag.origin);
+  });
+  write_settings(json, "properties", info.properties);
+  write_settings(json, "counters", info.counters);
+  json.objects("modules", libraries_of(*info.process), [&](const Module* module) {
+    json.member("path", module->path);
+    json.member("start", module->range.begin);
+    json.member("end", module->range.end);
+    json.member("build_id",
+                module->build_id.empty() ? std::nullopt : std::optional(module->build_id));
+    json.member("file", module->file ? std::optional(module->file->path().string()) : std::nullopt);
+  });
+}
+
+}  // namespace vmcore::report
