@@ -2,20 +2,35 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
+#include "vmcore/memory/access.hpp"
 #include "vmcore/memory/process.hpp"
 
 namespace vmcore {
 
-enum class CrashKind { signal, out_of_memory, fatal_error, killed };
+enum class CrashKind {
+  signal,         ///< a fault, or a signal that the process raised itself, as abort() does
+  out_of_memory,  ///< of the Java heap, of another of the VM's areas, or of native memory
+  fatal_error,    ///< the VM gave up
+  killed,         ///< another process sent the signal
+};
+
+std::string_view name_of(CrashKind kind);
 
 /// Why the process ended, as the VM and the kernel recorded it.
 struct Crash {
   CrashKind kind = CrashKind::signal;
   std::optional<Signal> signal;        ///< the original one, not the error handler's SIGABRT
   std::optional<Registers> registers;  ///< at that signal
+  std::optional<MemoryAccess> access;  ///< known for a page fault that a handler saw
   std::string message;
-  const OsThread* os_thread = nullptr;  ///< the thread that failed
+  std::string source;  ///< "file:line" in the VM's own code that raised the error
+  /// The thread that failed. Null after a kill: the kernel gives the signal to any thread.
+  const OsThread* os_thread = nullptr;
+
+  /// Nothing unless the signal is for an access to an address that the kernel knows.
+  std::optional<Address> fault_address() const;
 };
 
 }  // namespace vmcore

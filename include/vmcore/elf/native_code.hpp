@@ -1,0 +1,66 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "vmcore/elf/signal_context.hpp"
+
+namespace vmcore::elf {
+
+struct NativeFrame {
+  Address pc;
+  Address sp;
+  bool is_return = false;    ///< `pc` follows a call, and may lie past its function's end
+  bool approximate = false;  ///< it, or a frame that it called, was found without unwind rules
+};
+
+/// A run of C and C++ frames. It ends with the thread's first function, or at generated code.
+struct NativeStack {
+  std::vector<NativeFrame> frames;         ///< innermost first
+  std::vector<SignalFrame> signal_frames;  ///< of the handlers among them, innermost first
+  std::string broken_because;              ///< empty if the run was followed to its end
+};
+
+/// Where to unwind from, and how far.
+struct UnwindStart {
+  Registers registers;
+  bool is_return = false;  ///< the registers are a caller's, and not those of a stopped thread
+  /// The thread jumped to an address that holds no code, so its return address is on top.
+  bool is_wild_jump = false;
+  Address limit{~std::uint64_t{0}};  ///< the run cannot reach this sp
+};
+
+struct CodeLocation {
+  std::string module;  ///< empty outside the libraries
+  std::uint64_t module_offset = 0;
+  std::string symbol;  ///< demangled; empty if none covers the address
+  std::uint64_t symbol_offset = 0;
+};
+
+/// The executable, the libraries and the vDSO of a process. Their unwind rules and symbols are read
+/// on first use, from the core or from files proven to match it. Safe to share between threads.
+class NativeCode {
+ public:
+  explicit NativeCode(const Process& process);
+  ~NativeCode();
+
+  NativeStack unwind(const UnwindStart& start) const;
+  CodeLocation locate(const NativeFrame& frame) const;
+  /// The address of a symbol of `module`, by its mangled name.
+  std::optional<Address> find_symbol(const Module& module, std::string_view name) const;
+
+ private:
+  struct Image;
+  class Walk;
+  const Image* image_at(Address address) const;
+
+  const Process& process_;
+  std::map<Address, const Module*> libraries_;
+  mutable std::mutex mutex_;
+  mutable std::map<Address, std::unique_ptr<const Image>> images_;
+};
+
+}  // namespace vmcore::elf

@@ -1,0 +1,53 @@
+#include "hotspot/crash/thread_records.hpp"
+
+#include "vmcore/hotspot/vm_threads.hpp"
+
+namespace vmcore::hotspot {
+
+ThreadRecords::ThreadRecords(const Vm& vm) : process_(vm.process()) {
+  const Capability fields = vm.capability("vm_threads");
+  // Most releases export this field of every Thread under its subclass.
+  os_thread_ = fields.member("JavaThread::_osthread");
+  pthread_ = fields.member("OSThread::_pthread_id");
+  name_ = fields.member("NamedThread::_name");
+}
+
+Address ThreadRecords::thread_pointer_of(Address record) const {
+  const auto os_thread = process_.memory.try_read<Address>(record + os_thread_.offset);
+  if (!os_thread) return {};
+  return process_.memory.try_read<Address>(*os_thread + pthread_.offset).value_or(Address());
+}
+
+const OsThread* ThreadRecords::os_thread_of(Address record) const {
+  const Address pointer = thread_pointer_of(record);
+  const auto found = std::ranges::find(process_.threads, pointer, &OsThread::thread_pointer);
+  return pointer && found != process_.threads.end() ? &*found : nullptr;
+}
+
+std::string ThreadRecords::name_of(const OsThread& thread) const {
+  // The VM exports no list of these threads. But the C library's own record of a thread holds its
+  // start argument, which is the VM's record, and that leads back here.
+  constexpr std::uint64_t kPthreadBytes = 2304;
+  constexpr std::size_t kLongestName = 64;
+  const AddressSpace& memory = process_.memory;
+  for (std::uint64_t at = 0; thread.thread_pointer && at < kPthreadBytes; at += kWord) {
+    const auto record = memory.try_read<Address>(thread.thread_pointer + at);
+    if (!record || thread_pointer_of(*record) != thread.thread_pointer) continue;
+    // Not every Thread is a NamedThread, so the field may be something else.
+    const Address text = memory.try_read<Address>(*record + name_.offset).value_or(Address());
+    const std::string_view bytes = as_text(memory.view(text)).substr(0, kLongestName);
+    const std::string_view name = bytes.substr(0, bytes.find('\0'));
+    const auto is_printable = [](char each) { return each >= ' ' && each <= '~'; };
+    if (name.size() < bytes.size() && std::ranges::all_of(name, is_printable)) {
+      return std::string(name);
+    }
+  }
+  return {};
+}
+
+std::string vm_thread_name(const Runtime& runtime, const OsThread& thread) {
+  const auto* vm = dynamic_cast<const Vm*>(&runtime);
+  return vm != nullptr ? ThreadRecords(*vm).name_of(thread) : "";
+}
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,59 @@
+"""Cores of fixture.Faults, and the hs_err log that the program under test is not shown."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from corekit.dumping import Ending
+from corekit.javac import SOURCES
+from corekit.jvm import Jvm
+from corekit.native import compiled_library
+
+FAULTS = "fixture.Faults"
+ENDINGS = {"heap": Ending.EXHAUST, "array_limit": Ending.EXHAUST, "waiting": Ending.GCORE,
+           "deadlocked": Ending.GCORE, "aborted": Ending.ABORT}
+
+
+@dataclass
+class Death:
+    core: Path
+    pid: int
+    log: str  # empty if the VM wrote none
+
+    def logged(self, pattern):
+        match = re.search(pattern, self.log, re.MULTILINE)
+        assert match, f"{pattern} is not in:\n{self.log[:3000]}"
+        return match[1]
+
+    def logged_registers(self):
+        block = self.logged(r"^Registers:\n((?:.+\n)+)")
+        return {name.lower(): int(value, 16)
+                for name, value in re.findall(r"\b(R\w+) ?=(0x\w+)", block) if name != "RFLAGS"}
+
+
+def die(jdk, way, core, flags=(), hot=False, library=None):
+    args = [str(library or compiled_library(jdk, "faults")), way, *(["hot"] if hot else [])]
+    with Jvm(jdk, "Faults", flags, args, ENDINGS.get(way, Ending.CRASH)) as jvm:
+        jvm.dump(core)
+    log = Path(f"{core}.hs_err")
+    content = log.read_text(errors="replace") if log.exists() else ""
+    log.unlink(missing_ok=True)
+    return Death(core, jvm.pid, content)
+
+
+def line_after(text):
+    """The number of the line of Faults.java that follows the one with this text."""
+    lines = (SOURCES / "8/fixture/Faults.java").read_text().splitlines()
+    (number,) = (number for number, line in enumerate(lines, start=2) if text in line)
+    return number
+
+
+def names(frames):
+    """Java methods and native symbols, in order; a frame without a symbol gives its file's name."""
+    return [frame["symbol"] or Path(frame["module"] or "?").name if frame["kind"] == "native"
+            else f"{frame['class']}.{frame['method']}" for frame in frames]
+
+
+def in_order(wanted, found):
+    remaining = iter(found)
+    return all(name in remaining for name in wanted)
