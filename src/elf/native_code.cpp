@@ -64,20 +64,20 @@ class NativeCode::Walk {
       throw CorruptData(sp(), fmt::format("the frame at {} has no code at {}", sp(), pc()));
     }
     if (const auto signal = at_.is_return ? signal_frame_at(pc(), sp()) : std::nullopt) {
-      stack_.frames.push_back({pc(), sp(), false, guessed_});
+      stack_.frames.push_back({pc(), sp(), false, stack_.lacked_rules});
       stack_.signal_frames.push_back(*signal);
       at_ = {signal->registers, false, signal->access == MemoryAccess::execute, at_.limit};
       return true;
     }
-    stack_.frames.push_back({pc(), sp(), at_.is_return, guessed_});
+    stack_.frames.push_back({pc(), sp(), at_.is_return, stack_.lacked_rules});
 
     std::optional<Registers> caller =
         at_.is_wild_jump ? caller_of_leaf() : image->call_frames().caller_of(at_.registers, inside);
     if (!caller) {
-      guessed_ = true;
+      stack_.lacked_rules = true;
       caller = guess_caller();
     }
-    if (!caller || !caller->pc) return false;
+    if (!caller->pc) return false;
     if (caller->sp <= sp() || memory_.presence(caller->sp - 1) == Presence::unmapped) {
       throw CorruptData(sp(),
                         fmt::format("the frame at {} has its caller at {}", sp(), caller->sp));
@@ -112,23 +112,25 @@ class NativeCode::Walk {
   }
 
   /// For code without unwind rules, as in a library that is neither in the core nor here.
-  std::optional<Registers> guess_caller() const {
+  Registers guess_caller() const {
     if (!at_.is_return && x86_64::follows_call(memory_, memory_.pointer(sp()))) {
       return caller_of_leaf();
     }
     if (memory_.segment_at(at_.registers.fp) == memory_.segment_at(sp())) {
-      if (const auto caller = caller_by_link(at_.registers.fp)) return caller;
+      if (const auto caller = caller_by_link(at_.registers.fp)) return *caller;
     }
     for (std::uint64_t i = 0; i < NativeLimits::kGuessWords; ++i) {
-      if (const auto caller = caller_by_link(sp() + i * kWord)) return caller;
+      if (const auto caller = caller_by_link(sp() + i * kWord)) return *caller;
     }
-    return std::nullopt;
+    throw CorruptData(pc(),
+                      fmt::format("there are no unwind rules for {}; if its library is not in "
+                                  "the core, --sysroot can supply it",
+                                  pc()));
   }
 
   const NativeCode& code_;
   const AddressSpace& memory_;
   UnwindStart at_;
-  bool guessed_ = false;
   NativeStack stack_;
 };
 

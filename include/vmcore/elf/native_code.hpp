@@ -22,6 +22,7 @@ struct NativeStack {
   std::vector<NativeFrame> frames;         ///< innermost first
   std::vector<SignalFrame> signal_frames;  ///< of the handlers among them, innermost first
   std::string broken_because;              ///< empty if the run was followed to its end
+  bool lacked_rules = false;               ///< so a break is no sign of damage
 };
 
 /// Where to unwind from, and how far.

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "vmcore/model/crash.hpp"
+#include "vmcore/model/runtime.hpp"
+#include "vmcore/model/thread.hpp"
+
+namespace vmcore {
+
+/// How the process ended and what its threads were doing. It takes no walk of the heap.
+struct CrashScene {
+  std::optional<Crash> crash;
+  /// Whether the lack of a crash can be trusted to mean a live process.
+  bool is_ending_known = false;
+  /// The Java threads, and the crashed thread in any case. Only that one has native frames.
+  std::vector<JavaThread> threads;
+  /// Each cycle as indices into `threads`.
+  std::vector<std::vector<std::size_t>> deadlocks;
+
+  /// Null for a kill or a snapshot.
+  const JavaThread* crashed_thread() const;
+};
+
+/// A part that cannot be read is left out, with a finding.
+CrashScene read_crash_scene(const Runtime& runtime, unsigned jobs, Findings& findings);
+
+/// The innermost frame of the application's own Java code, or else of any Java code with a name
+/// that lasts beyond this run. Null if the thread ran no Java code.
+const Frame* java_site(const JavaThread& thread);
+
+/// The innermost native frame, before any Java frame, that is not the system's or the VM's.
+const Frame* library_site(const JavaThread& thread);
+
+/// The file name of a native frame's library.
+std::string_view module_name(const Frame& frame);
+
+/// Whether the crash is a fault at the very end of the thread's stack.
+bool is_stack_overflow(const Crash& crash, const JavaThread& thread);
+
+}  // namespace vmcore

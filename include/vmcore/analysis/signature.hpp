@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "vmcore/analysis/crash_scene.hpp"
+
+namespace vmcore {
+
+struct CrashSignature {
+  /// Equal for cores with one cause. It holds no address, thread name or generated class name.
+  std::string signature;
+  /// One line for people, about the cause and not about this one core.
+  std::string title;
+};
+
+/// Every core has one, a snapshot of a healthy process too. It takes no walk of the heap.
+CrashSignature crash_signature(const Runtime& runtime, Findings& findings);
+CrashSignature crash_signature(const CrashScene& scene);
+
+}  // namespace vmcore

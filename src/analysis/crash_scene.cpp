@@ -1,0 +1,89 @@
+#include "vmcore/analysis/crash_scene.hpp"
+
+#include <csignal>
+
+#include "vmcore/analysis/mixed_stacks.hpp"
+
+namespace vmcore {
+namespace {
+
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes,
+                             [&](std::string_view each) { return text.starts_with(each); });
+}
+
+/// Lambdas and other hidden classes are named by a counter or an address.
+bool has_lasting_name(const Frame& frame) {
+  return frame.kind != FrameKind::native && frame.class_name.find('/') == std::string::npos &&
+         frame.class_name.find("$$Lambda") == std::string::npos;
+}
+
+bool is_application_code(const Frame& frame) {
+  return has_lasting_name(frame) && frame.kind != FrameKind::native_method &&
+         !starts_with_any(frame.class_name, {"java.", "javax.", "jdk.", "sun.", "com.sun.proxy."});
+}
+
+}  // namespace
+
+const JavaThread* CrashScene::crashed_thread() const {
+  const auto found = std::ranges::find_if(
+      threads, [&](const JavaThread& thread) { return is_crashed(thread, crash); });
+  return found != threads.end() ? &*found : nullptr;
+}
+
+CrashScene read_crash_scene(const Runtime& runtime, unsigned jobs, Findings& findings) {
+  CrashScene scene;
+  Findings of_crash;
+  of_crash.attempt("the crash", [&] { scene.crash = runtime.crash(of_crash); });
+  scene.is_ending_known =
+      scene.crash || (of_crash.complete() && !runtime.process().threads.empty());
+  findings.add_all(of_crash);
+  findings.attempt("the threads",
+                   [&] { scene.threads = runtime.threads().platform_threads({}, jobs, findings); });
+  add_native_frames(runtime, scene.crash, NativeFramesFor::crashed_thread, scene.threads, findings);
+  return scene;
+}
+
+const Frame* java_site(const JavaThread& thread) {
+  for (const auto is_wanted : {is_application_code, has_lasting_name}) {
+    const auto found = std::ranges::find_if(thread.frames, is_wanted);
+    if (found != thread.frames.end()) return &*found;
+  }
+  return nullptr;
+}
+
+const Frame* library_site(const JavaThread& thread) {
+  for (const Frame& frame : thread.frames) {
+    if (frame.kind != FrameKind::native) break;
+    if (!frame.module.empty() &&
+        !starts_with_any(module_name(frame),
+                         {"libjvm.", "libc.", "libc-2", "libm.", "libm-2", "libpthread", "ld-",
+                          "libstdc++", "libgcc_s", "[vdso]", "linux-vdso"})) {
+      return &frame;
+    }
+  }
+  return nullptr;
+}
+
+std::string_view module_name(const Frame& frame) {
+  return std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
+}
+
+bool is_stack_overflow(const Crash& crash, const JavaThread& thread) {
+  // The VM's guard pages lie inside the stack, and a large frame can step past them.
+  constexpr std::uint64_t kGuardBytes = 32U << 10;
+  constexpr std::uint64_t kPageBytes = 4096;
+  if (!crash.registers || crash.signal->number != SIGSEGV || crash.signal->code <= 0 ||
+      crash.access == MemoryAccess::execute) {
+    return false;
+  }
+  const auto is_near = [](Address address, Address center, std::uint64_t bytes) {
+    return AddressRange{center - bytes, center + bytes}.contains(address);
+  };
+  const Address sp = crash.registers->sp;
+  const Address touched = crash.fault_address().value_or(sp);
+  return thread.stack.empty() ? crash.fault_address() && is_near(touched, sp, kPageBytes)
+                              : is_near(touched, thread.stack.begin, kGuardBytes);
+}
+
+}  // namespace vmcore

@@ -1,0 +1,170 @@
+#include "vmcore/analysis/signature.hpp"
+
+#include <cctype>
+#include <set>
+
+namespace vmcore {
+namespace {
+
+/// Replaces with # what varies from run to run: numbers, addresses and random hexadecimal names.
+std::string without_numbers(std::string_view text) {
+  const auto is_digit = [](unsigned char each) { return std::isdigit(each) != 0; };
+  const auto is_hex = [](unsigned char each) { return std::isxdigit(each) != 0; };
+  std::string masked;
+  while (!text.empty()) {
+    if (text.starts_with("0x")) text.remove_prefix(2);
+    const std::string_view run(text.begin(), std::ranges::find_if_not(text, is_hex));
+    const auto digit = std::ranges::find_if(run, is_digit);
+    if (digit == run.end()) {
+      masked += text.substr(0, std::max<std::size_t>(run.size(), 1));
+    } else {
+      // Letters that end a word stay with it.
+      const bool follows_letter = !masked.empty() && std::isalpha(masked.back() & 0xff) != 0;
+      if (follows_letter) masked.append(run.begin(), digit);
+      masked += '#';
+    }
+    text.remove_prefix(std::min(text.size(), std::max<std::size_t>(run.size(), 1)));
+  }
+  return masked;
+}
+
+enum class Line { left_out, kept };
+
+std::string name_java_site(const Frame& frame, Line line) {
+  // Frameworks name the classes that they generate Base$$Kind$$hash.
+  const std::size_t generated = std::min(frame.class_name.find("$$"), frame.class_name.size());
+  const std::string owner =
+      frame.class_name.substr(0, generated) + without_numbers(frame.class_name.substr(generated));
+  if (line == Line::left_out || !frame.line) return fmt::format("{}.{}", owner, frame.method);
+  // javac numbers the bodies of lambdas, and the line tells them apart as well.
+  const bool is_lambda = frame.method.starts_with("lambda$");
+  return fmt::format("{}.{}:{}", owner,
+                     is_lambda ? frame.method.substr(0, frame.method.rfind('$')) : frame.method,
+                     *frame.line);
+}
+
+std::string name_by_offset(const Frame& frame) {
+  // Libraries that are unpacked from a jar get a new file name each time.
+  return fmt::format("{}+{:#x}", without_numbers(module_name(frame)), frame.module_offset);
+}
+
+/// libjvm's symbols are never used, since they may be missing on the next machine. Its frames count
+/// only where no Java frame does: which of its functions runs depends on the collector and the JIT.
+std::string name_native_site(const JavaThread& thread) {
+  if (const Frame* frame = library_site(thread)) {
+    // The compiler's clones, as in "store (.cold)", are the same function.
+    return frame->symbol.empty() ? name_by_offset(*frame)
+                                 : frame->symbol.substr(0, frame->symbol.find(" (."));
+  }
+  if (java_site(thread) != nullptr || thread.frames.empty()) return {};
+  const auto in_vm = std::ranges::find(thread.frames, "libjvm.so", module_name);
+  return name_by_offset(in_vm != thread.frames.end() ? *in_vm : thread.frames.front());
+}
+
+class SignatureBuilder {
+ public:
+  SignatureBuilder(std::string_view kind, std::string title)
+      : result_{std::string(kind), std::move(title)} {}
+
+  /// `lead` joins the part to the title. An empty part is left out.
+  SignatureBuilder& add(std::string_view lead, const std::string& part) {
+    if (!part.empty()) {
+      result_.signature += '|' + part;
+      result_.title += std::string(lead) + part;
+    }
+    return *this;
+  }
+
+  SignatureBuilder& add_java_site(const JavaThread* thread, Line line) {
+    const Frame* site = thread != nullptr ? java_site(*thread) : nullptr;
+    return add(" at ", site != nullptr ? name_java_site(*site, line) : "");
+  }
+
+  CrashSignature result() const { return result_; }
+
+ private:
+  CrashSignature result_;
+};
+
+CrashSignature sign_signal(const Crash& crash, const JavaThread* thread) {
+  SignatureBuilder builder("signal", "");
+  builder.add("", signal_name(crash.signal->number));
+  if (thread == nullptr) return builder.result();
+  const std::string native = name_native_site(*thread);
+  if (is_stack_overflow(crash, *thread)) {
+    // Which function of a recursion touches the guard page is chance.
+    builder.add(", ", "stack overflow");
+  } else {
+    builder.add(" in ", native);
+  }
+  // Compiled code that faults by itself has no record of the line.
+  return builder.add_java_site(thread, native.empty() ? Line::left_out : Line::kept)
+      .add(": ", without_numbers(crash.message))
+      .result();
+}
+
+CrashSignature sign_out_of_memory(const Crash& crash, const JavaThread* thread) {
+  constexpr std::string_view kLead = "OutOfMemory encountered: ";
+  SignatureBuilder builder("out_of_memory", "out of memory");
+  // Any allocation at all can be the one that the system refuses.
+  if (!crash.message.starts_with(kLead)) return builder.add(": ", "native memory").result();
+  std::string area = crash.message.substr(kLead.size());
+  // These are a full heap too, as one collector or the JIT puts it.
+  if (area.starts_with("Java heap space") || area == "GC overhead limit exceeded") {
+    area = "Java heap space";
+  }
+  return builder.add(": ", without_numbers(area)).add_java_site(thread, Line::left_out).result();
+}
+
+CrashSignature sign_fatal_error(const Crash& crash, const JavaThread* thread) {
+  const bool in_library = thread != nullptr && library_site(*thread) != nullptr;
+  return SignatureBuilder("fatal_error", "fatal error")
+      .add(" in ", in_library ? name_native_site(*thread) : "")
+      .add_java_site(thread, Line::kept)
+      .add(": ", without_numbers(crash.message))
+      .result();
+}
+
+/// Where the deadlocked threads wait, each place once, whatever the threads are called.
+std::string name_deadlocks(const CrashScene& scene) {
+  std::set<std::string> sites;
+  for (const auto& cycle : scene.deadlocks) {
+    for (const std::size_t index : cycle) {
+      const Frame* site = java_site(scene.threads[index]);
+      // A thread that waits to enter a monitor is one bytecode further when interpreted.
+      sites.insert(site != nullptr ? name_java_site(*site, Line::left_out) : "native code");
+    }
+  }
+  return sites.empty() ? "" : fmt::format("deadlock at {}", fmt::join(sites, " and "));
+}
+
+}  // namespace
+
+CrashSignature crash_signature(const CrashScene& scene) {
+  if (!scene.is_ending_known) return {"unknown", "the cause cannot be read"};
+  if (!scene.crash) {
+    if (scene.deadlocks.empty()) return {"snapshot", "snapshot of a healthy process"};
+    return SignatureBuilder("snapshot", "snapshot").add(" of a ", name_deadlocks(scene)).result();
+  }
+  const Crash& crash = *scene.crash;
+  switch (crash.kind) {
+    case CrashKind::signal:
+      return sign_signal(crash, scene.crashed_thread());
+    case CrashKind::out_of_memory:
+      return sign_out_of_memory(crash, scene.crashed_thread());
+    case CrashKind::fatal_error:
+      return sign_fatal_error(crash, scene.crashed_thread());
+    case CrashKind::killed:
+      break;
+  }
+  return SignatureBuilder("killed", "killed")
+      .add(" by ", signal_name(crash.signal->number))
+      .add(" in a ", name_deadlocks(scene))
+      .result();
+}
+
+CrashSignature crash_signature(const Runtime& runtime, Findings& findings) {
+  return crash_signature(read_crash_scene(runtime, 1, findings));
+}
+
+}  // namespace vmcore
