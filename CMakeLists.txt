@@ -19,7 +19,7 @@ vmcore_layer(elf PUBLIC vmcore_memory PRIVATE vmcore_llvm vmcore_unpack vmcore_u
 vmcore_layer(layout PUBLIC vmcore_memory)
 vmcore_layer(model PUBLIC vmcore_layout)
 vmcore_layer(hotspot PUBLIC vmcore_model vmcore_elf)
-vmcore_layer(analysis PUBLIC vmcore_model)
+vmcore_layer(analysis PUBLIC vmcore_model vmcore_elf)
 vmcore_layer(dump PUBLIC vmcore_hotspot vmcore_analysis)
 vmcore_layer(report PUBLIC vmcore_dump)
 vmcore_layer(cli PUBLIC vmcore_report PRIVATE Boost::program_options)

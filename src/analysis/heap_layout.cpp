@@ -8,7 +8,7 @@ HeapLayout heap_layout(const Runtime& runtime) {
   layout.gc_in_progress = runtime.pause() != Pause::none;
   const auto count = [](GenerationUse& use, const HeapRegion& region) {
     ++use.regions;
-    use.used_bytes += region.used().size();
+    use.used_bytes += region.used().size() - region.free_bytes;
     use.capacity_bytes += region.end - region.start;
   };
   for (const HeapRegion& region : layout.regions) {

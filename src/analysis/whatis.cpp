@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "vmcore/elf/loaded_image.hpp"
+
 namespace vmcore {
 namespace {
 
@@ -31,6 +33,16 @@ void place_in_heap(const Runtime& runtime, Place& place, Findings& findings) {
         fmt::format("in the Java heap's {} region at {}, {}", region->kind, region->start,
                     place.address < region->top ? "between objects" : "above its last object");
   }
+}
+
+/// Also finds a library's zero-filled data, which no file backs.
+const Module* module_holding(const Process& process, Address address) {
+  if (const Module* mapped = process.module_at(address)) return mapped;
+  for (const Module& module : process.modules) {
+    const auto image = elf::LoadedImage::at(process.memory, module.range.begin);
+    if (image && image->loaded_segments().back().range.contains(address)) return &module;
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -73,7 +85,7 @@ Place whatis(const Runtime& runtime, Address address, Findings& findings) {
     place.description =
         fmt::format("{} {}", *place.offset == 0 ? "the start of" : "in", area->description);
     place.java_class = runtime.classes().at(area->range.begin);
-  } else if (const Module* module = runtime.process().module_at(address)) {
+  } else if (const Module* module = module_holding(runtime.process(), address)) {
     place.kind = "module";
     place.module = module;
     place.offset = address - module->range.begin;

@@ -56,12 +56,26 @@ Request split_words(const std::vector<std::string>& words) {
   // An abbreviation that works today would break when a later release adds an option.
   constexpr int kStyle =
       po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
+  const Command* command = guess_command(words);
+  // Text to search for often starts with a dash, as in -Xmx.
+  const auto dashed_text = [&](std::vector<std::string>& rest) -> std::vector<po::option> {
+    const std::string word = rest.front();
+    if (command == nullptr || !command->arguments.ends_with("TEXT") || !word.starts_with('-') ||
+        word.starts_with("--") || word.find_first_not_of("vqhj0123456789", 1) == std::string::npos)
+      return {};
+    rest.erase(rest.begin());
+    return {po::option("", {word})};
+  };
   Request request;
   try {
-    const po::parsed_options parsed =
-        po::command_line_parser(words).options(known).style(kStyle).allow_unregistered().run();
+    const po::parsed_options parsed = po::command_line_parser(words)
+                                          .options(known)
+                                          .style(kStyle)
+                                          .extra_style_parser(dashed_text)
+                                          .allow_unregistered()
+                                          .run();
     for (const po::option& each : parsed.options) {
-      if (each.unregistered) refuse_option(each.original_tokens.front(), guess_command(words));
+      if (each.unregistered) refuse_option(each.original_tokens.front(), command);
       const std::string value = each.value.empty() ? "" : each.value.front();
       if (each.position_key >= 0) {
         request.arguments.push_back(value);

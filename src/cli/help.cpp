@@ -5,16 +5,6 @@
 namespace vmcore::cli {
 namespace {
 
-void write_paragraph(report::TextWriter& text, std::string_view words) {
-  constexpr std::size_t kWidth = 80;
-  while (words.size() > kWidth) {
-    const std::size_t end = std::min(words.rfind(' ', kWidth), kWidth);
-    text.line("{}", words.substr(0, end));
-    words.remove_prefix(end + 1);
-  }
-  text.line("{}", words);
-}
-
 void write_options(report::TextWriter& text, std::vector<Option> options) {
   options.insert(options.end(), common_options().begin(), common_options().end());
   report::Table table("<<");
@@ -51,9 +41,9 @@ void write_program_help(report::TextWriter& text) {
   table.write(text, 2);
   write_options(text, {});
   text.blank();
-  write_paragraph(text,
-                  "Exit status: 0 a complete answer, 1 corruption found, 2 wrong usage, 3 no "
-                  "answer, 4 a partial answer.");
+  text.paragraph(
+      "Exit status: 0 a complete answer, 1 corruption found, 2 wrong usage, 3 no "
+      "answer, 4 a partial answer.");
   text.blank();
   text.line("Example:");
   text.line("  vmcore-analyze core.1234");
@@ -65,7 +55,7 @@ void write_help(report::TextWriter& text, const Command* command) {
   if (command == nullptr) return write_program_help(text);
   text.line("Usage: vmcore-analyze {} {} [OPTION...]", command->name, command->arguments);
   text.blank();
-  write_paragraph(text, command->details);
+  text.paragraph(command->details);
   write_options(text, command->options);
   text.blank();
   text.line("Example:");

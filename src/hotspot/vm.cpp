@@ -3,11 +3,13 @@
 #include "hotspot/classes/class_graph.hpp"
 #include "hotspot/classes/class_slots.hpp"
 #include "hotspot/classes/field_lists.hpp"
+#include "hotspot/classes/hierarchy.hpp"
 #include "hotspot/classes/metadata.hpp"
 #include "hotspot/crash/crash_reader.hpp"
 #include "hotspot/gc/collectors.hpp"
 #include "hotspot/gc/object_decoder.hpp"
 #include "hotspot/gc/references.hpp"
+#include "hotspot/integrity.hpp"
 #include "hotspot/stack/thread_reader.hpp"
 #include "hotspot/vm/areas.hpp"
 #include "hotspot/vm/flags.hpp"
@@ -78,8 +80,18 @@ const JavaClass* Vm::class_of_mirror(Address mirror) const {
   return objects().class_of_mirror(mirror);
 }
 
-unsigned Vm::reference_bytes() const {
-  return references().width();
+std::vector<const JavaClass*> Vm::interfaces(const JavaClass& java_class) const {
+  return hierarchy().interfaces(java_class);
+}
+
+const JavaClass* Vm::element_class(const JavaClass& array) const {
+  return hierarchy().element_class(array);
+}
+
+ReferenceFormat Vm::reference_format() const {
+  const HeaderFormat& header = objects().format();
+  return {references().width(), references().base(), references().shift(), header.alignment,
+          header.length_offset()};
 }
 
 ObjectHeader Vm::read_header(Address object) const {
@@ -107,12 +119,20 @@ std::optional<Crash> Vm::crash(Findings& findings) const {
   return read_crash(*this, findings);
 }
 
+const Integrity& Vm::integrity() const {
+  return integrity_.get([&] { return open_integrity(*this); });
+}
+
 std::optional<VmArea> Vm::area_at(Address address) const {
   return find_vm_area(*this, address);
 }
 
 const Flags& Vm::vm_flags() const {
   return flags_.get([&] { return std::make_unique<Flags>(capability("flags"), findings_); });
+}
+
+const Hierarchy& Vm::hierarchy() const {
+  return hierarchy_.make(*this);
 }
 
 const Metadata& Vm::metadata() const {

@@ -10,6 +10,7 @@ namespace vmcore::hotspot {
 class ClassSlots;
 class FieldLists;
 class Flags;
+class Hierarchy;
 class Metadata;
 class ObjectDecoder;
 class References;
@@ -32,23 +33,27 @@ class Vm final : public Runtime {
   const std::vector<JavaField>& declared_fields(const JavaClass& java_class) const override;
   std::vector<Slot> class_slots(const JavaClass& java_class, SlotState state) const override;
   const JavaClass* class_of_mirror(Address mirror) const override;
-  unsigned reference_bytes() const override;
+  std::vector<const JavaClass*> interfaces(const JavaClass& java_class) const override;
+  const JavaClass* element_class(const JavaClass& array) const override;
+  ReferenceFormat reference_format() const override;
   ObjectHeader read_header(Address object) const override;
   Value read_value(Address slot, JavaKind kind) const override;
   bool is_in_heap(Address address) const override;
   const Heap& heap() const override;
   const ThreadReader& threads() const override;
   std::optional<Crash> crash(Findings& findings) const override;
+  const Integrity& integrity() const override;
   std::optional<VmArea> area_at(Address address) const override;
 
   Capability capability(std::string_view name) const { return {name, manifest_, table_, memory()}; }
   StructPtr at(Address address) const { return {memory(), address}; }
   const Module& libjvm() const { return libjvm_; }
   /// For damage in the parts below, which bears on every answer that follows.
-  Findings& findings() const { return findings_; }
+  Findings& findings() const override { return findings_; }
   const Log& log() const { return log_; }
 
   const Flags& vm_flags() const;
+  const Hierarchy& hierarchy() const;
   const Metadata& metadata() const;
   const References& references() const;
   const ObjectDecoder& objects() const;
@@ -72,6 +77,8 @@ class Vm final : public Runtime {
   Lazy<ClassSlots> slots_;
   Lazy<ObjectDecoder> objects_;
   Lazy<ThreadList> thread_list_;
+  Lazy<Hierarchy> hierarchy_;
+  Lazy<Integrity> integrity_;
   Lazy<Heap> heap_;
   Lazy<ThreadReader> threads_;
 };

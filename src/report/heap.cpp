@@ -21,7 +21,7 @@ std::vector<RegionRun> runs_of(const std::vector<HeapRegion>& regions) {
     if (!continues) runs.push_back({region});
     runs.back().extent.end = region.end;
     ++runs.back().regions;
-    runs.back().used_bytes += region.used().size();
+    runs.back().used_bytes += region.used().size() - region.free_bytes;
   }
   return runs;
 }

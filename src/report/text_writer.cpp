@@ -11,6 +11,17 @@ void TextWriter::write_line(std::string_view text) {
   output_.put('\n');
 }
 
+void TextWriter::paragraph(std::string_view words, std::size_t indent) {
+  constexpr std::size_t kWidth = 80;
+  while (!words.empty()) {
+    std::size_t end =
+        words.size() + indent <= kWidth ? words.size() : words.rfind(' ', kWidth - indent);
+    if (end == std::string_view::npos) end = std::min(words.find(' '), words.size());
+    line("{:{}}{}", "", indent, words.substr(0, end));
+    words.remove_prefix(std::min(end + 1, words.size()));
+  }
+}
+
 void TextWriter::omitted(std::uint64_t shown, std::uint64_t total) {
   if (shown < total) line("... and {} more; --top all shows every one", with_commas(total - shown));
 }

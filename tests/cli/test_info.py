@@ -61,7 +61,9 @@ def test_counters_equal_jcmd_or_are_absent(shop):
     if counters or holds_counters(shop):
         assert {name: counters[name] for name in FIXED_COUNTERS} == {
             name: shop.counters[name] for name in FIXED_COUNTERS}
-        assert shop.counters.keys() <= counters.keys()
+        # jcmd makes up the sun.perfdata counters from the header of their memory.
+        missing = shop.counters.keys() - counters.keys()
+        assert all(name.startswith("sun.perfdata.") for name in missing)
 
 
 def test_modules_place_libjvm(shop):
@@ -89,7 +91,9 @@ def test_summary_agrees_with_the_heap_commands(shop):
     assert top == histogram["classes"][:len(top)]
     assert "fixture.Order" in {each["name"] for each in top}
     assert summary["heap"]["objects"] == histogram["total"]["instances"]
-    assert summary["heap"]["used_bytes"] == answer("heap", shop.core)["used_bytes"]
+    assert summary["heap"]["used_bytes"] == histogram["total"]["bytes"]
+    # The collector also counts open allocation buffers and padding.
+    assert 0 <= answer("heap", shop.core)["used_bytes"] - histogram["total"]["bytes"] < 12 << 20
     assert summary["heap"]["gc_in_progress"] is False
 
 

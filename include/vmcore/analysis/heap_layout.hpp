@@ -9,7 +9,8 @@ namespace vmcore {
 struct GenerationUse {
   std::string_view name;
   std::uint64_t regions = 0;
-  std::uint64_t used_bytes = 0;  ///< below the regions' tops, free gaps between objects included
+  std::uint64_t used_bytes =
+      0;  ///< as the collector counts it: with open allocation buffers and padding
   std::uint64_t capacity_bytes = 0;
 };
 
@@ -21,7 +22,7 @@ struct HeapLayout {
   bool gc_in_progress = false;
 };
 
-/// Reads the collector's own records, and no object.
+/// Reads the collector's own records.
 HeapLayout heap_layout(const Runtime& runtime);
 
 }  // namespace vmcore

@@ -19,6 +19,9 @@ struct Limits {
   static constexpr std::uint64_t kValueCharacters = 10000;
   static constexpr std::uint64_t kMemoryDumpBytes = 1U << 26;
   static constexpr std::uint64_t kStructsFileBytes = 1U << 24;
+  static constexpr std::uint64_t kHeapBytes = std::uint64_t{1} << 45;
+  static constexpr std::uint64_t kHandleBlocks = 1U << 22;
+  static constexpr std::uint64_t kSuspects = 100000;
   static constexpr std::uint64_t kFindings = 1000;
   static constexpr unsigned kJobs = 1024;
 };

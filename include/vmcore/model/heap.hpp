@@ -17,6 +17,8 @@ struct HeapRegion {
   std::string_view kind;  ///< eden, survivor, old, humongous, humongous_continued, archive, free
   std::string_view generation;  ///< young, old or free
 
+  std::uint64_t free_bytes = 0;  ///< below the top, on the collector's free lists
+
   AddressRange used() const { return {start, top}; }
 };
 
@@ -39,7 +41,21 @@ class ObjectSink {
 
 struct WalkCoverage {
   std::uint64_t used_bytes = 0;
-  std::uint64_t skipped_bytes = 0;  ///< of those, how many could not be parsed
+  std::uint64_t skipped_bytes = 0;    ///< of those, how many could not be parsed
+  std::vector<AddressRange> skipped;  ///< in address order
+};
+
+/// Why a healthy VM may look damaged at some place, having been stopped at an arbitrary instant.
+struct Excuse {
+  std::string_view kind;
+  std::string_view when;
+
+  /// Makes the finding inconclusive, and says why.
+  void apply(Finding& finding) const {
+    finding.kind = kind;
+    finding.severity = Severity::inconclusive;
+    finding.message += fmt::format(", as can happen {}", when);
+  }
 };
 
 class Heap {
@@ -53,6 +69,12 @@ class Heap {
   /// The object that covers `address`, found by walking up to it.
   virtual std::optional<HeapObject> object_containing(Address address,
                                                       Findings& findings) const = 0;
+
+  /// The class of each of `objects`, which a walk must have found.
+  virtual void classes_of(std::span<const Address> objects, std::span<ClassId> classes) const = 0;
+  /// Whether valid objects fill `range` exactly.
+  virtual bool holds_objects(AddressRange range) const = 0;
+  virtual std::optional<Excuse> excuse_at(Address address) const = 0;
 };
 
 /// Walks the heap with one State per thread, each a copy of `initial`, and returns them for

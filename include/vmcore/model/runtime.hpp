@@ -35,9 +35,20 @@ struct Setting {
 };
 
 struct Crash;
+class Integrity;
 class ThreadReader;
 
 enum class Pause { none, young, full, unknown };
+
+/// What a hot loop needs to read references and arrays by itself. The address is
+/// `base + (stored << shift)`, unless the collector has moved the object: read_value() knows.
+struct ReferenceFormat {
+  unsigned bytes = kWord;
+  std::uint64_t base = 0;
+  unsigned shift = 0;
+  std::uint64_t alignment = kWord;
+  std::uint64_t array_length_offset = 0;
+};
 
 struct ObjectHeader {
   const JavaClass* java_class = nullptr;
@@ -62,6 +73,9 @@ class Runtime {
   const AddressSpace& memory() const { return process().memory; }
   virtual const FieldTable& field_table() const = 0;
 
+  /// Damage met so far in the file and the VM's shared structures. It bears on every answer.
+  virtual const Findings& findings() const = 0;
+
   virtual const VmInfo& vm() const = 0;
   virtual CommandLine command_line() const = 0;
   virtual std::vector<Setting> flags() const = 0;
@@ -77,8 +91,14 @@ class Runtime {
   /// The class that a java.lang.Class object stands for; null for a primitive type.
   virtual const JavaClass* class_of_mirror(Address mirror) const = 0;
 
+  /// Every interface that the class implements, directly or not.
+  virtual std::vector<const JavaClass*> interfaces(const JavaClass& java_class) const = 0;
+  /// Null unless `array` is an array of references.
+  virtual const JavaClass* element_class(const JavaClass& array) const = 0;
+
+  virtual ReferenceFormat reference_format() const = 0;
   /// The size of a reference in a field or element.
-  virtual unsigned reference_bytes() const = 0;
+  unsigned reference_bytes() const { return reference_format().bytes; }
   virtual ObjectHeader read_header(Address object) const = 0;
   /// Reads a field or element. A reference is decoded, and followed if its object has moved.
   virtual Value read_value(Address slot, JavaKind kind) const = 0;
@@ -91,6 +111,7 @@ class Runtime {
   /// Nothing for a snapshot of a healthy process.
   virtual std::optional<Crash> crash(Findings& findings) const = 0;
 
+  virtual const Integrity& integrity() const = 0;
   virtual std::optional<VmArea> area_at(Address address) const = 0;
 };
 

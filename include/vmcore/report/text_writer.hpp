@@ -25,6 +25,8 @@ class TextWriter {
     output_.put('\t');
     line(format, std::forward<Arguments>(arguments)...);
   }
+  /// Words broken into lines that fit a terminal.
+  void paragraph(std::string_view words, std::size_t indent = 0);
   void blank() { output_.put('\n'); }
 
   /// Says how many of `total` a list that shows `shown` leaves out, if any.

@@ -19,7 +19,7 @@ Command find_command() {
           .summary = "the Strings that contain a text",
           .details =
               "Lists the Strings in the heap that contain TEXT, matching case. Put -- before a "
-              "TEXT that starts with a dash.",
+              "TEXT that looks like an option.",
           .example = "core.1234 jdbc:",
           .options = {kTopOption},
           .run = run_find};

@@ -24,8 +24,8 @@ class ClassGraphReader {
         is_anonymous_(fields_.optional_member("ClassLoaderData::_is_unsafe_anonymous")) {}
 
   std::unique_ptr<ClassTable> read() {
-    const bool whole = vm_.findings().attempt("the list of class loaders", [&] { read_loaders(); });
-    if (!whole || damaged_lists_) read_subclass_tree();
+    damaged_lists_ |= !vm_.findings().attempt("the list of class loaders", [&] { read_loaders(); });
+    read_subclass_tree();
     if (classes_.empty()) {
       const std::vector<Finding> causes = vm_.findings().list();
       throw InputError("no_classes", fmt::format("no class can be read from this core ({})",
@@ -53,6 +53,12 @@ class ClassGraphReader {
           fmt::format("the classes of the loader data at {}", data.address()),
           [&] { read_loader(data); });
       damaged_lists_ = damaged_lists_ || !whole;
+      loader_data_.insert(data.address());
+      // The boot loader came first, so it is last.
+      if (!data.pointer(next) && loader_of(data)) {
+        throw CorruptData(data.address_of(next),
+                          fmt::format("it ends at {}, before the boot loader", data.address()));
+      }
     }
   }
 
@@ -94,7 +100,19 @@ class ClassGraphReader {
     });
   }
 
-  /// A second way to the classes behind a broken link. It misses some array classes.
+  /// Takes in a class that no list has, unless its loader is being unloaded.
+  void adopt(const StructPtr& klass) {
+    const StructPtr data = klass.follow(klass_loader_data_);
+    if (!damaged_lists_ && !loader_data_.contains(data.address())) return;
+    read_class(klass, data);
+    if (damaged_lists_) return;
+    vm_.findings().add(
+        {"bad_class_list", Severity::corrupt, data.address(),
+         fmt::format("the list of classes of the loader data at {} ends early", data.address())});
+  }
+
+  /// A second way to the classes, which shows a broken link and gets past it. It misses some
+  /// array classes.
   void read_subclass_tree() {
     const Member subclass = fields_.member("Klass::_subklass");
     const Member sibling = fields_.member("Klass::_next_sibling");
@@ -109,8 +127,7 @@ class ClassGraphReader {
       const StructPtr klass = vm_.at(pending.back());
       pending.pop_back();
       vm_.findings().attempt("the tree of subclasses", [&] {
-        if (table_->at(klass.address()) == nullptr)
-          read_class(klass, klass.follow(klass_loader_data_));
+        if (table_->at(klass.address()) == nullptr) adopt(klass);
         if (table_->at(klass.address()) == nullptr) return;
         for (const Address next : {klass.pointer(subclass), klass.pointer(sibling),
                                    klasses_.super_of(klass.address())}) {
@@ -122,7 +139,13 @@ class ClassGraphReader {
 
   /// Leaves no cycle, so users may follow `super` without a guard.
   void link_superclasses() {
+    const JavaClass* object = table_->boot_class("java.lang.Object");
     for (JavaClass* java_class : classes_) {
+      // The VM has String[] extend Object[]; Java does not.
+      if (java_class->is_array) {
+        java_class->super = object;
+        continue;
+      }
       vm_.findings().attempt("a superclass", [&] {
         const Address address = klasses_.super_of(java_class->address);
         const JavaClass* super = table_->at(address);
@@ -155,6 +178,7 @@ class ClassGraphReader {
   std::unique_ptr<ClassTable> table_ = std::make_unique<ClassTable>();
   std::vector<JavaClass*> classes_;
   ChainGuard class_guard_{"the list of classes", Limits::kClasses};
+  std::unordered_set<Address> loader_data_;
   bool damaged_lists_ = false;
 };
 

@@ -37,12 +37,12 @@ std::vector<AllocationBuffer> read_allocation_buffers(const Vm& vm) {
     vm.findings().attempt("a thread's allocation buffer", [&] {
       const StructPtr stored = record.thread.embedded(tlab);
       const AllocationBuffer buffer{stored.pointer(start), stored.pointer(top),
-                                    stored.pointer(end) + reserve, record.in_java || record.in_vm};
+                                    stored.pointer(end) + reserve, record.thread.address()};
       if (!buffer.top || !buffer.start) return;
       if (heap.contains(buffer.start) && buffer.start <= buffer.top && buffer.top <= buffer.end &&
           buffer.end <= heap.end) {
         buffers.push_back(buffer);
-      } else if (!buffer.owner_is_running && vm.pause() == Pause::none) {
+      } else if (!record.in_java && !record.in_vm && vm.pause() == Pause::none) {
         throw CorruptData(stored.address(),
                           fmt::format("its start {}, top {} and end {} are impossible",
                                       buffer.start, buffer.top, buffer.end));

@@ -23,6 +23,9 @@ const Collector& find_collector(const Vm& vm);
 /// Throws InputError, naming the collector, if its heap cannot be walked.
 std::unique_ptr<Heap> open_heap(const Vm& vm);
 
+/// Adds the young spaces that Serial and CMS share, and returns the old generation.
+StructPtr plan_young_generation(const Vm& vm, const StructPtr& heap, HeapPlan& plan);
+
 void plan_serial(const Vm& vm, const StructPtr& heap, HeapPlan& plan);
 void plan_cms(const Vm& vm, const StructPtr& heap, HeapPlan& plan);
 void plan_parallel(const Vm& vm, const StructPtr& heap, HeapPlan& plan);

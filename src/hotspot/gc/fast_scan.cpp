@@ -1,48 +1,125 @@
 #include "hotspot/gc/fast_scan.hpp"
 
+#include <algorithm>
+#include <array>
+
 namespace vmcore::hotspot {
 namespace {
 
-template <ClassPointer kFormat>
-ScanResult scan(const ObjectDecoder& objects, const ScanWindow window, std::span<HeapObject> out) {
-  constexpr std::uint64_t kPrefetchDistance = 1024;
-  const SizeTable::View table = objects.sizes().view();
-  const std::uint64_t slack = objects.format().alignment - 1;
-  const unsigned mark_shift = objects.format().mark_class_shift;
+constexpr std::uint64_t kPrefetchDistance = 6144;
 
-  std::uint64_t at = 0;
-  HeapObject* next = out.data();
-  for (HeapObject* const full = next + out.size(); next != full; ++next) {
-    const std::uint8_t* header = window.bytes + at;
-    __builtin_prefetch(header + kPrefetchDistance);
-    std::uint64_t key = 0;
-    if constexpr (kFormat == ClassPointer::narrow) key = load<std::uint32_t>(header + kWord);
-    if constexpr (kFormat == ClassPointer::wide) key = load<std::uint64_t>(header + kWord);
-    if constexpr (kFormat == ClassPointer::in_mark) key = load<std::uint64_t>(header) >> mark_shift;
-    const SizeTable::Rule& rule = table.find(key);
-    // No branch on arrays: an instance has elements of zero bytes.
-    const std::uint64_t length = load<std::uint32_t>(header + HeaderFormat::length_offset(kFormat));
-    const std::uint64_t bytes = (rule.fixed_bytes + slack + length * rule.element_bytes) & ~slack;
-    if (bytes > window.size - at) break;
-    *next = {window.start + at, bytes, rule.class_id};
-    at += bytes;
+/// Reads headers of one format, with everything it needs in registers.
+template <ClassPointer kFormat>
+class Scanner {
+ public:
+  Scanner(const ObjectDecoder& objects, const ScanWindow& window)
+      : table_(objects.sizes().view()),
+        slack_(objects.format().alignment - 1),
+        mark_shift_(objects.format().mark_class_shift),
+        window_(window) {}
+
+  ScanResult linear(std::span<HeapObject> out) const {
+    ScanResult done;
+    while (out.size() - done.objects >= 2 * kLaneObjects &&
+           window_.size - done.bytes > 2 * kLaneBytes) {
+      if (!two_lanes(out.data(), done)) break;
+    }
+    if (done.objects == 0 || out.size() - done.objects >= 2 * kLaneObjects) {
+      const std::size_t most = std::min(out.size(), done.objects + kLaneObjects);
+      while (done.objects != most && advance(done.bytes, window_.size, out[done.objects]))
+        ++done.objects;
+    }
+    return done;
   }
-  return {static_cast<std::size_t>(next - out.data()), at};
+
+  /// The marks give each address, so these loads do not wait for one another.
+  ScanResult marked(const RegionMarks& marks, std::span<HeapObject> out) const {
+    ScanResult done;
+    while (done.objects != out.size() && done.bytes < window_.size) {
+      const std::uint64_t following =
+          marks.next_marked(window_.start + done.bytes + slack_ + 1) - window_.start;
+      if (!advance(done.bytes, following, out[done.objects])) break;
+      done = {done.objects + 1, following};
+    }
+    return done;
+  }
+
+ private:
+  static constexpr std::uint64_t kLaneBytes = 2048;
+  static constexpr std::size_t kLaneObjects = kLaneBytes / kWord + 8;
+
+  const SizeTable::Rule& rule_at(std::uint64_t at) const {
+    return table_.find(HeaderFormat::class_key(kFormat, mark_shift_, window_.bytes + at));
+  }
+
+  /// Steps over the object at `at`, unless it needs care or does not end by `end`.
+  bool advance(std::uint64_t& at, std::uint64_t end, HeapObject& found) const {
+    const SizeTable::Rule& rule = rule_at(at);
+    // No branch on arrays: an instance has elements of zero bytes.
+    const std::uint64_t length =
+        load<std::uint32_t>(window_.bytes + at + HeaderFormat::length_offset(kFormat));
+    const std::uint64_t bytes = (rule.fixed_bytes + slack_ + length * rule.element_bytes) & ~slack_;
+    if (bytes > std::min(end - at, kLargeObjectBytes - 1)) return false;
+    __builtin_prefetch(window_.bytes + at + kPrefetchDistance);
+    found = {window_.start + at, bytes, rule.class_id};
+    at += bytes;
+    return true;
+  }
+
+  /// Each object's address waits for the size of the one before, which leaves the CPU idle. So
+  /// this guesses where an object starts further on, and walks from both places at once. The
+  /// second lane counts only if the first arrives exactly there.
+  bool two_lanes(HeapObject* out, ScanResult& done) const {
+    constexpr std::uint64_t kGuessWithin = 64;
+    std::uint64_t seam = done.bytes + kLaneBytes;
+    while (rule_at(seam).key == 0) {
+      seam += slack_ + 1;
+      if (seam > done.bytes + kLaneBytes + kGuessWithin) return false;
+    }
+    std::array<HeapObject, kLaneObjects> ahead;
+    HeapObject* first = out + done.objects;
+    HeapObject* second = ahead.data();
+    std::uint64_t at = done.bytes;
+    std::uint64_t ahead_at = seam;
+    // Both lanes step together, so the second never holds more objects than the first.
+    while (advance(at, seam, *first)) {
+      ++first;
+      if (!advance(ahead_at, window_.size, *second)) break;
+      ++second;
+    }
+    while (advance(at, seam, *first)) ++first;
+    const bool met = at == seam;
+    if (met) first = std::copy(ahead.data(), second, first);
+    done = {static_cast<std::size_t>(first - out), met ? ahead_at : at};
+    return met;
+  }
+
+  SizeTable::View table_;
+  std::uint64_t slack_;
+  unsigned mark_shift_;
+  ScanWindow window_;
+};
+
+template <ClassPointer kFormat>
+ScanResult scan(const ObjectDecoder& objects, const ScanWindow& window, const RegionMarks* marks,
+                std::span<HeapObject> out) {
+  const Scanner<kFormat> scanner(objects, window);
+  return marks != nullptr ? scanner.marked(*marks, out) : scanner.linear(out);
 }
 
 }  // namespace
 
 ScanResult scan_objects(const ObjectDecoder& objects, const ScanWindow& window,
-                        std::span<HeapObject> out) {
+                        const RegionMarks* marks, std::span<HeapObject> out) {
   switch (objects.format().class_pointer) {
     case ClassPointer::narrow:
-      return scan<ClassPointer::narrow>(objects, window, out);
+      return scan<ClassPointer::narrow>(objects, window, marks, out);
     case ClassPointer::wide:
-      return scan<ClassPointer::wide>(objects, window, out);
+      return scan<ClassPointer::wide>(objects, window, marks, out);
     case ClassPointer::in_mark:
       break;
   }
-  return scan<ClassPointer::in_mark>(objects, window, out);
+  return scan<ClassPointer::in_mark>(objects, window, marks, out);
 }
 
 }  // namespace vmcore::hotspot

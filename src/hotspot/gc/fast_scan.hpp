@@ -3,16 +3,15 @@
 #include <span>
 
 #include "hotspot/gc/object_decoder.hpp"
+#include "hotspot/gc/region_marks.hpp"
 
 namespace vmcore::hotspot {
 
+/// An object this large leaves the hot loop, to be checked for having swallowed others.
+inline constexpr std::uint64_t kLargeObjectBytes = 4096;
+
 /// A stretch of a space whose bytes lie together, with room to read a header at its last word.
 struct ScanWindow {
-  /// How many readable bytes must follow the window.
-  static constexpr std::uint64_t kMargin = 24;
-  /// Far below SizeTable::kNeedsCare, and below any array with a negative length.
-  static constexpr std::uint64_t kLargest = 1U << 28;
-
   Address start;
   const std::uint8_t* bytes = nullptr;
   std::uint64_t size = 0;
@@ -20,12 +19,13 @@ struct ScanWindow {
 
 struct ScanResult {
   std::size_t objects = 0;
-  std::uint64_t bytes = 0;
+  std::uint64_t bytes = 0;  ///< from the window's start to the next object
 };
 
 /// The hot loop. Decodes objects from the window's start until `out` is full, or it meets one
-/// that needs care: an unknown or special class, or a size that leaves the window.
+/// that needs care: an unknown or special class, a large object, or one that leaves the window.
+/// With `marks`, it goes from one marked object to the next.
 ScanResult scan_objects(const ObjectDecoder& objects, const ScanWindow& window,
-                        std::span<HeapObject> out);
+                        const RegionMarks* marks, std::span<HeapObject> out);
 
 }  // namespace vmcore::hotspot

@@ -102,7 +102,7 @@ void plan_g1_marking(const Vm& vm, const Capability& fields, const StructPtr& he
       marking ? find_limit(fields, regions, plan.spaces, marking->has_two_bitmaps) : std::nullopt;
   if (!limit) {
     vm.log()("G1's mark bitmap was not found");
-    plan.may_hold_unparsable_garbage = true;
+    plan.may_hold_stale_garbage = true;
     return;
   }
   vm.log()("G1: mark bitmap at {}, limit at offset {} of a region", marking->bitmap.data,
@@ -113,6 +113,11 @@ void plan_g1_marking(const Vm& vm, const Capability& fields, const StructPtr& he
   for (std::size_t i = 0; i < regions.size(); ++i) {
     Space& space = plan.spaces[i];
     if (space.kind != "old" && space.kind != "humongous") continue;
+    // The first G1 unloads classes at remark, but trusts the new marks only from cleanup on.
+    if (fields.has("G1OffsetTableContigSpace") &&
+        regions[i].pointer({limit->offset + kWord}) > space.start) {
+      plan.may_hold_stale_garbage = true;
+    }
     const Address until = regions[i].pointer(*limit);
     if (space.start <= until && (until <= space.top || space.packing == Packing::humongous)) {
       space.marked_until = std::min(until, space.top);

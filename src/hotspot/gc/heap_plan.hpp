@@ -34,7 +34,7 @@ struct AllocationBuffer {
   Address start;
   Address top;
   Address end;
-  bool owner_is_running = false;
+  Address thread;
 };
 
 /// All that a linear walk needs to know about a collector's heap.
@@ -43,8 +43,9 @@ struct HeapPlan {
   std::vector<AllocationBuffer> buffers;  ///< in address order
   std::optional<MarkBitmap> bitmap;
   std::uint64_t smallest_block = 0;  ///< in a free-list space
-  /// Whether dead objects of unloaded classes may be there with no bitmap to tell them by.
-  bool may_hold_unparsable_garbage = false;
+  /// Whether old spaces may hold dead objects whose classes or referents are already freed, with
+  /// nothing to tell them by.
+  bool may_hold_stale_garbage = false;
 };
 
 }  // namespace vmcore::hotspot

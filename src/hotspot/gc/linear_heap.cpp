@@ -2,65 +2,59 @@
 
 #include <algorithm>
 
+#include "hotspot/gc/fast_scan.hpp"
+#include "hotspot/gc/pieces.hpp"
 #include "hotspot/gc/space_walker.hpp"
 #include "vmcore/base/parallel.hpp"
+#include "vmcore/base/text.hpp"
+#include "vmcore/memory/memory_window.hpp"
 
 namespace vmcore::hotspot {
 
-LinearHeap::LinearHeap(const Vm& vm, HeapPlan plan)
-    : vm_(vm), plan_(std::move(plan)), regions_(plan_.spaces.begin(), plan_.spaces.end()) {}
-
-/// A guess only: old objects can linger inside fillers, and an array can hold anything.
-Address LinearHeap::guess_seam(const Space& space, Address near) const {
-  constexpr std::uint64_t kSearchBytes = 16U << 10;
-  constexpr unsigned kChain = 32;
-  const auto buffer = std::ranges::upper_bound(plan_.buffers, near, {}, &AllocationBuffer::top);
-  if (buffer != plan_.buffers.begin() && near < std::prev(buffer)->end) return {};
-  const Address bound =
-      buffer != plan_.buffers.end() ? std::min(buffer->top, space.top) : space.top;
-  const AddressRange search{near, std::min(near + kSearchBytes, bound)};
-  const Address found = ObjectFinder(vm_.memory(), vm_.objects()).find(search, bound, kChain);
-  return found < search.end ? found : Address();
+const std::vector<HeapRegion>& LinearHeap::regions() const {
+  return regions_.get([&] {
+    auto regions = std::make_unique<std::vector<HeapRegion>>();
+    for (const Space& space : plan_.spaces) {
+      regions->push_back(space);
+      if (space.packing != Packing::free_list) continue;
+      SpaceWalker walker(
+          vm_, plan_, space, [](std::span<const HeapObject>) {},
+          [&](AddressRange skipped) { vm_.findings().add(explain_skip(skipped)); });
+      walker.walk(space.used());
+      regions->back().free_bytes = walker.free_bytes();
+    }
+    return regions;
+  });
 }
 
-std::vector<LinearHeap::Piece> LinearHeap::split(unsigned jobs) const {
-  constexpr std::uint64_t kSmallestPiece = 8U << 20;
-  constexpr unsigned kPiecesPerJob = 8;
-  std::vector<Piece> pieces;
-  for (const Space& space : plan_.spaces) {
-    if (space.packing == Packing::none || space.used().empty()) continue;
-    pieces.push_back({&space, space.used()});
-    if (space.packing != Packing::contiguous || jobs == 1 || vm_.pause() != Pause::none) continue;
-    const std::uint64_t stride =
-        std::max(kSmallestPiece, space.used().size() / jobs / kPiecesPerJob);
-    for (std::uint64_t at = stride; at < space.used().size(); at += stride) {
-      if (const Address seam = guess_seam(space, space.start + at)) {
-        pieces.back().range.end = seam;
-        pieces.push_back({&space, {seam, space.top}});
-      }
-    }
-  }
-  return pieces;
+/// For the rest of a humongous object, the space where it starts.
+const Space* LinearHeap::space_of(Address address) const {
+  auto space = std::ranges::upper_bound(plan_.spaces, address, {}, &Space::end);
+  if (space == plan_.spaces.end() || !space->used().contains(address)) return nullptr;
+  while (space != plan_.spaces.begin() && space->kind == "humongous_continued") --space;
+  return &*space;
 }
 
-/// A seam is true if the walk before it ended exactly there. Returns whether any was not.
-bool LinearHeap::join_at_false_seams(std::vector<Piece>& pieces, bool join_all) {
-  const auto is_false = [&](std::size_t i) {
-    return pieces[i].range.end != pieces[i].space->top && pieces[i].reached != pieces[i].range.end;
-  };
-  bool any_false = false;
-  std::vector<Piece> joined;
-  for (std::size_t i = 0; i < pieces.size(); ++i) any_false = any_false || is_false(i);
-  if (!any_false) return false;
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
-    if (i > 0 && pieces[i].space == pieces[i - 1].space && (join_all || is_false(i - 1))) {
-      joined.back().range.end = pieces[i].range.end;
-    } else {
-      joined.push_back(pieces[i]);
-    }
+std::optional<Excuse> LinearHeap::excuse_at(Address address) const {
+  const Space* space = space_of(address);
+  return excuses_.make(vm_, plan_).at(space != nullptr ? *space : Space(), address);
+}
+
+Finding LinearHeap::explain_skip(AddressRange skipped) const {
+  const DecodedObject object = vm_.objects().decode(skipped.begin);
+  Finding finding{"bad_class_pointer", Severity::corrupt, skipped.begin,
+                  vm_.objects().describe_defect(skipped.begin, object)};
+  if (object.java_class != nullptr)
+    finding.kind = object.java_class->is_array ? "bad_array_length" : "bad_size";
+  if (object.defect == Defect::missing_memory) {
+    finding.kind = "missing_memory";
+    finding.severity = Severity::inconclusive;
+  } else if (const std::optional<Excuse> excuse = excuse_at(skipped.begin)) {
+    excuse->apply(finding);
   }
-  pieces = std::move(joined);
-  return true;
+  finding.message +=
+      fmt::format("; skipped {} up to {}", counted(skipped.size(), "byte"), skipped.end);
+  return finding;
 }
 
 void LinearHeap::note_pause(Findings& findings) const {
@@ -75,44 +69,87 @@ void LinearHeap::note_pause(Findings& findings) const {
 
 WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& findings) const {
   constexpr int kTriesWithSeams = 2;
-  note_pause(findings);
-  std::vector<Piece> pieces = split(std::max(jobs, 1U));
-  const auto workers =
-      static_cast<unsigned>(std::clamp<std::size_t>(pieces.size(), 1, std::max(jobs, 1U)));
-  for (int tries = 1;; ++tries) {
+  jobs = std::max(jobs, 1U);
+  std::vector<Piece> pieces = split_into_pieces(vm_, plan_, jobs);
+  const auto workers = static_cast<unsigned>(std::clamp<std::size_t>(pieces.size(), 1, jobs));
+  int tries = 0;
+  do {
     vm_.log()("walking {} pieces on {} threads", pieces.size(), workers);
-    Findings met;
     sink.begin(workers);
     parallel_for(pieces.size(), workers, [&](std::size_t index, unsigned worker) {
       Piece& piece = pieces[index];
-      SpaceWalker walker(vm_, plan_, *piece.space, met,
-                         [&](std::span<const HeapObject> batch) { sink.take(worker, batch); });
+      piece.skipped.clear();
+      SpaceWalker walker(
+          vm_, plan_, *piece.space,
+          [&](std::span<const HeapObject> batch) { sink.take(worker, batch); },
+          [&](AddressRange skipped) { piece.skipped.push_back(skipped); });
       piece.reached = walker.walk(piece.range);
-      piece.skipped_bytes = walker.skipped_bytes();
+      piece.free_bytes = walker.free_bytes();
     });
-    if (join_at_false_seams(pieces, tries >= kTriesWithSeams)) continue;
+  } while (join_at_false_seams(pieces, ++tries >= kTriesWithSeams));
 
-    findings.add_all(met);
-    WalkCoverage coverage;
-    for (const Space& space : plan_.spaces) coverage.used_bytes += space.used().size();
-    for (const Piece& piece : pieces) coverage.skipped_bytes += piece.skipped_bytes;
-    vm_.log()("walked {} bytes", coverage.used_bytes);
-    return coverage;
+  note_pause(findings);
+  WalkCoverage coverage;
+  for (const Space& space : plan_.spaces) coverage.used_bytes += space.used().size();
+  for (const Piece& piece : pieces) {
+    coverage.used_bytes -= piece.free_bytes;
+    for (const AddressRange skipped : piece.skipped) {
+      coverage.skipped_bytes += skipped.size();
+      coverage.skipped.push_back(skipped);
+      findings.add(explain_skip(skipped));
+    }
   }
+  vm_.log()("walked {} bytes", coverage.used_bytes);
+  return coverage;
 }
 
 std::optional<HeapObject> LinearHeap::object_containing(Address address, Findings& findings) const {
-  auto space = std::ranges::upper_bound(plan_.spaces, address, {}, &Space::end);
-  if (space == plan_.spaces.end() || !space->used().contains(address)) return std::nullopt;
-  while (space != plan_.spaces.begin() && space->kind == "humongous_continued") --space;
-  if (space->packing == Packing::none) return std::nullopt;
-
+  const Space* space = space_of(address);
+  if (space == nullptr || space->packing == Packing::none) return std::nullopt;
   note_pause(findings);
-  std::optional<HeapObject> last;
-  SpaceWalker walker(vm_, plan_, *space, findings,
-                     [&](std::span<const HeapObject> batch) { last = batch.back(); });
-  walker.walk({space->start, address + 1});
-  return last && address - last->address < last->bytes ? last : std::nullopt;
+  std::optional<HeapObject> found;
+  SpaceWalker walker(
+      vm_, plan_, *space,
+      [&](std::span<const HeapObject> batch) {
+        const auto after = std::ranges::upper_bound(batch, address, {}, &HeapObject::address);
+        if (after != batch.begin() && address - after[-1].address < after[-1].bytes)
+          found = after[-1];
+      },
+      [&](AddressRange skipped) {
+        if (skipped.contains(address)) findings.add(explain_skip(skipped));
+      });
+  // The object after it shows whether an array's length is right, so go a little further.
+  const Address next = walker.walk({space->start, address + 1});
+  if (found && next < space->top && vm_.classes()[found->class_id].is_array) {
+    const Address array = found->address;
+    found.reset();
+    walker.walk({array, std::min(space->top, next + kLargeObjectBytes)});
+  }
+  return found;
+}
+
+void LinearHeap::classes_of(std::span<const Address> objects, std::span<ClassId> classes) const {
+  // All the loads are started before any is needed, since most miss the cache.
+  constexpr std::size_t kAtOnce = 64;
+  const ObjectDecoder& decoder = vm_.objects();
+  MemoryWindow memory(vm_.memory());
+  std::array<const std::uint8_t*, kAtOnce> headers{};
+  for (std::size_t first = 0; first < objects.size(); first += kAtOnce) {
+    const std::size_t count = std::min(kAtOnce, objects.size() - first);
+    for (std::size_t i = 0; i < count; ++i) {
+      headers[i] = memory.find(objects[first + i], HeaderFormat::kLongest);
+      __builtin_prefetch(headers[i]);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      classes[first + i] = headers[i] != nullptr ? decoder.rule_at(headers[i]).class_id
+                                                 : decoder.read(objects[first + i]).java_class->id;
+    }
+  }
+}
+
+bool LinearHeap::holds_objects(AddressRange range) const {
+  return ObjectFinder(vm_.memory(), vm_.objects())
+             .find_leading_to({range.begin, range.begin + 1}, range.end) == range.begin;
 }
 
 }  // namespace vmcore::hotspot

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hotspot/gc/excuses.hpp"
 #include "hotspot/gc/heap_plan.hpp"
 #include "hotspot/vm.hpp"
 
@@ -8,28 +9,24 @@ namespace vmcore::hotspot {
 /// A heap whose spaces can be walked from bottom to top. Shares them out between threads.
 class LinearHeap final : public Heap {
  public:
-  LinearHeap(const Vm& vm, HeapPlan plan);
+  LinearHeap(const Vm& vm, HeapPlan plan) : vm_(vm), plan_(std::move(plan)) {}
 
-  const std::vector<HeapRegion>& regions() const override { return regions_; }
+  const std::vector<HeapRegion>& regions() const override;
   WalkCoverage walk(ObjectSink& sink, unsigned jobs, Findings& findings) const override;
   std::optional<HeapObject> object_containing(Address address, Findings& findings) const override;
+  void classes_of(std::span<const Address> objects, std::span<ClassId> classes) const override;
+  bool holds_objects(AddressRange range) const override;
+  std::optional<Excuse> excuse_at(Address address) const override;
 
  private:
-  struct Piece {
-    const Space* space;
-    AddressRange range;
-    Address reached;
-    std::uint64_t skipped_bytes = 0;
-  };
-
-  std::vector<Piece> split(unsigned jobs) const;
-  Address guess_seam(const Space& space, Address near) const;
-  static bool join_at_false_seams(std::vector<Piece>& pieces, bool join_all);
+  const Space* space_of(Address address) const;
+  Finding explain_skip(AddressRange skipped) const;
   void note_pause(Findings& findings) const;
 
   const Vm& vm_;
   HeapPlan plan_;
-  std::vector<HeapRegion> regions_;
+  Lazy<std::vector<HeapRegion>> regions_;
+  Lazy<Excuses> excuses_;
 };
 
 }  // namespace vmcore::hotspot

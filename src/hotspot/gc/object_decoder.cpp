@@ -68,17 +68,16 @@ ObjectDecoder::ObjectDecoder(const Vm& vm)
 
 DecodedObject ObjectDecoder::decode(Address object) const {
   DecodedObject decoded;
-  const bool in_mark = format_.class_pointer == ClassPointer::in_mark;
-  std::array<std::uint64_t, 2> words{};
-  if (!memory_.try_copy(
-          object, {reinterpret_cast<std::uint8_t*>(words.data()), in_mark ? kWord : 2 * kWord})) {
+  std::array<std::uint8_t, 2 * kWord> header{};
+  if (!memory_.try_copy(object,
+                        std::span(header).first(
+                            format_.class_pointer == ClassPointer::in_mark ? kWord : 2 * kWord))) {
     decoded.defect = Defect::missing_memory;
     return decoded;
   }
-  decoded.mark = words[0];
-  decoded.class_key = in_mark ? words[0] >> format_.mark_class_shift : words[1];
-  if (format_.class_pointer == ClassPointer::narrow) decoded.class_key &= 0xffffffff;
-  const SizeTable::Rule& rule = sizes_.view().find(decoded.class_key);
+  decoded.mark = load<std::uint64_t>(header.data());
+  decoded.class_key = format_.class_key(header.data());
+  const SizeTable::Rule& rule = rule_at(header.data());
   if (rule.key == 0) {
     decoded.defect = Defect::bad_class;
     return decoded;

@@ -9,6 +9,9 @@ enum class ClassPointer { narrow, wide, in_mark };
 
 /// How an object's header is laid out in this VM.
 struct HeaderFormat {
+  /// How many bytes must be readable for the functions that take a header's bytes.
+  static constexpr std::uint64_t kLongest = 24;
+
   ClassPointer class_pointer = ClassPointer::narrow;
   unsigned mark_class_shift = 0;
   std::uint64_t alignment = 8;
@@ -17,6 +20,17 @@ struct HeaderFormat {
     return format == ClassPointer::in_mark ? 8 : (format == ClassPointer::narrow ? 12 : 16);
   }
   std::uint64_t length_offset() const { return length_offset(class_pointer); }
+
+  /// The class pointer as it is stored.
+  static std::uint64_t class_key(ClassPointer format, unsigned mark_shift,
+                                 const std::uint8_t* header) {
+    if (format == ClassPointer::in_mark) return load<std::uint64_t>(header) >> mark_shift;
+    return format == ClassPointer::narrow ? load<std::uint32_t>(header + kWord)
+                                          : load<std::uint64_t>(header + kWord);
+  }
+  std::uint64_t class_key(const std::uint8_t* header) const {
+    return class_key(class_pointer, mark_class_shift, header);
+  }
 };
 
 enum class Defect { none, missing_memory, bad_class, bad_size };
@@ -36,6 +50,10 @@ class ObjectDecoder {
 
   const HeaderFormat& format() const { return format_; }
   const SizeTable& sizes() const { return sizes_; }
+
+  const SizeTable::Rule& rule_at(const std::uint8_t* header) const {
+    return sizes_.view().find(format_.class_key(header));
+  }
 
   /// Never throws: what is wrong is in the result.
   DecodedObject decode(Address object) const;

@@ -1,38 +1,86 @@
 #include "hotspot/gc/object_finder.hpp"
 
+#include <algorithm>
+
 namespace vmcore::hotspot {
 
 bool ObjectFinder::is_plausible_mark(std::uint64_t mark) const {
-  // Between the age and the hash of a compact header, four bits are reserved.
-  constexpr std::uint64_t kCompactReserved = 0x780;
   constexpr unsigned kAddressBits = 47;
-  if (objects_.format().class_pointer == ClassPointer::in_mark)
-    return (mark & kCompactReserved) == 0;
-  return mark >> kAddressBits == 0;
+  if (objects_.format().class_pointer != ClassPointer::in_mark) return mark >> kAddressBits == 0;
+  // A compact class pointer has so few bits that data often passes for one, so ask more: the
+  // reserved bits clear, and unlocked.
+  constexpr std::uint64_t kReservedAndLock = 0x787;
+  return (mark & kReservedAndLock) == 1;
 }
 
-bool ObjectFinder::starts_chain(Address candidate, Address bound, unsigned chain) const {
-  for (; chain > 0 && candidate != bound; --chain) {
-    const DecodedObject object = objects_.decode(candidate);
-    if (!object || object.bytes > bound - candidate || !is_plausible_mark(object.mark))
-      return false;
-    candidate += object.bytes;
+ObjectFinder::Chain ObjectFinder::follow(Address start, Address bound, std::uint64_t most) const {
+  Chain chain{start};
+  const JavaClass* previous = nullptr;
+  for (; chain.objects < most && chain.end < bound; ++chain.objects) {
+    const DecodedObject object = objects_.decode(chain.end);
+    if (!object || object.bytes > bound - chain.end ||
+        (previous == nullptr && !is_plausible_mark(object.mark)))
+      break;
+    chain.has_several_classes |= previous != nullptr && previous != object.java_class;
+    previous = object.java_class;
+    chain.end += object.bytes;
   }
-  return true;
+  return chain;
+}
+
+Address ObjectFinder::next_candidate(AddressRange search) const {
+  const std::uint64_t step = objects_.format().alignment;
+  Address at(align_up(search.begin.value(), step));
+  while (at < search.end) {
+    const Bytes bytes = memory_.view(at);
+    if (bytes.empty()) {
+      const auto next = std::find_if(
+          std::ranges::upper_bound(memory_.segments(), at, {},
+                                   [](const Segment& each) { return each.range.begin; }),
+          memory_.segments().end(), [](const Segment& each) { return each.data != nullptr; });
+      if (next == memory_.segments().end()) break;
+      at = Address(align_up(next->range.begin.value(), step));
+      continue;
+    }
+    // A header that runs into another segment is left to the careful decoder.
+    if (bytes.size() <= HeaderFormat::kLongest) return at;
+    const std::uint64_t size = std::min(search.end - at, bytes.size() - HeaderFormat::kLongest);
+    for (std::uint64_t offset = 0; offset < size; offset += step) {
+      if (objects_.rule_at(&bytes[offset]).key != 0) return at + offset;
+    }
+    at += align_up(size, step);
+  }
+  return search.end;
 }
 
 Address ObjectFinder::find(AddressRange search, Address bound, unsigned chain) const {
-  const std::uint64_t step = objects_.format().alignment;
-  Address from = search.begin;
-  std::vector<Segment> gaps = memory_.gaps(search);
-  gaps.push_back({{search.end, search.end}});
-  for (const Segment& gap : gaps) {
-    for (Address at(align_up(from.value(), step)); at < gap.range.begin; at += step) {
-      if (starts_chain(at, bound, chain)) return at;
-    }
-    from = gap.range.end;
+  for (Address at = next_candidate(search); at < search.end;
+       at = next_candidate({at + 1, search.end})) {
+    const Chain found = follow(at, bound, chain);
+    if (found.objects == chain || found.end == bound) return at;
   }
   return search.end;
+}
+
+Address ObjectFinder::find_leading_to(AddressRange search, Address goal) const {
+  constexpr std::uint64_t kShortChain = 8;
+  for (Address at = next_candidate(search); at < search.end;) {
+    const Chain found = follow(at, goal, ~0ULL);
+    if (found.end == goal) return at;
+    // Starting again inside a long chain would only follow it to the same dead end.
+    at = next_candidate({found.objects > kShortChain ? found.end : at + 1, search.end});
+  }
+  return {};
+}
+
+bool ObjectFinder::ends_in_objects(AddressRange array) const {
+  constexpr std::uint64_t kTailBytes = 256;
+  constexpr std::uint64_t kFewestObjects = 4;
+  const AddressRange tail{array.end - std::min(kTailBytes, array.size() / 2), array.end};
+  const Address first = find_leading_to(tail, array.end);
+  if (!first) return false;
+  const Chain chain = follow(first, array.end, kTailBytes);
+  return chain.objects >= kFewestObjects && chain.has_several_classes;
 }
 
 }  // namespace vmcore::hotspot

@@ -14,8 +14,24 @@ class ObjectFinder {
   /// exactly at `bound`. `search.end` if there is none.
   Address find(AddressRange search, Address bound, unsigned chain) const;
 
+  /// The first address in `search` from which valid objects lead exactly to `goal`; else null.
+  Address find_leading_to(AddressRange search, Address goal) const;
+
+  /// Whether `array` ends in several objects of different classes, as it does when a wrong
+  /// length makes it end exactly where a later object starts.
+  bool ends_in_objects(AddressRange array) const;
+
  private:
-  bool starts_chain(Address candidate, Address bound, unsigned chain) const;
+  struct Chain {
+    Address end;
+    std::uint64_t objects = 0;
+    bool has_several_classes = false;
+  };
+
+  /// Follows up to `most` valid objects from `start`, none of which passes `bound`.
+  Chain follow(Address start, Address bound, std::uint64_t most) const;
+  /// The first address in `search` that holds a known class pointer; else `search.end`.
+  Address next_candidate(AddressRange search) const;
   bool is_plausible_mark(std::uint64_t mark) const;
 
   const AddressSpace& memory_;

@@ -32,6 +32,8 @@ class References {
 
   /// The size of a reference in a field or element: 4 or 8.
   unsigned width() const { return is_narrow_ ? 4 : 8; }
+  std::uint64_t base() const { return base_; }
+  unsigned shift() const { return shift_; }
   AddressRange heap_range() const { return heap_; }
 
   Address from_narrow(std::uint32_t narrow) const {

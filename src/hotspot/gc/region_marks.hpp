@@ -21,12 +21,6 @@ class RegionMarks {
   RegionMarks(const RegionMarks&) = delete;
   RegionMarks& operator=(const RegionMarks&) = delete;
 
-  /// `address` must be below the limit.
-  bool is_marked(Address address) const {
-    const std::uint64_t bit = (address - start_) >> shift_;
-    return (words_[bit / 8] >> (bit % 8) & 1) != 0;
-  }
-
   /// The first marked address at or after `from`, or the limit.
   Address next_marked(Address from) const {
     for (std::uint64_t bit = (from - start_) >> shift_; bit / 8 < words_.size();
@@ -36,13 +30,6 @@ class RegionMarks {
       }
     }
     return limit_;
-  }
-
-  /// How far from `from` it pays to scan before looking at the marks again. Short, since
-  /// whatever is scanned past the first dead object is thrown away.
-  Address end_of_dense_run(Address from, Address stop) const {
-    constexpr std::uint64_t kRunBytes = 512;
-    return std::min(stop, from + kRunBytes);
   }
 
  private:

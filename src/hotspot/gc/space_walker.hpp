@@ -5,6 +5,7 @@
 
 #include "hotspot/gc/heap_plan.hpp"
 #include "hotspot/gc/object_finder.hpp"
+#include "hotspot/gc/region_marks.hpp"
 
 namespace vmcore::hotspot {
 
@@ -12,39 +13,44 @@ namespace vmcore::hotspot {
 class SpaceWalker {
  public:
   using Deliver = std::function<void(std::span<const HeapObject>)>;
+  /// Hears of each stretch that was skipped. It starts at the object that could not be parsed.
+  using Skip = std::function<void(AddressRange)>;
 
-  SpaceWalker(const Vm& vm, const HeapPlan& plan, const Space& space, Findings& findings,
-              Deliver deliver);
+  SpaceWalker(const Vm& vm, const HeapPlan& plan, const Space& space, Deliver deliver, Skip skip);
 
   /// Delivers the objects that start in `range`, which must begin at one. Returns where the
   /// next object starts: past the range if the last one straddles its end.
   Address walk(AddressRange range);
-  std::uint64_t skipped_bytes() const { return skipped_; }
+  /// Of the free chunks met so far.
+  std::uint64_t free_bytes() const { return free_bytes_; }
 
  private:
-  Address walk_humongous();
+  void walk_humongous();
   Address walk_marked(Address cursor, Address stop);
-  Address walk_linear(Address cursor, Address stop, Address bound, const AllocationBuffer* buffer);
-  Address scan(Address cursor, Address stop);
+  Address walk_linear(Address cursor, Address stop, Address bound);
+  Address scan(Address cursor, Address stop, const RegionMarks* marks);
   /// The careful way over one object or free chunk; null if there is none that ends by `bound`.
   Address step(Address cursor, Address bound);
   std::uint64_t free_chunk_bytes(Address cursor) const;
-  Address resume_after(Address damage, Address stop, Address bound) const;
-  void report_skip(AddressRange skipped, bool may_be_half_built);
-  void add(const HeapObject& object);
-  void flush();
+  bool read_marks(std::optional<RegionMarks>& marks) const;
+
+  Address resume_after(Address damage, Address stop, Address bound);
+  Address retract_overlong_array(Address goal);
+
+  void make_room();
 
   const Vm& vm_;
   const HeapPlan& plan_;
   const Space& space_;
   const ObjectDecoder& objects_;
+  ObjectFinder finder_;
   Pause pause_;
-  Findings& findings_;
   Deliver deliver_;
-  std::uint64_t skipped_ = 0;
+  Skip skip_;
+  std::uint64_t free_bytes_ = 0;
   std::size_t count_ = 0;
   // Small enough to stay in the first-level cache until the sink has read it.
-  std::array<HeapObject, 256> batch_;
+  std::array<HeapObject, 768> batch_;
 };
 
 }  // namespace vmcore::hotspot

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vmcore/model/runtime.hpp"
+
+namespace vmcore {
+
+enum class Verdict { clean, corrupt, inconclusive };
+
+std::string_view name_of(Verdict verdict);
+
+inline constexpr std::array<std::string_view, 5> kCheckNames{"objects", "references", "classes",
+                                                             "threads", "handles"};
+
+struct VerifyOptions {
+  std::vector<std::string> checks;  ///< of kCheckNames; empty for all
+  unsigned jobs = 1;
+};
+
+/// Damage that starts where an array ends, as a write past its end leaves it.
+struct Overrun {
+  HeapObject array;
+  std::uint32_t length = 0;
+  std::optional<std::string> text;  ///< what was written, if it reads as text
+};
+
+/// One piece of damage, with all that follows from it.
+struct Wound : Finding {
+  std::string check;
+  Address object;  ///< the damaged object, or the one that holds the bad reference
+  const JavaClass* java_class = nullptr;
+  std::optional<std::string> field;
+  std::vector<std::uint8_t> found;    ///< the bytes at `address`
+  std::vector<HeapObject> preceding;  ///< up to three, in address order
+  std::optional<Overrun> overrun;
+  std::uint64_t follow_ons = 0;  ///< further findings that this one explains
+};
+
+struct CheckResult {
+  std::string_view name;
+  Verdict verdict = Verdict::clean;
+  std::uint64_t examined = 0;
+  std::string_view unit;  ///< what `examined` counts, in the plural
+};
+
+struct Verification {
+  const ClassTable* classes = nullptr;
+  Verdict verdict = Verdict::clean;
+  std::vector<CheckResult> checks;
+  std::vector<Wound> wounds;     ///< the corrupt ones first, by address
+  bool has_more_wounds = false;  ///< more than Limits::kFindings
+};
+
+/// Looks for damage. Unless the verdict is clean, one finding that says so goes to `findings`.
+/// Throws UsageError for an unknown check.
+Verification verify(const Runtime& runtime, const VerifyOptions& options, Findings& findings);
+
+}  // namespace vmcore

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vmcore/model/heap.hpp"
+
+namespace vmcore {
+
+/// A reference that native code or the VM holds outside the heap.
+struct Handle {
+  std::string_view kind;  ///< such as "JNI global"
+  Address slot;
+  Address referent;
+};
+
+/// The checks that only a VM's back end can make.
+class Integrity {
+ public:
+  virtual ~Integrity() = default;
+
+  /// Adds a finding, at the object's address, for each whose lock and hash bits are impossible.
+  virtual void check_headers(std::span<const HeapObject> objects, Findings& findings) const = 0;
+  /// Adds a finding for each thing that the VM's own record of the class contradicts.
+  virtual void check_class(const JavaClass& java_class, Findings& findings) const = 0;
+  virtual std::vector<Handle> handles(Findings& findings) const = 0;
+};
+
+}  // namespace vmcore

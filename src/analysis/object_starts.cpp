@@ -1,0 +1,87 @@
+#include "analysis/object_starts.hpp"
+
+#include <atomic>
+#include <bit>
+
+#include "vmcore/base/text.hpp"
+
+namespace vmcore {
+
+// calloc, so that pages which no bit lands on are never touched.
+ObjectStarts::Chunk ObjectStarts::new_chunk() {
+  Chunk chunk(static_cast<std::uint64_t*>(std::calloc(kChunkBits / 64, sizeof(std::uint64_t))));
+  if (!chunk) throw std::bad_alloc();
+  return chunk;
+}
+
+ObjectStarts::ObjectStarts(const AddressSpace& memory, const std::vector<HeapRegion>& regions) {
+  if (regions.empty()) return;
+  base_ = regions.front().start;
+  const std::uint64_t span = regions.back().top - base_;
+  if (span > Limits::kHeapBytes) {
+    throw CorruptData(base_, fmt::format("the heap spans {}, over the limit of {}",
+                                         human_bytes(span), human_bytes(Limits::kHeapBytes)));
+  }
+  chunks_.resize((span >> kChunkShift) + 1);
+  for (const Segment& segment : memory.segments()) {
+    const AddressRange part{std::max(segment.range.begin, base_),
+                            std::min(segment.range.end, base_ + span)};
+    if (segment.data == nullptr || part.empty()) continue;
+    for (std::uint64_t i = (part.begin - base_) >> kChunkShift;
+         i <= (part.end - base_) >> kChunkShift; ++i) {
+      if (!chunks_[i]) chunks_[i] = new_chunk();
+    }
+  }
+}
+
+void ObjectStarts::clear() {
+  for (Chunk& chunk : chunks_) {
+    if (chunk) chunk = new_chunk();
+  }
+}
+
+void ObjectStarts::add(std::span<const HeapObject> objects) {
+  if (objects.empty()) return;
+  const auto word_of = [&](Address address) {
+    const std::uint64_t offset = address - base_;
+    return &chunks_[offset >> kChunkShift][offset / kWord % kChunkBits / 64];
+  };
+  // Another thread's objects can share only the first and the last word of a batch.
+  std::uint64_t* const first = word_of(objects.front().address);
+  std::uint64_t* word = first;
+  std::uint64_t bits = 0;
+  for (const HeapObject& object : objects) {
+    if (std::uint64_t* next = word_of(object.address); next != word) {
+      word == first ? void(std::atomic_ref(*word) |= bits) : void(*word = bits);
+      word = next;
+      bits = 0;
+    }
+    bits |= std::uint64_t{1} << ((object.address - base_) / kWord % 64);
+  }
+  std::atomic_ref(*word) |= bits;
+}
+
+Address ObjectStarts::previous(Address address, Address floor) const {
+  floor = std::max(floor, base_);
+  if (address <= floor || chunks_.empty()) return {};
+  const std::uint64_t lowest = (floor - base_) / kWord;
+  // `end` counts the bits that are still to be searched.
+  for (std::uint64_t end =
+           std::min(align_up(address - base_, kWord) / kWord, chunks_.size() * kChunkBits);
+       end > lowest;) {
+    const std::uint64_t last = end - 1;
+    const std::uint64_t* chunk = chunks_[last / kChunkBits].get();
+    if (chunk == nullptr) {
+      end = last / kChunkBits * kChunkBits;
+    } else if (const std::uint64_t below = chunk[last % kChunkBits / 64] << (63 - last % 64);
+               below == 0) {
+      end = last / 64 * 64;
+    } else {
+      const std::uint64_t bit = last - std::countl_zero(below);
+      return bit >= lowest ? base_ + bit * kWord : Address();
+    }
+  }
+  return {};
+}
+
+}  // namespace vmcore

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdlib>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "vmcore/model/runtime.hpp"
+
+namespace vmcore {
+
+/// One bit for each word of the heap: whether an object starts there. It is kept in chunks, so
+/// memory goes only to the parts of the heap that are in use and in the core.
+class ObjectStarts {
+ public:
+  ObjectStarts() = default;
+  ObjectStarts(const AddressSpace& memory, const std::vector<HeapRegion>& regions);
+
+  /// Threads may add different objects at once.
+  void add(std::span<const HeapObject> objects);
+  void clear();
+
+  bool contains(Address address) const {
+    const std::uint64_t offset = address - base_;
+    if (offset >> kChunkShift >= chunks_.size() || offset % kWord != 0) return false;
+    const std::uint64_t* chunk = chunks_[offset >> kChunkShift].get();
+    const std::uint64_t bit = offset / kWord % kChunkBits;
+    return chunk != nullptr && (chunk[bit / 64] >> (bit % 64) & 1) != 0;
+  }
+
+  /// The nearest start below `address` and not below `floor`; else null.
+  Address previous(Address address, Address floor) const;
+
+ private:
+  static constexpr unsigned kChunkShift = 26;
+  static constexpr std::uint64_t kChunkBits = (std::uint64_t{1} << kChunkShift) / kWord;
+
+  struct Free {
+    void operator()(std::uint64_t* chunk) const { std::free(chunk); }
+  };
+  using Chunk = std::unique_ptr<std::uint64_t[], Free>;
+
+  static Chunk new_chunk();
+
+  Address base_;
+  std::vector<Chunk> chunks_;
+};
+
+}  // namespace vmcore

@@ -1,0 +1,152 @@
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+#include "analysis/verify/diagnosis.hpp"
+#include "vmcore/analysis/whatis.hpp"
+#include "vmcore/base/text.hpp"
+
+namespace vmcore {
+namespace {
+
+class Blamer {
+ public:
+  explicit Blamer(Evidence& evidence) : evidence_(evidence), runtime_(evidence.runtime) {}
+
+  void run() {
+    std::vector<Suspect>& suspects = evidence_.suspects;
+    // Where two checks met one slot, the one with a name for it comes first and stays.
+    std::ranges::sort(suspects, {},
+                      [](const Suspect& each) { return std::pair(each.slot, each.place.empty()); });
+    const auto same_slot = [](const Suspect& left, const Suspect& right) {
+      return left.slot && left.slot == right.slot;
+    };
+    suspects.erase(std::ranges::unique(suspects, same_slot).begin(), suspects.end());
+    for (const Suspect& suspect : suspects) {
+      if (suspect.holder) holders_.insert(suspect.holder);
+      if (suspect.flaw == Flaw::wrong_type) ++accusers_[suspect.target];
+    }
+    for (const Suspect& suspect : suspects) blame_another_object(suspect);
+    for (const Suspect& suspect : suspects) {
+      if (Wound* cause = cause_of(suspect)) {
+        ++cause->follow_ons;
+      } else if (by_object_.size() < Limits::kFindings) {
+        by_object_.emplace(suspect.holder ? suspect.holder
+                           : suspect.slot ? suspect.slot
+                                          : suspect.target,
+                           describe(suspect));
+      } else {
+        evidence_.overflowed = true;
+      }
+    }
+    for (auto& [object, wound] : by_object_) evidence_.wounds.push_back(std::move(wound));
+  }
+
+ private:
+  /// A good reference looks bad when its target's class, or the size before it, was changed.
+  void blame_another_object(const Suspect& suspect) {
+    if (by_object_.size() >= Limits::kFindings || evidence_.heap == nullptr) return;
+    if (suspect.flaw == Flaw::wrong_type) {
+      const Object target(runtime_, suspect.target);
+      const Lost* next = evidence_.lost_at(target.address() + target.bytes());
+      // One accuser alone is as likely to be the one that is wrong.
+      if (accusers_[suspect.target] < 2 && !holders_.contains(suspect.target) && next == nullptr)
+        return;
+      if (suspect.holder == suspect.target) return;
+      blame(target.address(), "bad_class_pointer",
+            fmt::format("the object at {} has the class {}, but is referred to as a {}",
+                        target.address(), target.java_class().name,
+                        evidence_.types.name_of(suspect.expected)));
+    } else if (suspect.flaw == Flaw::no_object) {
+      blame_cover(suspect.target);
+    }
+    // The elements of an array that is too long are the objects after it.
+    if (suspect.holder && Object(runtime_, suspect.holder).java_class().is_array) {
+      const std::uint64_t alignment = runtime_.reference_format().alignment;
+      const Address word(suspect.slot.value() / alignment * alignment);
+      for (const Address header : {word - alignment, word}) blame_cover(header);
+    }
+  }
+
+  /// Blames the object that covers `inner`, if real objects run from there to its end.
+  void blame_cover(Address inner) {
+    const std::optional<HeapObject> cover = walked_object_at(evidence_, inner);
+    if (!cover || cover->address == inner || by_object_.contains(cover->address) ||
+        ++probes_ > Limits::kFindings * 8)
+      return;
+    if (!evidence_.heap->holds_objects({inner, cover->address + cover->bytes})) return;
+    const Object object(runtime_, cover->address);
+    const bool is_array = object.java_class().is_array;
+    blame(cover->address, is_array ? "bad_array_length" : "bad_class_pointer",
+          fmt::format(
+              "the {} at {} has a {} that makes it cover other objects, such as the one at {}",
+              object.java_class().name, cover->address,
+              is_array ? fmt::format("length, {},", object.length()) : "class", inner));
+  }
+
+  void blame(Address object, const char* kind, std::string message) {
+    by_object_.try_emplace(
+        object, Wound{{kind, Severity::corrupt, object, std::move(message)}, "references", object});
+    blamed_headers_.insert(object);
+  }
+
+  Wound* cause_of(const Suspect& suspect) {
+    if (const auto own = by_object_.find(suspect.holder); own != by_object_.end())
+      return &own->second;
+    const std::optional<HeapObject> cover = walked_object_at(evidence_, suspect.target);
+    return cover && blamed_headers_.contains(cover->address) ? &by_object_.at(cover->address)
+                                                             : nullptr;
+  }
+
+  std::string what_is_wrong(const Suspect& suspect) const {
+    if (suspect.flaw == Flaw::outside_heap) return "is outside the heap";
+    if (suspect.flaw == Flaw::misaligned) return "is not aligned";
+    if (suspect.flaw == Flaw::wrong_type) {
+      return fmt::format("is a {} where a {} belongs",
+                         Object(runtime_, suspect.target).java_class().name,
+                         evidence_.types.name_of(suspect.expected));
+    }
+    const std::optional<HeapObject> cover = walked_object_at(evidence_, suspect.target);
+    if (!cover) return "is in the heap but at no object";
+    return fmt::format("is {} into the {} at {}", counted(suspect.target - cover->address, "byte"),
+                       runtime_.classes()[cover->class_id].name, cover->address);
+  }
+
+  Wound describe(const Suspect& suspect) const {
+    constexpr std::array kKinds{"misaligned_reference", "reference_outside_heap",
+                                "dangling_reference", "wrong_type"};
+    Wound wound{
+        {kKinds.at(static_cast<std::size_t>(suspect.flaw)), Severity::corrupt, suspect.slot},
+        std::string(suspect.check),
+        suspect.holder};
+    std::string place = suspect.place;
+    if (suspect.holder) {
+      const Object holder(runtime_, suspect.holder);
+      wound.field = field_at(holder, suspect.slot - suspect.holder);
+      if (place.empty()) {
+        place =
+            fmt::format("{} {} of the {} at {}", holder.java_class().is_array ? "element" : "field",
+                        wound.field.value_or("?"), holder.java_class().name, suspect.holder);
+      }
+    }
+    wound.message =
+        fmt::format("{} refers to {}, which {}", place, suspect.target, what_is_wrong(suspect));
+    return wound;
+  }
+
+  Evidence& evidence_;
+  const Runtime& runtime_;
+  std::map<Address, Wound> by_object_;
+  std::unordered_set<Address> blamed_headers_;
+  std::unordered_set<Address> holders_;
+  std::unordered_map<Address, std::uint64_t> accusers_;
+  std::uint64_t probes_ = 0;
+};
+
+}  // namespace
+
+void blame_references(Evidence& evidence) {
+  Blamer(evidence).run();
+}
+
+}  // namespace vmcore

@@ -1,0 +1,199 @@
+#include "analysis/verify/evidence.hpp"
+#include "vmcore/base/lazy.hpp"
+#include "vmcore/memory/memory_window.hpp"
+#include "vmcore/model/object.hpp"
+
+namespace vmcore {
+namespace {
+
+/// Where the instances of one class hold references, and of which types.
+struct ReferenceMap {
+  struct Field {
+    std::uint32_t offset;
+    TypeId expected;
+  };
+  std::vector<Field> fields;
+  bool has_elements = false;
+  Field first_element{};
+};
+
+class ReferenceMaps {
+ public:
+  ReferenceMaps(Evidence& evidence, Findings& findings)
+      : evidence_(evidence), findings_(findings), maps_(evidence.runtime.classes().size()) {}
+
+  const ReferenceMap& of(ClassId id) const {
+    return maps_[id].get(
+        [&] { return std::make_unique<ReferenceMap>(build(evidence_.runtime.classes()[id])); });
+  }
+
+ private:
+  ReferenceMap build(const JavaClass& type) const {
+    const Runtime& runtime = evidence_.runtime;
+    ReferenceMap map;
+    findings_.attempt(fmt::format("class {}", type.name), [&] {
+      if (const JavaClass* element = runtime.element_class(type)) {
+        map.has_elements = true;
+        map.first_element = {type.fixed_bytes, evidence_.types.id_of(element->id)};
+      }
+      for (const JavaField* field : instance_fields(runtime, type)) {
+        if (field->kind == JavaKind::reference &&
+            field->offset + runtime.reference_bytes() <= type.fixed_bytes) {
+          map.fields.push_back({field->offset, evidence_.types.expected_by(type, *field)});
+        }
+      }
+    });
+    return map;
+  }
+
+  Evidence& evidence_;
+  Findings& findings_;
+  std::vector<Lazy<ReferenceMap>> maps_;
+};
+
+/// One thread's part of the check. It accepts what is plainly right, and has the rest judged.
+template <class Stored>
+class alignas(64) ReferenceChecker {
+ public:
+  ReferenceChecker(Evidence& evidence, const ReferenceMaps& maps)
+      : evidence_(evidence),
+        shared_maps_(maps),
+        format_(evidence.runtime.reference_format()),
+        memory_(evidence.runtime.memory()),
+        maps_(evidence.runtime.classes().size()) {}
+
+  void check(std::span<const HeapObject> objects) {
+    for (const HeapObject& object : objects) {
+      const ReferenceMap*& map = maps_[object.class_id];
+      if (map == nullptr) [[unlikely]]
+        map = &shared_maps_.of(object.class_id);
+      if (map->has_elements) {
+        check_elements(object, map->first_element);
+      } else if (!map->fields.empty()) {
+        const std::uint8_t* bytes = memory_.find(object.address, object.bytes);
+        for (const ReferenceMap::Field field : map->fields)
+          check_slot(object.address, bytes, field.offset, field.expected);
+      }
+    }
+    check_types();
+  }
+
+  std::uint64_t examined = 0;
+
+ private:
+  static constexpr std::size_t kPending = 256;
+
+  void check_elements(const HeapObject& array, ReferenceMap::Field first) {
+    const std::uint8_t* bytes = memory_.find(array.address, array.bytes);
+    // What lies after the last element is padding, and may hold anything.
+    const std::uint64_t length = bytes != nullptr
+                                     ? load<std::uint32_t>(bytes + format_.array_length_offset)
+                                     : evidence_.runtime.read_header(array.address).length;
+    const std::uint64_t end = std::min(first.offset + length * sizeof(Stored), array.bytes);
+    for (std::uint64_t offset = first.offset; offset + sizeof(Stored) <= end;
+         offset += sizeof(Stored)) {
+      check_slot(array.address, bytes, offset, first.expected);
+    }
+  }
+
+  /// `bytes` is null for an object that spans segments. Missing memory has its own finding.
+  void check_slot(Address holder, const std::uint8_t* bytes, std::uint64_t offset,
+                  TypeId expected) {
+    const Stored stored =
+        bytes != nullptr
+            ? load<Stored>(bytes + offset)
+            : evidence_.runtime.memory().template try_read<Stored>(holder + offset).value_or(0);
+    if (stored == 0) return;
+    ++examined;
+    const Address target(format_.base + (std::uint64_t{stored} << format_.shift));
+    if (!evidence_.starts.contains(target)) [[unlikely]]
+      return judge({holder, holder + offset, expected});
+    if (expected == TypeRules::kAnyObject) return;
+    targets_[pending_] = target;
+    sources_[pending_] = {holder, holder + offset, expected};
+    if (++pending_ == kPending) check_types();
+  }
+
+  void check_types() {
+    std::array<ClassId, kPending> classes;
+    evidence_.heap->classes_of(std::span(targets_).first(pending_), classes);
+    for (std::size_t i = 0; i < pending_; ++i) {
+      const std::uint64_t pair = std::uint64_t{sources_[i].expected} << 32 | classes[i];
+      std::uint64_t& known = accepted_[pair * 0x9e3779b97f4a7c15 >> (64 - kAcceptedBits)];
+      if (known == pair) [[likely]]
+        continue;
+      if (evidence_.types.accepts(sources_[i].expected, classes[i])) {
+        known = pair;
+      } else {
+        judge(sources_[i]);
+      }
+    }
+    pending_ = 0;
+  }
+
+  struct Source {
+    Address holder;
+    Address slot;
+    TypeId expected;
+  };
+
+  [[gnu::noinline]] void judge(const Source& source) {
+    const Address target = evidence_.runtime.read_value(source.slot, JavaKind::reference).address();
+    evidence_.judge({"references", source.holder, source.slot, target, source.expected});
+  }
+
+  static constexpr unsigned kAcceptedBits = 16;
+
+  Evidence& evidence_;
+  const ReferenceMaps& shared_maps_;
+  ReferenceFormat format_;
+  MemoryWindow memory_;
+  std::vector<const ReferenceMap*> maps_;
+  std::size_t pending_ = 0;
+  std::array<Address, kPending> targets_;
+  std::array<Source, kPending> sources_;
+  std::vector<std::uint64_t> accepted_ = std::vector<std::uint64_t>(1U << kAcceptedBits);
+};
+
+template <class Stored>
+std::uint64_t check_references_of_width(Evidence& evidence, const ReferenceMaps& maps) {
+  struct Sink final : ObjectSink {
+    Sink(Evidence& shared, const ReferenceMaps& known) : evidence(shared), maps(known) {}
+    void begin(unsigned workers) override {
+      // This check runs before any other that judges references.
+      evidence.suspects.clear();
+      for (Lost& each : evidence.lost) each = {each.range};
+      checkers.clear();
+      checkers.reserve(workers);
+      while (checkers.size() < workers) checkers.emplace_back(evidence, maps);
+    }
+    void take(unsigned worker, std::span<const HeapObject> objects) override {
+      checkers[worker].check(objects);
+    }
+
+    Evidence& evidence;
+    const ReferenceMaps& maps;
+    std::vector<ReferenceChecker<Stored>> checkers;
+  } sink(evidence, maps);
+
+  Findings reported_with_objects;
+  evidence.heap->walk(sink, evidence.jobs, reported_with_objects);
+  std::uint64_t examined = 0;
+  for (const auto& checker : sink.checkers) examined += checker.examined;
+  return examined;
+}
+
+}  // namespace
+
+std::uint64_t check_references(Evidence& evidence) {
+  if (evidence.heap == nullptr) throw InputError("not_checked", "the heap could not be walked");
+  Findings findings;
+  const ReferenceMaps maps(evidence, findings);
+  const std::uint64_t examined = evidence.runtime.reference_bytes() == 4
+                                     ? check_references_of_width<std::uint32_t>(evidence, maps)
+                                     : check_references_of_width<std::uint64_t>(evidence, maps);
+  evidence.add("references", findings);
+  return examined;
+}
+
+}  // namespace vmcore

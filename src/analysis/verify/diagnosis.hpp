@@ -1,0 +1,20 @@
+#pragma once
+
+#include "analysis/verify/evidence.hpp"
+
+// From raw evidence to wounds, in the order that the steps run.
+namespace vmcore {
+
+/// Turns the suspect references into wounds: one for each object that is at fault.
+void blame_references(Evidence& evidence);
+
+/// Says which object each wound is in, and makes one of those that have one cause.
+void merge_wounds(Evidence& evidence);
+
+/// Adds the bytes found, the objects before, a likely overrun, and any innocent explanation.
+void add_context(Wound& wound, Evidence& evidence);
+
+/// The object that the walk found to cover `address`.
+std::optional<HeapObject> walked_object_at(const Evidence& evidence, Address address);
+
+}  // namespace vmcore

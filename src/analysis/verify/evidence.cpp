@@ -1,0 +1,56 @@
+#include "analysis/verify/evidence.hpp"
+
+#include <algorithm>
+
+namespace vmcore {
+
+Lost* Evidence::lost_at(Address address) {
+  const auto found =
+      std::ranges::upper_bound(lost, address, {}, [](const Lost& each) { return each.range.end; });
+  return found != lost.end() && found->range.contains(address) ? &*found : nullptr;
+}
+
+std::optional<Flaw> Evidence::flaw_of(const Reference& reference) {
+  const Address target = reference.target;
+  if (!runtime.is_in_heap(target)) return Flaw::outside_heap;
+  if (target.value() % runtime.reference_format().alignment != 0) return Flaw::misaligned;
+  if (heap != nullptr && !starts.contains(target)) {
+    Lost* stretch = lost_at(target);
+    if (stretch == nullptr) return Flaw::no_object;
+    const std::scoped_lock lock(mutex_);
+    ++stretch->references;
+    stretch->start_is_referenced |= target == stretch->range.begin;
+    return std::nullopt;
+  }
+  try {
+    const ClassId actual = runtime.read_header(target).java_class->id;
+    return types.accepts(reference.expected, actual) ? std::nullopt
+                                                     : std::optional(Flaw::wrong_type);
+  } catch (const MissingMemory&) {
+    return std::nullopt;
+  } catch (const CorruptData&) {
+    return Flaw::no_object;
+  }
+}
+
+void Evidence::judge(Reference reference) {
+  const std::optional<Flaw> flaw = reference.target ? flaw_of(reference) : std::nullopt;
+  if (!flaw) return;
+  const std::scoped_lock lock(mutex_);
+  if (suspects.size() < Limits::kSuspects) {
+    suspects.push_back({std::move(reference), *flaw});
+  } else {
+    overflowed = true;
+  }
+}
+
+void Evidence::add(std::string_view check, const Findings& findings) {
+  const std::scoped_lock lock(mutex_);
+  for (Finding& finding : findings.list()) {
+    if (finding.severity != Severity::note)
+      wounds.push_back({std::move(finding), std::string(check)});
+  }
+  overflowed |= findings.dropped() != 0;
+}
+
+}  // namespace vmcore

@@ -1,0 +1,58 @@
+#include <algorithm>
+#include <utility>
+
+#include "analysis/verify/diagnosis.hpp"
+
+namespace vmcore {
+namespace {
+
+/// The stretch of the heap that a wound spoils; empty for one elsewhere.
+AddressRange extent_of(const Wound& wound, Evidence& evidence) {
+  if (const Lost* lost = evidence.lost_at(wound.address)) return lost->range;
+  const std::optional<HeapObject> object = walked_object_at(evidence, wound.address);
+  return object ? AddressRange{object->address, object->address + object->bytes} : AddressRange();
+}
+
+}  // namespace
+
+std::optional<HeapObject> walked_object_at(const Evidence& evidence, Address address) {
+  if (evidence.heap == nullptr) return std::nullopt;
+  const std::vector<HeapRegion>& regions = evidence.heap->regions();
+  auto region = std::ranges::upper_bound(regions, address, {}, &HeapRegion::end);
+  if (region == regions.end() || !region->used().contains(address)) return std::nullopt;
+  while (region != regions.begin() && region->kind == "humongous_continued") --region;
+  const Address start = evidence.starts.previous(address + 1, region->start);
+  if (!start) return std::nullopt;
+  const ObjectHeader header = evidence.runtime.read_header(start);
+  if (address - start >= header.bytes) return std::nullopt;
+  return HeapObject{start, header.bytes, header.java_class->id};
+}
+
+void merge_wounds(Evidence& evidence) {
+  std::vector<Wound>& wounds = evidence.wounds;
+  // At one address, the check that ran first is nearest to the cause.
+  std::ranges::stable_sort(wounds, {}, &Wound::address);
+  std::vector<Wound> merged;
+  AddressRange spoiled;
+  for (Wound& wound : wounds) {
+    const AddressRange extent = extent_of(wound, evidence);
+    Wound* last = merged.empty() ? nullptr : &merged.back();
+    // One stray write often crosses several objects.
+    const bool touches = !extent.empty() && !spoiled.empty() && extent.begin <= spoiled.end;
+    const bool repeats = last != nullptr && last->address == wound.address &&
+                         (wound.address || last->message == wound.message);
+    if (repeats || (touches && last->severity == wound.severity)) {
+      last->follow_ons += 1 + wound.follow_ons;
+      spoiled.end = std::max(spoiled.end, extent.end);
+    } else {
+      if (!extent.empty()) wound.object = extent.begin;
+      spoiled = extent;
+      last = &merged.emplace_back(std::move(wound));
+    }
+    if (Lost* lost = evidence.lost_at(extent.begin))
+      last->follow_ons += std::exchange(lost->references, 0);
+  }
+  wounds = std::move(merged);
+}
+
+}  // namespace vmcore

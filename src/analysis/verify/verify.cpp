@@ -1,0 +1,115 @@
+#include "vmcore/analysis/verify.hpp"
+
+#include <algorithm>
+
+#include "analysis/verify/diagnosis.hpp"
+#include "vmcore/base/names.hpp"
+#include "vmcore/base/text.hpp"
+
+namespace vmcore {
+namespace {
+
+struct Check {
+  std::string_view unit;
+  std::uint64_t (*run)(Evidence&);
+};
+
+// In the order of kCheckNames.
+constexpr std::array<Check, kCheckNames.size()> kChecks{{{"objects", check_objects},
+                                                         {"references", check_references},
+                                                         {"classes", check_classes},
+                                                         {"threads", check_threads},
+                                                         {"handles", check_handles}}};
+
+void require_known(const std::vector<std::string>& checks) {
+  for (const std::string& name : checks) {
+    if (std::ranges::find(kCheckNames, name) != kCheckNames.end()) continue;
+    NearestName nearest(name);
+    for (const std::string_view known : kCheckNames) nearest.consider(known);
+    throw UsageError("unknown_check",
+                     fmt::format("there is no check \"{}\", only {}{}", name,
+                                 fmt::join(kCheckNames, ", "), nearest.suggestion()));
+  }
+}
+
+/// The verdict of one check, or of all if `check` is empty.
+Verdict verdict_of(const std::vector<Wound>& wounds, std::string_view check) {
+  Verdict verdict = Verdict::clean;
+  for (const Wound& wound : wounds) {
+    if (!check.empty() && wound.check != check) continue;
+    if (wound.severity == Severity::corrupt) return Verdict::corrupt;
+    verdict = Verdict::inconclusive;
+  }
+  return verdict;
+}
+
+std::uint64_t run_check(std::size_t index, Evidence& evidence) {
+  std::uint64_t examined = 0;
+  Findings findings;
+  findings.attempt(fmt::format("the {}", kChecks.at(index).unit), [&] {
+    if (index != 0 && evidence.runtime.pause() == Pause::full) {
+      throw InputError("gc_in_progress",
+                       "a full collection rewrites references before it moves their objects");
+    }
+    examined = kChecks.at(index).run(evidence);
+  });
+  evidence.add(kCheckNames.at(index), findings);
+  return examined;
+}
+
+void diagnose(Evidence& evidence) {
+  Findings findings;
+  findings.attempt("the suspect references", [&] { blame_references(evidence); });
+  findings.attempt("the damaged objects", [&] { merge_wounds(evidence); });
+  for (Wound& wound : evidence.wounds)
+    findings.attempt("the surroundings of damage", [&] { add_context(wound, evidence); });
+  evidence.add("objects", findings);
+}
+
+}  // namespace
+
+std::string_view name_of(Verdict verdict) {
+  constexpr std::array kNames{"clean", "corrupt", "inconclusive"};
+  return kNames.at(static_cast<std::size_t>(verdict));
+}
+
+Verification verify(const Runtime& runtime, const VerifyOptions& options, Findings& findings) {
+  require_known(options.checks);
+  const auto is_chosen = [&](std::string_view name) {
+    return options.checks.empty() ||
+           std::ranges::find(options.checks, name) != options.checks.end();
+  };
+  Verification result{&runtime.classes()};
+  Evidence evidence(runtime, options.jobs);
+  for (std::size_t i = 0; i < kChecks.size(); ++i) {
+    // Every other check needs to know where the objects are.
+    if (i != 0 && !is_chosen(kCheckNames[i])) continue;
+    const std::uint64_t examined = run_check(i, evidence);
+    if (is_chosen(kCheckNames[i]))
+      result.checks.push_back({kCheckNames[i], Verdict::clean, examined, kChecks[i].unit});
+  }
+  evidence.add("structures", runtime.findings());
+  diagnose(evidence);
+
+  result.wounds = std::move(evidence.wounds);
+  // Damage to objects shows without their check only where a chosen check ran into it.
+  std::erase_if(result.wounds, [&](const Wound& wound) {
+    return wound.check == "objects" && !is_chosen("objects") &&
+           wound.severity == Severity::corrupt && wound.follow_ons == 0;
+  });
+  std::ranges::stable_sort(result.wounds, {}, &Wound::severity);
+  for (CheckResult& check : result.checks) check.verdict = verdict_of(result.wounds, check.name);
+  result.verdict = verdict_of(result.wounds, "");
+  result.has_more_wounds = evidence.overflowed || result.wounds.size() > Limits::kFindings;
+  if (result.wounds.size() > Limits::kFindings) result.wounds.resize(Limits::kFindings);
+
+  if (result.verdict != Verdict::clean) {
+    findings.add({std::string(name_of(result.verdict)), result.wounds.front().severity,
+                  result.wounds.front().address,
+                  fmt::format("the verdict is {}, with {}", name_of(result.verdict),
+                              counted(result.wounds.size(), "finding"))});
+  }
+  return result;
+}
+
+}  // namespace vmcore

@@ -1,0 +1,129 @@
+#include "hotspot/gc/mark_words.hpp"
+
+#include <algorithm>
+
+#include "hotspot/gc/object_decoder.hpp"
+#include "hotspot/gc/references.hpp"
+#include "hotspot/vm/flags.hpp"
+#include "hotspot/vm/thread_list.hpp"
+#include "vmcore/base/chain_guard.hpp"
+#include "vmcore/memory/memory_window.hpp"
+
+namespace vmcore::hotspot {
+namespace {
+
+enum MarkTag : std::uint64_t { kThinLocked = 0, kUnlocked = 1, kInflated = 2, kTagMask = 3 };
+constexpr std::uint64_t kBiasedPattern = 5;
+constexpr std::uint64_t kAgeBits = 0x78;
+constexpr std::int64_t kLightweightLocking = 2;
+
+}  // namespace
+
+MarkWords::MarkWords(const Vm& vm) : vm_(vm) {
+  const Capability fields = vm.capability("mark_words");
+  const Flags& flags = vm.vm_flags();
+  const HeaderFormat& format = vm.objects().format();
+  const std::uint64_t class_bits =
+      format.class_pointer == ClassPointer::in_mark ? ~0ULL << format.mark_class_shift : 0;
+  unused_bits_ =
+      ~(kTagMask | kAgeBits | class_bits | fields.constant("markWord::hash_mask_in_place"));
+  // An archived object keeps the pattern of the VM that wrote the archive.
+  may_be_biased_ = flags.integer("UseBiasedLocking").has_value();
+  const bool has_lock_stack = fields.has("JavaThread::_lock_stack");
+  locks_are_pointers_ =
+      !has_lock_stack ||
+      flags.integer("LockingMode").value_or(kLightweightLocking) != kLightweightLocking;
+  monitors_are_pointers_ = !flags.is_on("UseObjectMonitorTable");
+  monitor_object_ = fields.member("ObjectMonitor::_object");
+
+  for (const ThreadRecord& record : vm.thread_list()) {
+    stacks_.push_back(record.stack);
+    locks_may_be_changing_ |= record.in_java || record.in_vm;
+  }
+  std::ranges::sort(stacks_, {}, &AddressRange::end);
+  if (!locks_are_pointers_) read_lock_stacks(fields);
+}
+
+void MarkWords::read_lock_stacks(const Capability& fields) {
+  // An unmounted virtual thread keeps its locks in the heap, where they are not looked for.
+  locks_may_be_changing_ |= vm_.classes().boot_class("java.lang.VirtualThread") != nullptr;
+  for (const ThreadRecord& record : vm_.thread_list()) {
+    locks_may_be_changing_ |= !vm_.findings().attempt("a thread's locks", [&] {
+      const StructPtr stack = record.thread.embedded(fields.member("JavaThread::_lock_stack"));
+      const Address base = stack.address_of(fields.member("LockStack::_base[0]"));
+      // The top counts bytes from the start of the thread.
+      const Address top = record.thread.address() + stack.integer(fields.member("LockStack::_top"));
+      checked_count(static_cast<std::int64_t>(top - base), Limits::kNameBytes, base,
+                    "the size of the lock stack");
+      for (Address slot = base; slot < top; slot += kWord)
+        on_lock_stacks_.insert(vm_.references().in_root_slot(slot));
+    });
+  }
+}
+
+bool MarkWords::is_monitor_of(Address monitor, Address object) const {
+  const Address field = monitor + monitor_object_.offset;
+  const Presence presence = vm_.memory().presence(field);
+  if (presence == Presence::not_dumped || presence == Presence::cut_off) return true;
+  // The field is the object, or a handle to it.
+  const Address stored = vm_.memory().try_read<Address>(field).value_or(Address());
+  return stored == object || vm_.memory().try_read<Address>(stored) == object;
+}
+
+std::string_view MarkWords::objection_to_thin_lock(Address object, std::uint64_t mark) const {
+  if (!locks_are_pointers_) {
+    if ((mark & unused_bits_) != 0) return "has bits set that no state uses";
+    return on_lock_stacks_.contains(object) ? "" : "says that it is locked, but no thread holds it";
+  }
+  const auto stack = std::ranges::upper_bound(stacks_, Address(mark), {}, &AddressRange::end);
+  return stack != stacks_.end() && stack->contains(Address(mark))
+             ? ""
+             : "says that it is locked, but points into no thread's stack";
+}
+
+std::string_view MarkWords::objection(Address object, std::uint64_t mark) const {
+  constexpr unsigned kAddressBits = 47;
+  switch (mark & kTagMask) {
+    case kThinLocked:
+      return objection_to_thin_lock(object, mark);
+    case kUnlocked:
+      // A thread that has ended leaves its bias behind, so any address will do.
+      if (may_be_biased_ && (mark & 7) == kBiasedPattern && mark >> kAddressBits == 0) return "";
+      break;
+    case kInflated:
+      if (!monitors_are_pointers_) break;
+      return is_monitor_of(Address(mark & ~kTagMask), object)
+                 ? ""
+                 : "says that it has a monitor, but points to none of its own";
+    default:
+      return "says that it was moved, but no collection is running";
+  }
+  return (mark & unused_bits_) != 0 ? "has bits set that no state uses" : "";
+}
+
+void MarkWords::check(std::span<const HeapObject> objects, Findings& findings) const {
+  if (vm_.pause() != Pause::none) return;
+  MemoryWindow memory(vm_.memory());
+  const std::uint64_t telling_bits = unused_bits_ | kTagMask;
+  for (const HeapObject& object : objects) {
+    const std::uint8_t* header = memory.find(object.address, kWord);
+    const auto mark = header != nullptr ? load<std::uint64_t>(header) : kUnlocked;
+    if ((mark & telling_bits) == kUnlocked) [[likely]]
+      continue;
+    const std::string_view wrong = objection(object.address, mark);
+    if (wrong.empty()) continue;
+    Finding finding{"bad_mark_word", Severity::corrupt, object.address,
+                    fmt::format("the mark word of the {} at {} is {:#x}, which {}",
+                                vm_.classes()[object.class_id].name, object.address, mark, wrong)};
+    // A zero marks a lock being inflated, and a lightweight lock is taken before it is listed.
+    const bool could_be_passing =
+        locks_are_pointers_ ? mark == 0 : (mark & telling_bits) == kThinLocked;
+    if (could_be_passing && locks_may_be_changing_) {
+      if (!locks_are_pointers_ && mark != 0) continue;
+      Excuse{"lock_in_progress", "while a thread is taking a lock"}.apply(finding);
+    }
+    findings.add(std::move(finding));
+  }
+}
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,35 @@
+#include "hotspot/integrity.hpp"
+
+#include "hotspot/classes/hierarchy.hpp"
+#include "hotspot/gc/mark_words.hpp"
+#include "hotspot/roots/jni_handles.hpp"
+
+namespace vmcore::hotspot {
+namespace {
+
+class HotSpotIntegrity final : public Integrity {
+ public:
+  explicit HotSpotIntegrity(const Vm& vm) : vm_(vm) {}
+
+  void check_headers(std::span<const HeapObject> objects, Findings& findings) const override {
+    marks_.make(vm_).check(objects, findings);
+  }
+  void check_class(const JavaClass& java_class, Findings& findings) const override {
+    vm_.hierarchy().check(java_class, findings);
+  }
+  std::vector<Handle> handles(Findings& findings) const override {
+    return read_jni_handles(vm_, findings);
+  }
+
+ private:
+  const Vm& vm_;
+  Lazy<MarkWords> marks_;
+};
+
+}  // namespace
+
+std::unique_ptr<Integrity> open_integrity(const Vm& vm) {
+  return std::make_unique<HotSpotIntegrity>(vm);
+}
+
+}  // namespace vmcore::hotspot
