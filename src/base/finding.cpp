@@ -32,9 +32,10 @@ void Findings::add_all(const Findings& other) {
   dropped_ += dropped;
 }
 
-void Findings::add_damage(std::string_view unit, const CorruptData& damage) {
+void Findings::add_damage(std::string_view unit, const CorruptData& damage, std::string_view kind) {
   const bool missing = dynamic_cast<const MissingMemory*>(&damage) != nullptr;
-  add({damage.kind(), missing ? Severity::inconclusive : Severity::corrupt, damage.address(),
+  add({std::string(missing ? damage.kind() : kind),
+       missing ? Severity::inconclusive : Severity::corrupt, damage.address(),
        fmt::format("cannot read {}: {}", unit, damage.what())});
 }
 

@@ -35,14 +35,15 @@ class Findings {
   void add_all(const Findings& other);
 
   /// Runs the work for one unit (a class, a thread, a table). Damage in it becomes a finding
-  /// and costs no other unit. Returns whether the work finished.
+  /// and costs no other unit. Returns whether the work finished. `kind` names the finding if the
+  /// data is corrupt.
   template <class Work>
-  bool attempt(std::string_view unit, Work&& work) {
+  bool attempt(std::string_view unit, Work&& work, std::string_view kind = "corrupt_data") {
     try {
       work();
       return true;
     } catch (const CorruptData& damage) {
-      add_damage(unit, damage);
+      add_damage(unit, damage, kind);
     } catch (const InputError& unsupported) {
       add_unsupported(unit, unsupported);
     }
@@ -60,7 +61,7 @@ class Findings {
     bool operator()(const Finding& left, const Finding& right) const;
   };
 
-  void add_damage(std::string_view unit, const CorruptData& damage);
+  void add_damage(std::string_view unit, const CorruptData& damage, std::string_view kind);
   void add_unsupported(std::string_view unit, const InputError& unsupported);
 
   mutable std::mutex mutex_;

@@ -24,7 +24,8 @@ class ClassGraphReader {
         is_anonymous_(fields_.optional_member("ClassLoaderData::_is_unsafe_anonymous")) {}
 
   std::unique_ptr<ClassTable> read() {
-    damaged_lists_ |= !vm_.findings().attempt("the list of class loaders", [&] { read_loaders(); });
+    damaged_lists_ |= !vm_.findings().attempt(
+        "the list of class loaders", [&] { read_loaders(); }, "bad_loader_list");
     read_subclass_tree();
     if (classes_.empty()) {
       const std::vector<Finding> causes = vm_.findings().list();
@@ -51,7 +52,7 @@ class ClassGraphReader {
          guard.visit(data.address()); data = data.follow(next)) {
       const bool whole = vm_.findings().attempt(
           fmt::format("the classes of the loader data at {}", data.address()),
-          [&] { read_loader(data); });
+          [&] { read_loader(data); }, "bad_class_list");
       damaged_lists_ = damaged_lists_ || !whole;
       loader_data_.insert(data.address());
       // The boot loader came first, so it is last.
@@ -129,10 +130,9 @@ class ClassGraphReader {
       vm_.findings().attempt("the tree of subclasses", [&] {
         if (table_->at(klass.address()) == nullptr) adopt(klass);
         if (table_->at(klass.address()) == nullptr) return;
-        for (const Address next : {klass.pointer(subclass), klass.pointer(sibling),
-                                   klasses_.super_of(klass.address())}) {
-          visit(next);
-        }
+        visit(klass.pointer(subclass));
+        visit(klass.pointer(sibling));
+        if (damaged_lists_) visit(klasses_.super_of(klass.address()));
       });
     }
   }

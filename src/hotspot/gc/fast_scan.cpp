@@ -38,7 +38,10 @@ class Scanner {
     while (done.objects != out.size() && done.bytes < window_.size) {
       const std::uint64_t following =
           marks.next_marked(window_.start + done.bytes + slack_ + 1) - window_.start;
-      if (!advance(done.bytes, following, out[done.objects])) break;
+      std::uint64_t end = done.bytes;
+      if (!advance(end, following, out[done.objects])) break;
+      // What follows an array may be a dead object, or the rest of the array.
+      if (end != following && rule_at(done.bytes).element_bytes != 0) break;
       done = {done.objects + 1, following};
     }
     return done;

@@ -21,6 +21,10 @@ struct HeaderFormat {
   }
   std::uint64_t length_offset() const { return length_offset(class_pointer); }
 
+  std::uint64_t smallest_object() const {
+    return class_pointer == ClassPointer::in_mark ? kWord : 2 * kWord;
+  }
+
   /// The class pointer as it is stored.
   static std::uint64_t class_key(ClassPointer format, unsigned mark_shift,
                                  const std::uint8_t* header) {

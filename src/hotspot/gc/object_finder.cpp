@@ -73,6 +73,13 @@ Address ObjectFinder::find_leading_to(AddressRange search, Address goal) const {
   return {};
 }
 
+bool ObjectFinder::may_be_dead_object(AddressRange gap) const {
+  const std::optional<std::uint64_t> mark = memory_.try_read<std::uint64_t>(gap.begin);
+  if (gap.size() < objects_.format().smallest_object()) return false;
+  // A dead object is not locked, but may keep the tag of a monitor that it once had.
+  return !mark || objects_.decode(gap.begin) || ((*mark & 3) != 0 && is_plausible_mark(*mark));
+}
+
 bool ObjectFinder::ends_in_objects(AddressRange array) const {
   constexpr std::uint64_t kTailBytes = 256;
   constexpr std::uint64_t kFewestObjects = 4;

@@ -21,6 +21,9 @@ class ObjectFinder {
   /// length makes it end exactly where a later object starts.
   bool ends_in_objects(AddressRange array) const;
 
+  /// Whether `gap` starts as an object does, though its class may be gone.
+  bool may_be_dead_object(AddressRange gap) const;
+
  private:
   struct Chain {
     Address end;

@@ -74,7 +74,11 @@ Address SpaceWalker::walk_marked(Address cursor, Address stop) {
     Address next = scan(cursor, stop, &*marks);
     if (next == cursor) {
       next = marks->next_marked(cursor + objects_.format().alignment);
-      if (!step(cursor, next)) skip_({cursor, next});
+      const Address end = step(cursor, next);
+      const bool is_cut_short = end && end != next && pause_ == Pause::none && last_is_array() &&
+                                !finder_.may_be_dead_object({end, next});
+      if (is_cut_short) --count_;
+      if (!end || is_cut_short) skip_({cursor, next});
     }
     cursor = next;
   }
@@ -88,7 +92,7 @@ Address SpaceWalker::walk_linear(Address cursor, Address stop, Address bound) {
     if (next == cursor) next = step(cursor, bound);
     if (!next) {
       next = resume_after(cursor, stop, bound);
-    } else if (count_ != 0 && pause_ == Pause::none) {
+    } else if (last_is_array() && pause_ == Pause::none) {
       // A wrong length can also end exactly at a later object. Not so checked is an int[],
       // which may be a filler that rightly covers dead objects.
       const HeapObject& last = batch_[count_ - 1];
@@ -161,20 +165,22 @@ Address SpaceWalker::resume_after(Address damage, Address stop, Address bound) {
   const Address next = finder_.find({damage + objects_.format().alignment, stop}, bound,
                                     space_.packing == Packing::free_list ? 1 : kConvincingChain);
   // The fault may lie with the array before: then objects inside it lead to the same place.
-  if (count_ != 0 && pause_ == Pause::none &&
+  if (last_is_array() && pause_ == Pause::none &&
       batch_[count_ - 1].address + batch_[count_ - 1].bytes == damage) {
     if (const Address swallowed = retract_overlong_array(next)) return swallowed;
+    // No object is this small, so it is the rest of the array.
+    if (next - damage < objects_.format().smallest_object() && next != stop)
+      damage = batch_[--count_].address;
   }
   skip_({damage, next});
   return next;
 }
 
-/// Takes back the last object if it is an array that covers objects which lead to `goal`, and
-/// returns the first of them.
+/// Takes back the last object, an array, if it covers objects that lead to `goal`, and returns
+/// the first of them.
 Address SpaceWalker::retract_overlong_array(Address goal) {
   const HeapObject array = batch_[count_ - 1];
   const JavaClass& type = vm_.classes()[array.class_id];
-  if (!type.is_array) return {};
   const Address first = finder_.find_leading_to(
       {array.address + type.fixed_bytes, array.address + array.bytes}, goal);
   if (first) {
@@ -182,6 +188,10 @@ Address SpaceWalker::retract_overlong_array(Address goal) {
     skip_({array.address, first});
   }
   return first;
+}
+
+bool SpaceWalker::last_is_array() const {
+  return count_ != 0 && vm_.classes()[batch_[count_ - 1].class_id].is_array;
 }
 
 /// The last object stays behind, since the next step may show that its length is wrong.

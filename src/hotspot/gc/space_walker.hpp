@@ -37,6 +37,7 @@ class SpaceWalker {
   Address resume_after(Address damage, Address stop, Address bound);
   Address retract_overlong_array(Address goal);
 
+  bool last_is_array() const;
   void make_room();
 
   const Vm& vm_;

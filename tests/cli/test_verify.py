@@ -1,0 +1,226 @@
+"""Each kind of finding, from one overwritten place in a real core."""
+
+import pytest
+
+from analyzer import (COMPLETE, PARTIAL, USAGE, answer, by_name, only_class, refusal, run,
+                      static_value, text)
+from cases import unwalkable, walkable
+from corekit import elf
+from corekit.jvm import Jvm
+from corekit.native import compiled_library
+from wounds import Surgeon, address, class_address, field_of, vm_offset
+
+CORRUPT = 1
+CHECKS = ["objects", "references", "classes", "threads", "handles"]
+
+
+def only_finding(core, *options):
+    result = answer("verify", core, *options, status=CORRUPT)
+    assert result["verdict"] == "corrupt"
+    (finding,) = result["findings"]
+    assert finding["severity"] == "corrupt"
+    return finding
+
+
+def place(finding):
+    return finding["kind"], address(finding["address"]), address(finding["object"] or "0")
+
+
+def static(shop, name, owner="fixture.Settings"):
+    return address(static_value(shop.core, owner, name))
+
+
+def an_order(shop):
+    """One from the middle of the chain: it is referred to, and refers to a String and an Order."""
+    orders = answer("inspect", shop.core, hex(static(shop, "orders", "fixture.Shop")), "--top", 99)
+    return address(orders["elements"][-1]["value"])
+
+
+def order_slot(shop, order, field):
+    return order + shop.number(f"offset.fixture.Order.{field}")
+
+
+def total(core, status=COMPLETE):
+    return answer("histogram", core, status=status)["total"]["instances"]
+
+
+@pytest.mark.only(cases=walkable)
+def test_a_healthy_core_is_clean(shop):
+    result = answer("verify", shop.core)
+    assert (result["verdict"], result["findings"]) == ("clean", [])
+    checks = by_name(result["checks"])
+    assert list(checks) == CHECKS
+    assert checks["objects"]["examined"] == total(shop.core)
+    assert checks["references"]["examined"] > 3 * shop.number("orders")
+    assert all(check["examined"] > 0 for check in checks.values())
+
+
+@pytest.mark.only(cases=unwalkable)
+def test_a_heap_that_cannot_be_walked_is_inconclusive(shop):
+    result = answer("verify", shop.core, status=PARTIAL)
+    assert any(shop.case.collector in finding["message"] for finding in result["findings"])
+    verdicts = {check["name"]: check["verdict"] for check in result["checks"]}
+    assert [verdicts[name] for name in CHECKS] == ["inconclusive"] * 2 + ["clean"] * 3
+
+
+@pytest.mark.only(cases=walkable)
+def test_bad_headers_cost_only_their_object(shop):
+    surgeon, victim, healthy = Surgeon(shop), an_order(shop), total(shop.core)
+    wounds = [(surgeon.class_offset, b"\xef\xbe\xad\xde"),
+              (0, bytes(shop.instance_bytes("fixture.Order")))]
+    for offset, data in wounds:
+        with surgeon.overwritten(victim + offset, data):
+            finding = only_finding(shop.core)
+            assert total(shop.core, PARTIAL) == healthy - 1
+        assert place(finding) == ("bad_class_pointer", victim, victim)
+        assert data[:8].hex() in finding["found"]
+        assert finding["follow_ons"] == 2
+        before = finding["preceding"]
+        assert [address(each["address"]) + each["bytes"] for each in before] == [
+            address(before[1]["address"]), address(before[2]["address"]), victim]
+
+
+@pytest.mark.only(cases=walkable)
+def test_bad_mark_words(shop):
+    surgeon, victim = Surgeon(shop), an_order(shop)
+    # Moved, locked by nobody, and with reserved bits set.
+    for low_half in (0x00010003, 0x00010000, 0x00000081):
+        with surgeon.overwritten(victim, low_half.to_bytes(4, "little")):
+            assert place(only_finding(shop.core)) == ("bad_mark_word", victim, victim)
+
+
+@pytest.mark.only(cases=walkable)
+def test_wild_array_lengths_cost_only_their_array(shop):
+    surgeon, healthy = Surgeon(shop), total(shop.core)
+    array = field_of(shop.core, field_of(shop.core, an_order(shop), "note"), "value")
+    for length in (-1, 0x7FFFFFF0, *range(5000, 5096, 16)):
+        with surgeon.length(array, length):
+            assert place(only_finding(shop.core)) == ("bad_array_length", array, array)
+            assert total(shop.core, PARTIAL) == healthy - 1
+
+
+@pytest.mark.only(cases=walkable)
+def test_bad_references(shop):
+    surgeon, holder = Surgeon(shop), an_order(shop)
+    slot, note = order_slot(shop, holder, "note"), field_of(shop.core, holder, "note")
+    wounds = {"reference_outside_heap": note + (1 << 30), "wrong_type": static(shop, "primes"),
+              "dangling_reference": static(shop, "featured") + 16}
+    if not surgeon.narrow:
+        wounds["misaligned_reference"] = note + 1
+    for kind, target in wounds.items():
+        with surgeon.retargeted(slot, note, target):
+            finding = only_finding(shop.core)
+            found = surgeon.read(slot, surgeon.reference_bytes)
+        assert place(finding) == (kind, slot, holder)
+        assert (finding["class"], finding["field"]) == ("fixture.Order", "note")
+        assert finding["found"] == found.hex()
+
+
+def test_an_array_holds_only_its_element_type(sample):
+    surgeon, words = Surgeon(sample), static(sample, "words")
+    first = address(answer("inspect", sample.core, hex(words))["elements"][0]["value"])
+    slot = words + surgeon.length_offset + 4
+    with surgeon.retargeted(slot, first, static(sample, "featured")):
+        finding = only_finding(sample.core)
+    assert (*place(finding), finding["field"]) == ("wrong_type", slot, words, "[0]")
+
+
+def test_another_valid_class_is_blamed_on_the_object_not_its_referrers(sample):
+    surgeon, victim = Surgeon(sample), an_order(sample)
+    other = surgeon.read(static(sample, "latin") + surgeon.class_offset, surgeon.class_bytes)
+    with surgeon.overwritten(victim + surgeon.class_offset, other):
+        assert place(only_finding(sample.core)) == ("bad_class_pointer", victim, victim)
+
+
+def test_separate_wounds_are_separate_findings(sample):
+    surgeon, victims = Surgeon(sample), sorted([an_order(sample), static(sample, "featured")])
+    with (surgeon.overwritten(victims[0], b"\xa5" * 16),
+          surgeon.overwritten(victims[1], b"\xa5" * 16)):
+        findings = answer("verify", sample.core, status=CORRUPT)["findings"]
+    assert [address(finding["object"]) for finding in findings] == victims
+
+
+def test_a_page_of_garbage_is_one_finding(sample):
+    start = an_order(sample) + 24
+    with Surgeon(sample).overwritten(start, bytes(range(1, 129)) * 32):
+        finding = only_finding(sample.core)
+    assert address(finding["object"]) == start - 24
+    assert finding["follow_ons"] > 20
+
+
+def test_bad_static_and_constant(sample):
+    surgeon, settings = Surgeon(sample), only_class(sample.core, "fixture.Settings")
+    literal = next(each for each in settings["slots"] if each["state"] == "constant_pool"
+                   and each["text"] == "literal held only by the pool")
+    for slot in (by_name(settings["slots"])["latin"], literal):
+        with surgeon.retargeted(address(slot["address"]), address(slot["referent"]),
+                                static(sample, "featured")):
+            finding = only_finding(sample.core)
+            assert answer("verify", sample.core, "--check", "objects,handles")["findings"] == []
+        assert (finding["kind"], finding["check"]) == ("wrong_type", "classes")
+        assert finding["address"] == slot["address"]
+        assert f"{slot['name']} of class fixture.Settings" in finding["message"]
+
+
+def test_bad_mirror_link(sample):
+    mirror = address(only_class(sample.core, "fixture.Settings")["mirror"])
+    link = answer("field", sample.core, "java_lang_Class::_klass_offset")["value"]
+    with Surgeon(sample).pointer(mirror + link, class_address(sample.core, "fixture.Order")):
+        assert place(only_finding(sample.core)) == ("bad_mirror", mirror, mirror)
+
+
+@pytest.mark.parametrize("superclass", ["fixture.Order", "java.lang.Number", None])
+def test_bad_superclass(sample, superclass):
+    order = class_address(sample.core, "fixture.Order")
+    wrong = class_address(sample.core, superclass) if superclass else 0x1234
+    with Surgeon(sample).pointer(order + vm_offset(sample.core, "Klass::_super"), wrong):
+        assert place(only_finding(sample.core)) == ("bad_superclass", order, 0)
+
+
+@pytest.mark.parametrize("link", ["itself", "null"])
+def test_broken_class_list_costs_no_class(sample, link):
+    order = class_address(sample.core, "fixture.Order")
+    next_link = order + vm_offset(sample.core, "Klass::_next_link")
+    with Surgeon(sample).pointer(next_link, order if link == "itself" else 0):
+        assert only_finding(sample.core, "--check", "classes")["kind"] == "bad_class_list"
+        classes = by_name(answer("classes", sample.core, status=PARTIAL)["classes"])
+    assert {"fixture.Shop", "fixture.Settings"} <= classes.keys()
+
+
+def test_memory_that_was_not_dumped_is_inconclusive(sample):
+    victim, table = an_order(sample), elf.segments(sample.core)
+    index, segment = next((index, each) for index, each in enumerate(table)
+                          if 0 <= victim - each.address < each.file_size)
+    kept = (victim - segment.address) // 4096 * 4096
+    with elf.overwritten(sample.core, 64 + 56 * index + 32, kept.to_bytes(8, "little")):
+        result = answer("verify", sample.core, status=PARTIAL)
+    assert result["verdict"] == "inconclusive"
+    assert {finding["kind"] for finding in result["findings"]} == {"missing_memory"}
+
+
+def test_an_unknown_check_is_a_usage_error(sample):
+    assert "references?" in refusal("verify", sample.core, "--check", "refrences", status=USAGE)
+
+
+def test_jni_code_overruns_an_array_and_a_handle(jdk, scratch):
+    spill = "and here comes the text that does not fit in it at all, over two objects"
+    arguments = [str(compiled_library(jdk, "overrun")), "x" * 32 + spill]
+    with Jvm(jdk, "Overrun", ["-XX:+UseSerialGC", "-Xint"], arguments) as jvm:
+        jvm.ask("overrun")
+        core = jvm.dump(scratch / "core")
+    buffer = static_value(core, "fixture.Overrun", "buffer")
+    finding = only_finding(core)
+    assert (finding["overrun"]["address"], finding["overrun"]["length"]) == (buffer, 32)
+    assert finding["overrun"]["text"].startswith(spill)
+    assert finding["preceding"][-1]["address"] == buffer
+    assert buffer in finding["message"]
+    assert spill in text("verify", core, status=CORRUPT)
+    orders = by_name(answer("histogram", core, status=PARTIAL)["classes"])["fixture.Order"]
+    assert orders["instances"] == 101 - 2
+
+    # The low bits of a handle say which kind it is.
+    slot = int(jvm.facts["handle"]) & ~3
+    with elf.overwritten(core, elf.file_offset(core, slot), b"\x10" + bytes(7)):
+        findings = answer("verify", core, "--check", "handles", status=CORRUPT)["findings"]
+        assert "JNI global" in run("verify", core, status=CORRUPT).stdout
+    assert [place(each) for each in findings] == [("reference_outside_heap", slot, 0)]
