@@ -2,12 +2,16 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "vmcore/base/address.hpp"
+#include "vmcore/model/frame_value.hpp"
 
 namespace vmcore {
 
 enum class FrameKind { interpreted, compiled, native_method, native };
+
+std::string_view name_of(FrameKind kind);
 
 struct Frame {
   FrameKind kind = FrameKind::interpreted;
@@ -23,6 +27,12 @@ struct Frame {
   std::optional<int> line;
   std::optional<int> bci;
   bool inlined = false;
+  bool deoptimized = false;        ///< compiled, and will go on in the interpreter when it resumes
+  bool redefined = false;          ///< runs a version of its class that has since been replaced
+  bool in_virtual_thread = false;  ///< on a carrier, belongs to the mounted thread
+  std::vector<FrameMonitor> monitors;  ///< innermost first
+  std::vector<FrameValue> locals;      ///< only with StackOptions::with_values
+  std::vector<FrameValue> stack;       ///< the same; the operand stack from its bottom
 
   // Native frames.
   std::string symbol;  ///< demangled; empty if there is none
@@ -30,5 +40,10 @@ struct Frame {
   std::string module;  ///< the file's path
   std::uint64_t module_offset = 0;
 };
+
+/// "a.Codec.encode(Codec.java:41)", or for a native frame "encode+0x1c (libfoo.so+0x111c)".
+std::string frame_name(const Frame& frame);
+/// The same without the package: "Codec.encode(Codec.java:41)".
+std::string short_frame_name(const Frame& frame);
 
 }  // namespace vmcore

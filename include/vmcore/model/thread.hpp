@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,34 @@
 #include "vmcore/model/frame.hpp"
 
 namespace vmcore {
+
+enum class WaitKind {
+  monitor_enter,
+  monitor_reenter,  ///< woken in Object.wait(), and needs the monitor back
+  object_wait,
+  park,
+};
+
+std::string_view name_of(WaitKind kind);
+
+/// The monitor or java.util.concurrent blocker that a thread waits for.
+struct LockWait {
+  WaitKind kind = WaitKind::monitor_enter;
+  Address object;
+  ObjectType type;
+  Address monitor;            ///< the VM's own record of it; null for a parked thread
+  std::int64_t owner_id = 0;  ///< the Java id of the thread that holds it; zero if none is known
+  std::optional<std::string> owner_name;
+};
+
+/// The virtual thread that a carrier is running.
+struct MountedThread {
+  std::string name;
+  std::int64_t id = 0;
+  Address object;
+  std::string state;
+  std::string state_detail;
+};
 
 struct JavaThread {
   std::string name;
@@ -23,6 +52,16 @@ struct JavaThread {
   /// The pc, sp and fp of each native caller of Java code, innermost first.
   std::vector<Registers> native_callers;
   std::string broken_because;  ///< empty if the stack was followed to its end
+
+  std::int64_t id = 0;  ///< Thread.threadId()
+  bool daemon = false;
+  int priority = 0;
+  std::string state_detail;  ///< "sleeping", "parking", "on object monitor" or empty
+  bool crashed = false;      ///< set by dump_threads
+  /// On a carrier, this is what the mounted thread waits for.
+  std::optional<LockWait> waiting_for;
+  std::optional<MountedThread> mounted;
+  std::int64_t carrier_id = 0;  ///< of a mounted virtual thread
 };
 
 struct StackOptions {
@@ -36,6 +75,9 @@ class ThreadReader {
 
   virtual std::vector<JavaThread> platform_threads(const StackOptions& options, unsigned jobs,
                                                    Findings& findings) const = 0;
+  /// The live virtual threads that no carrier is running, by id. This walks the heap.
+  virtual std::vector<JavaThread> unmounted_threads(const StackOptions& options, unsigned jobs,
+                                                    Findings& findings) const = 0;
 };
 
 }  // namespace vmcore

@@ -1,5 +1,7 @@
 #include "hotspot/vm/thread_list.hpp"
 
+#include <unordered_map>
+
 #include "vmcore/base/chain_guard.hpp"
 
 namespace vmcore::hotspot {
@@ -31,6 +33,31 @@ void list_threads(const Capability& fields, std::vector<StructPtr>& threads) {
   std::ranges::reverse(threads);
 }
 
+/// Finds a thread's registers. A core taken from outside a container has other thread ids than the
+/// VM saw, so the thread pointer comes first.
+class OsThreadIndex {
+ public:
+  explicit OsThreadIndex(const Process& process) {
+    for (const OsThread& each : process.threads) {
+      if (each.thread_pointer) by_pointer_.emplace(each.thread_pointer, &each);
+      by_tid_.emplace(each.tid, &each);
+    }
+  }
+
+  const OsThread* find(Address pthread, const ThreadRecord& record) const {
+    if (const auto found = by_pointer_.find(pthread); found != by_pointer_.end()) {
+      return found->second;
+    }
+    const auto found = by_tid_.find(record.tid);
+    const bool fits = found != by_tid_.end() && record.stack.contains(found->second->registers.sp);
+    return fits ? found->second : nullptr;
+  }
+
+ private:
+  std::unordered_map<Address, const OsThread*> by_pointer_;
+  std::unordered_map<std::int32_t, const OsThread*> by_tid_;
+};
+
 }  // namespace
 
 ThreadList::ThreadList(const Vm& vm) {
@@ -45,6 +72,9 @@ ThreadList::ThreadList(const Vm& vm) {
   const Member thread_state = fields.member("JavaThread::_thread_state");
   const std::int64_t in_java = fields.constant("_thread_in_Java");
   const std::int64_t in_vm = fields.constant("_thread_in_vm");
+  const std::optional<Member> pthread_id =
+      vm.capability("thread_registers").optional_member("OSThread::_pthread_id");
+  const OsThreadIndex os_threads(vm.process());
   for (const StructPtr& thread : threads) {
     vm.findings().attempt(fmt::format("the thread at {}", thread.address()), [&] {
       const Address base = thread.pointer(stack_base);
@@ -54,6 +84,8 @@ ThreadList::ThreadList(const Vm& vm) {
           thread, 0, {base - thread.integer(stack_size), base}, state == in_java, state == in_vm});
       if (const StructPtr os = thread.follow(os_thread)) {
         record.tid = static_cast<std::int32_t>(os.integer(thread_id));
+        record.os_thread =
+            os_threads.find(pthread_id ? os.pointer(*pthread_id) : Address(), record);
       }
     });
   }

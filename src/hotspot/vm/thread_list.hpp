@@ -11,8 +11,9 @@ struct ThreadRecord {
   StructPtr thread;
   std::int32_t tid = 0;
   AddressRange stack;
-  bool in_java = false;  ///< running Java code
-  bool in_vm = false;    ///< running the VM's code, and not blocked there
+  bool in_java = false;                 ///< running Java code
+  bool in_vm = false;                   ///< running the VM's code, and not blocked there
+  const OsThread* os_thread = nullptr;  ///< its registers, if the core has them
 };
 
 class ThreadList {

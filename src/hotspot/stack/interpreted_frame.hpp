@@ -1,0 +1,46 @@
+#pragma once
+
+#include "hotspot/stack/quirks.hpp"
+#include "hotspot/stack/x86_64.hpp"
+
+namespace vmcore::hotspot {
+
+/// The fixed slots of an interpreted frame.
+class InterpretedFrame {
+ public:
+  InterpretedFrame(const AddressSpace& memory, const Quirks& quirks, Address fp)
+      : memory_(memory), fp_(fp), shift_(quirks.mirror_in_interpreted_frames ? 0 : 1) {}
+
+  Address method() const { return memory_.pointer(slot(x86_64::kMethod)); }
+  Address bytecode_pointer() const {
+    return memory_.pointer(slot(x86_64::kBytecodePointer + shift_));
+  }
+  /// The address of local 0. The others lie below it.
+  Address locals() const { return stack_address(x86_64::kLocals + shift_); }
+  /// The end of the fixed slots, below which the monitors lie.
+  Address fixed_end() const { return slot(x86_64::kLowestMonitor + shift_); }
+  /// The newest first. The operand stack lies below them.
+  AddressRange monitors() const {
+    return {stack_address(x86_64::kLowestMonitor + shift_), fixed_end()};
+  }
+  /// The top of the operand stack during a call to Java code; otherwise null.
+  Address last_sp() const { return stack_address(x86_64::kLastSp); }
+  Address caller_unextended_sp() const { return stack_address(x86_64::kCallerUnextendedSp); }
+
+ private:
+  Address slot(int index) const { return x86_64::word_at(fp_, index); }
+
+  /// Frames that can move store a distance in words, which is too small to be an address.
+  Address stack_address(int index) const {
+    constexpr std::int64_t kFarthest = 1 << 20;
+    const auto stored = memory_.read<std::int64_t>(slot(index));
+    const bool is_relative = stored != 0 && -kFarthest < stored && stored < kFarthest;
+    return is_relative ? x86_64::word_at(fp_, stored) : Address(stored);
+  }
+
+  const AddressSpace& memory_;
+  Address fp_;
+  int shift_;
+};
+
+}  // namespace vmcore::hotspot

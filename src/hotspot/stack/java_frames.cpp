@@ -1,0 +1,128 @@
+#include "hotspot/stack/java_frames.hpp"
+
+#include "hotspot/stack/compiled_values.hpp"
+#include "hotspot/stack/interpreted_values.hpp"
+#include "vmcore/base/stack_limits.hpp"
+
+namespace vmcore::hotspot {
+namespace {
+
+Frame& add_named_frame(std::vector<Frame>& out, const PhysicalFrame& physical, const Method& method,
+                       std::optional<int> bci) {
+  if (out.size() == StackLimits::kFrames) throw too_many_frames();
+  Frame& frame = out.emplace_back();
+  frame.kind = physical.type == FrameType::compiled ? FrameKind::compiled : FrameKind::interpreted;
+  frame.pc = physical.pc;
+  frame.sp = physical.sp;
+  frame.approximate = physical.approximate;
+  frame.deoptimized = physical.deoptimized;
+  frame.in_virtual_thread = physical.in_continuation;
+  frame.class_name = method.class_name;
+  frame.method = method.name;
+  frame.file = method.file;
+  frame.redefined = method.redefined;
+  if (method.is_native) {
+    frame.kind = FrameKind::native_method;
+  } else if (bci) {
+    frame.bci = std::max(*bci, 0);
+    frame.line = line_at(method.lines, *frame.bci);
+  }
+  return frame;
+}
+
+}  // namespace
+
+JavaFrames::JavaFrames(StackWalker& walker, const StackOptions& options)
+    : walker_(walker), options_(options), layout_(walker.vm().capability("frame_values")) {}
+
+void JavaFrames::add(JavaThread& thread, const PhysicalFrames& frames,
+                     const StackReferences& references, Findings& findings) const {
+  const PhysicalFrame* callee = nullptr;
+  thread.frames.reserve(frames.size());
+  for (const PhysicalFrame& frame : frames) {
+    const std::size_t first = thread.frames.size();
+    const FrameContext context{walker_, layout_, references, frame, callee};
+    if (frame.type == FrameType::interpreted) {
+      add_interpreted(thread.frames, context, findings);
+    } else if (frame.type == FrameType::compiled) {
+      add_compiled(thread.frames, context, findings);
+    } else if (frame.type == FrameType::native_wrapper) {
+      add_named_frame(thread.frames, frame, *frame.method, std::nullopt);
+    } else if (frame.type == FrameType::entry && thread.stack.contains(frame.fp)) {
+      thread.native_callers.push_back(native_caller(frame));
+    }
+    // A carrier's frames that are still in the heap take the place of the last one on its stack.
+    if (frame.in_chunk && !thread.is_virtual) {
+      const Address sp = first > 0 ? thread.frames[first - 1].sp : thread.stack.end;
+      for (Frame& each : std::span(thread.frames).subspan(first)) each.sp = sp;
+    }
+    callee = &frame;
+  }
+}
+
+void JavaFrames::add_interpreted(std::vector<Frame>& out, const FrameContext& context,
+                                 Findings& findings) const {
+  Frame& frame = add_named_frame(out, context.frame, *context.frame.method, context.frame.bci);
+  Findings ignored;
+  (frame.approximate ? ignored : findings).attempt("a frame's values", [&] {
+    frame.monitors = read_interpreted_monitors(context);
+    if (!options_.with_values) return;
+    frame.locals = read_interpreted_locals(context);
+    frame.stack = read_interpreted_operands(context);
+  });
+}
+
+void JavaFrames::add_compiled(std::vector<Frame>& out, const FrameContext& context,
+                              Findings& findings) const {
+  const PhysicalFrame& physical = context.frame;
+  if (!physical.pc_desc) {
+    add_named_frame(out, physical, *physical.method, std::nullopt);
+    return;
+  }
+  std::vector<std::uint8_t> scratch;
+  const AddressRange stream = physical.blob->scopes;
+  DebugInfo debug_info(
+      Cursor(context.memory().bytes(stream.begin, stream.size(), scratch), stream.begin),
+      walker_.quirks());
+  const std::vector<Scope> scopes = debug_info.scopes(physical.pc_desc->scope);
+  if (&method_of_scope(physical, scopes.back().method_index) != physical.method) {
+    throw CorruptData(stream.begin,
+                      fmt::format("the scopes at {} belong to another method", stream.begin));
+  }
+  // The methods inlined at the next described pc may never have run.
+  if (!physical.pc_desc->exact) {
+    add_named_frame(out, physical, *physical.method, scopes.back().bci);
+    return;
+  }
+
+  std::optional<CompiledValues> values;
+  for (const Scope& scope : scopes) {
+    const Method& method = method_of_scope(physical, scope.method_index);
+    Frame& frame = add_named_frame(out, physical, method, scope.bci);
+    frame.inlined = &scope != &scopes.back();
+    if (frame.approximate || (scope.monitors == 0 && !options_.with_values)) continue;
+    findings.attempt("a frame's values", [&] {
+      if (!values) values.emplace(context, debug_info);
+      frame.monitors = values->monitors(scope);
+      if (!options_.with_values) return;
+      frame.locals = values->locals(scope, method);
+      frame.stack = values->operands(scope);
+    });
+  }
+}
+
+const Method& JavaFrames::method_of_scope(const PhysicalFrame& frame, std::uint32_t index) const {
+  const Address slot = x86_64::word_at(frame.blob->metadata, std::int64_t{index} - 1);
+  return walker_.methods().at(walker_.vm().memory().pointer(slot));
+}
+
+Registers JavaFrames::native_caller(const PhysicalFrame& entry) const {
+  const FramePosition caller = walker_.linked_caller(entry.fp);
+  Registers registers{.pc = caller.pc, .sp = caller.sp, .fp = caller.fp};
+  registers.general[x86_64::kRip] = caller.pc.value();
+  registers.general[x86_64::kRsp] = caller.sp.value();
+  registers.general[x86_64::kRbp] = caller.fp.value();
+  return registers;
+}
+
+}  // namespace vmcore::hotspot

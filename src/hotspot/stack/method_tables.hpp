@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vmcore/base/cursor.hpp"
+
+namespace vmcore::hotspot {
+
+struct LineStart {
+  int bci = 0;
+  int line = 0;
+};
+
+/// Reads the compressed table that follows a method's bytecodes.
+std::vector<LineStart> read_line_table(Cursor table, unsigned bias);
+std::optional<int> line_at(std::span<const LineStart> lines, int bci);
+
+struct LocalVariableRecord {
+  std::uint16_t start_bci;
+  std::uint16_t length;
+  std::uint16_t name_index;
+  std::uint16_t descriptor_index;
+  std::uint16_t signature_index;
+  std::uint16_t slot;
+};
+
+/// Finds the table among those that grow down from the end of a ConstMethod with these `flags`.
+std::vector<LocalVariableRecord> read_local_variable_table(Cursor tables, std::uint32_t flags);
+
+/// The descriptor of each parameter of a method descriptor such as "(I[J)V".
+std::vector<std::string> parameter_descriptors(std::string_view signature);
+
+/// Reads an UNSIGNED5 number that holds its sign in the lowest bit.
+std::int32_t read_signed5(Cursor& stream, unsigned bias);
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "hotspot/stack/method_tables.hpp"
+#include "hotspot/vm.hpp"
+
+namespace vmcore::hotspot {
+
+struct Method {
+  Address address;
+  Address const_method;
+  Address pool;
+  std::string class_name;
+  std::string name;
+  std::string file;
+  AddressRange bytecodes;
+  std::vector<LineStart> lines;
+  unsigned max_locals = 0;
+  unsigned max_stack = 0;
+  unsigned parameter_slots = 0;
+  bool is_native = false;
+  bool is_static = false;
+  bool redefined = false;
+};
+
+/// What a class file says of a local variable.
+struct LocalVariable {
+  unsigned slot = 0;
+  int start_bci = 0;
+  int end_bci = 0;
+  std::string name;
+  std::string type;
+  JavaKind kind = JavaKind::reference;
+  /// False for a parameter known only from the signature, whose slot may since have been reused.
+  bool declared = true;
+};
+
+/// Reads each Method once. Not to be shared between threads.
+class Methods {
+ public:
+  Methods(const Vm& vm, unsigned stream_bias);
+
+  const Method& at(Address address);
+  /// The variable in each local slot at `bci`; null where none is known.
+  std::vector<const LocalVariable*> variables_at(const Method& method, int bci);
+
+ private:
+  Method read(Address address) const;
+  void read_names(Method& method) const;
+  std::vector<LocalVariable> read_variables(const Method& method) const;
+  /// What follows the bytecodes in a ConstMethod.
+  Cursor tables(const Method& method, std::vector<std::uint8_t>& scratch) const;
+
+  const Vm& vm_;
+  Capability fields_;
+  unsigned stream_bias_;
+  std::unordered_map<Address, Method> methods_;
+  std::unordered_map<Address, std::vector<LocalVariable>> variables_;
+};
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,89 @@
+#include "hotspot/stack/stack_reader.hpp"
+
+#include "hotspot/crash/signal_frame.hpp"
+#include "hotspot/stack/top_frame.hpp"
+#include "vmcore/base/text.hpp"
+
+namespace vmcore::hotspot {
+namespace {
+
+/// Deoptimization replaces the newest frames in several steps, with their slots filled last.
+void distrust_unpacked_frames(PhysicalFrames& frames) {
+  for (PhysicalFrame& frame : frames) {
+    if (frame.type == FrameType::entry) return;
+    frame.approximate = true;
+  }
+}
+
+}  // namespace
+
+std::string thread_label(const JavaThread& thread) {
+  constexpr std::size_t kShownCharacters = 80;
+  if (thread.name.empty()) return fmt::format("thread #{}", thread.id);
+  return fmt::format("thread \"{}\"", shorten(thread.name, kShownCharacters));
+}
+
+StackReader::StackReader(const Vm& vm, const elf::NativeCode& native_code,
+                         const StackOptions& options)
+    : native_code_(native_code),
+      walker_(vm),
+      java_frames_(walker_, options),
+      unpacked_frames_(vm.capability("threads").optional_member("JavaThread::_vframe_array_head")) {
+}
+
+template <class Walk>
+void StackReader::read(JavaThread& thread, const StackReferences& references, Findings& findings,
+                       Walk&& walk) {
+  const auto step = [&](const auto& work) {
+    findings.attempt("the rest of its stack", [&] {
+      try {
+        work();
+      } catch (const Error& error) {
+        thread.broken_because = error.what();
+        throw;
+      }
+    });
+  };
+  PhysicalFrames frames;
+  step([&] { walk(frames); });
+  step([&] { java_frames_.add(thread, frames, references, findings); });
+}
+
+void StackReader::read_platform(const ThreadRecord& record, JavaThread& thread,
+                                Findings& findings) {
+  StackReferences references = walker_.references();
+  findings.attempt("its color", [&] { references = references.of_thread(record.thread); });
+  read(thread, references, findings,
+       [&](PhysicalFrames& frames) { walk_platform(record, frames); });
+}
+
+void StackReader::read_unmounted(Address continuation, JavaThread& thread, Findings& findings) {
+  read(thread, walker_.references(), findings,
+       [&](PhysicalFrames& frames) { walker_.walk_chunks(continuation, frames); });
+}
+
+void StackReader::walk_platform(const ThreadRecord& record, PhysicalFrames& frames) {
+  const std::optional<FramePosition> anchor = walker_.anchor_of(record);
+  // A thread in Java code may be halfway through setting its anchor.
+  Findings failure;
+  if (anchor && !record.in_java) {
+    walker_.walk(record, *anchor, frames);
+  } else if (record.in_java &&
+             !(anchor && failure.attempt("", [&] { walker_.walk(record, *anchor, frames); }))) {
+    if (record.os_thread == nullptr) {
+      throw MissingMemory(record.thread.address(),
+                          "it was running Java code, and the core lacks its registers");
+    }
+    walk_running_thread(walker_, record, interrupted_registers(*record.os_thread), frames);
+  }
+  if (unpacked_frames_ && record.thread.pointer(*unpacked_frames_))
+    distrust_unpacked_frames(frames);
+}
+
+Registers StackReader::interrupted_registers(const OsThread& thread) {
+  if (walker_.code().contains(thread.registers.pc)) return thread.registers;
+  const std::vector<SignalFrame> handlers = signal_frames(native_code_, thread);
+  return handlers.empty() ? thread.registers : handlers.back().registers;
+}
+
+}  // namespace vmcore::hotspot

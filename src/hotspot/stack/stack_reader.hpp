@@ -1,0 +1,33 @@
+#pragma once
+
+#include "hotspot/stack/java_frames.hpp"
+#include "vmcore/elf/native_code.hpp"
+
+namespace vmcore::hotspot {
+
+/// Reads whole stacks, one after another, for one worker. A stack that breaks keeps the frames
+/// before the break, and says why in `broken_because` and in a finding.
+class StackReader {
+ public:
+  StackReader(const Vm& vm, const elf::NativeCode& native_code, const StackOptions& options);
+
+  void read_platform(const ThreadRecord& record, JavaThread& thread, Findings& findings);
+  void read_unmounted(Address continuation, JavaThread& thread, Findings& findings);
+
+ private:
+  void walk_platform(const ThreadRecord& record, PhysicalFrames& frames);
+  /// The registers of the thread's own work, before any signal handler ran.
+  Registers interrupted_registers(const OsThread& thread);
+  template <class Walk>
+  void read(JavaThread& thread, const StackReferences& references, Findings& findings, Walk&& walk);
+
+  const elf::NativeCode& native_code_;
+  StackWalker walker_;
+  JavaFrames java_frames_;
+  std::optional<Member> unpacked_frames_;
+};
+
+/// "thread "main"", for findings.
+std::string thread_label(const JavaThread& thread);
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "hotspot/vm.hpp"
+#include "vmcore/model/frame_value.hpp"
+
+namespace vmcore::hotspot {
+
+/// Decodes the references on one thread's stack, which ZGC treats unlike those in the heap.
+class StackReferences {
+ public:
+  explicit StackReferences(const Vm& vm);
+
+  /// The same for the stack of a JavaThread.
+  StackReferences of_thread(const StructPtr& thread) const;
+
+  Address from_wide(std::uint64_t stored) const;
+  Address from_narrow(std::uint32_t stored) const;
+  /// A constant of compiled code, which no thread's lateness affects.
+  Address from_code(std::uint64_t stored) const;
+
+  /// Has no class, rather than throwing, if no object is there.
+  ObjectType type_of(Address object) const;
+  /// Whether a reference may lead nowhere in a healthy process, its object being on the move.
+  bool may_be_stale() const { return may_be_stale_; }
+
+ private:
+  const Vm* vm_;
+  bool is_colored_;
+  bool may_be_stale_;
+  std::optional<Member> thread_color_;
+  std::uint64_t color_ = 0;
+};
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,193 @@
+#include "hotspot/stack/top_frame.hpp"
+
+#include <algorithm>
+
+#include "vmcore/base/stack_limits.hpp"
+
+namespace vmcore::hotspot {
+namespace {
+
+constexpr std::uint64_t kCallAlignment = 16;
+
+class TopFrameSearch {
+ public:
+  TopFrameSearch(StackWalker& walker, const ThreadRecord& thread, const Registers& registers)
+      : walker_(walker),
+        memory_(walker.vm().memory()),
+        thread_(thread),
+        registers_(registers),
+        here_{registers.sp, registers.fp, registers.pc} {}
+
+  bool run() {
+    if (walker_.interpreter().contains(here_.pc)) {
+      if (in_interpreter()) return true;
+    } else if (walker_.code().contains(here_.pc)) {
+      if (in_generated_code()) return true;
+    } else if (in_leaf_call()) {
+      return true;
+    }
+    return by_scanning() || (owns_complete_frame() && attempt(as_interpreted()));
+  }
+
+  PhysicalFrames take_frames() { return std::move(best_); }
+
+ private:
+  Address word(Address address) const {
+    return memory_.try_read<Address>(address).value_or(Address());
+  }
+  unsigned code_byte(Address address) const {
+    return memory_.try_read<std::uint8_t>(address).value_or(0);
+  }
+  Address general(std::size_t number) const { return Address(registers_.general.at(number)); }
+
+  /// The caller, if the return address is on top of the stack.
+  FramePosition before_push() const { return {here_.sp + kWord, here_.fp, word(here_.sp)}; }
+  /// The caller, if a saved frame pointer is at `link` with the return address above it.
+  FramePosition linked(Address link) const {
+    return {.sp = link + 2 * kWord, .fp = word(link), .pc = word(link + kWord), .saved_fp = link};
+  }
+  FramePosition as_interpreted() const { return {here_.sp, here_.fp, walker_.interpreter().begin}; }
+
+  bool owns_complete_frame() const {
+    return thread_.stack.contains(here_.fp) &&
+           here_.sp <= walker_.interpreted(here_.fp).fixed_end();
+  }
+
+  bool in_interpreter() {
+    // A frame that is making a call may be far up the stack, past compiled frames.
+    const bool is_calling = word(x86_64::word_at(here_.fp, x86_64::kLastSp)) != Address();
+    if (owns_complete_frame() && !is_calling && attempt(here_)) {
+      use_bytecode_register(best_.front());
+      return true;
+    }
+    // While a frame is built or taken down, the caller's sp and pc pass through registers.
+    const Address r13 = general(x86_64::kR13);
+    const Address rbx = general(x86_64::kRbx);
+    const Address top = word(here_.sp);
+    if (!owns_complete_frame()) {
+      FramePosition caller = linked(here_.fp);
+      caller.unextended_sp =
+          here_.sp == here_.fp ? r13 : word(x86_64::word_at(here_.fp, x86_64::kCallerUnextendedSp));
+      if (attempt(caller)) return true;
+    }
+    return attempt({r13, here_.fp, general(x86_64::kRax)}) || attempt({r13, here_.fp, top}) ||
+           attempt({r13, here_.fp, word(here_.sp + kWord)}) || attempt({rbx, here_.fp, top}) ||
+           attempt({rbx, here_.fp, r13}) || attempt({here_.sp, here_.fp, r13}) ||
+           attempt(before_push()) || (owns_complete_frame() && is_near_top() && attempt(here_));
+  }
+
+  /// Whether no frame could fit between sp and the operand stack of the frame at fp.
+  bool is_near_top() const {
+    constexpr std::uint64_t kSlack = 2 * kCallAlignment;
+    return walker_.interpreted(here_.fp).last_sp() <= here_.sp + kSlack;
+  }
+
+  void use_bytecode_register(PhysicalFrame& frame) const {
+    const Address pointer = general(x86_64::kR13);
+    if (frame.type == FrameType::interpreted && frame.method->bytecodes.contains(pointer)) {
+      frame.bci = static_cast<int>(pointer - frame.method->bytecodes.begin);
+    }
+  }
+
+  bool in_generated_code() {
+    constexpr unsigned kPushFp = 0x55;
+    constexpr unsigned kPopFp = 0x5d;
+    constexpr std::uint32_t kSubtractFromSp = 0xec8348;
+    std::optional<PhysicalFrame> own;
+    Findings ignored;
+    ignored.attempt("the newest frame", [&] { own = walker_.identify(here_); });
+    // Java calls keep the stack aligned, so only a frame with nothing pushed leaves it unaligned.
+    const bool nothing_pushed = here_.sp.value() % kCallAlignment != 0;
+    if (!own || own->method == nullptr) {
+      const bool has_size = own && own->blob != nullptr && own->blob->frame_bytes != 0;
+      return attempt(before_push()) || (has_size && attempt(here_)) || attempt(linked(here_.sp)) ||
+             in_leaf_call();
+    }
+    // The second byte of the opcode says only how wide the operand is.
+    const std::uint32_t next = memory_.try_read<std::uint32_t>(here_.pc).value_or(0);
+    const bool only_fp_pushed =
+        code_byte(here_.pc) == kPopFp ||
+        (code_byte(here_.pc - 1) == kPushFp && ((next | 0x200) & 0xffffff) == kSubtractFromSp);
+    if (nothing_pushed && attempt(before_push(), own)) return true;
+    if (only_fp_pushed && attempt(linked(here_.sp), own)) return true;
+    return attempt(here_) || attempt(linked(here_.sp), own);
+  }
+
+  /// Stubs and the C functions that Java code calls directly mostly keep frame pointers.
+  bool in_leaf_call() {
+    constexpr int kMostLinks = 16;
+    if (attempt(before_push())) return true;
+    Address link = here_.fp;
+    for (int i = 0; i < kMostLinks && link >= here_.sp && thread_.stack.contains(link); ++i) {
+      const FramePosition caller = linked(link);
+      // A compiled caller may have left the pointer of a much older frame in the register.
+      if (walker_.code().contains(caller.pc)) return !is_interpreted(link) && attempt(caller);
+      link = caller.fp;
+    }
+    return false;
+  }
+
+  bool is_interpreted(Address fp) {
+    Findings ignored;
+    return ignored.attempt("a frame",
+                           [&] { walker_.identify({here_.sp, fp, walker_.interpreter().begin}); });
+  }
+
+  bool by_scanning() {
+    const Address end = std::min(thread_.stack.end, here_.sp + StackLimits::kScannedWords * kWord);
+    for (Address slot = here_.sp; slot < end; slot += kWord) {
+      // All above here belongs to the interpreted frame that the register points to.
+      if (slot == here_.fp && is_interpreted(slot) && attempt(as_interpreted())) return true;
+      const Address pc = word(slot);
+      if (!walker_.code().contains(pc)) continue;
+      if (attempt(linked(slot - kWord)) || attempt({slot + kWord, here_.fp, pc})) return true;
+    }
+    return false;
+  }
+
+  /// Accepts a guess whose walk reaches the outermost entry frame through exact call sites. `own`
+  /// is the compiled method that the thread is in, where the guess is its caller.
+  bool attempt(const FramePosition& guess, const std::optional<PhysicalFrame>& own = {}) {
+    if (guess.sp < here_.sp || !thread_.stack.contains(guess.sp) ||
+        !walker_.code().contains(guess.pc) || ++guesses_ > StackLimits::kTopFrameGuesses) {
+      return false;
+    }
+    PhysicalFrames frames;
+    if (own) frames.push_back(*own);
+    Findings ignored;
+    const bool finished = ignored.attempt("a guess", [&] { walker_.walk(thread_, guess, frames); });
+    // A leaf call's return address has no description, so the first frame needs none.
+    if (std::any_of(frames.begin() + (frames.empty() ? 0 : 1), frames.end(),
+                    [](const PhysicalFrame& frame) { return frame.approximate; })) {
+      return false;
+    }
+    const auto newest = std::ranges::find_if(
+        frames, [](const PhysicalFrame& frame) { return frame.method != nullptr; });
+    if (newest != frames.end()) newest->approximate = true;
+    if (finished || frames.size() > best_.size()) best_ = std::move(frames);
+    return finished;
+  }
+
+  StackWalker& walker_;
+  const AddressSpace& memory_;
+  const ThreadRecord& thread_;
+  const Registers& registers_;
+  FramePosition here_;
+  std::uint64_t guesses_ = 0;
+  PhysicalFrames best_;
+};
+
+}  // namespace
+
+void walk_running_thread(StackWalker& walker, const ThreadRecord& thread,
+                         const Registers& registers, PhysicalFrames& frames) {
+  TopFrameSearch search(walker, thread, registers);
+  const bool found = search.run();
+  frames = search.take_frames();
+  if (found) return;
+  throw CorruptData(registers.sp, fmt::format("it was running at {}, and no frame near {} leads to "
+                                              "the start of its stack",
+                                              registers.pc, registers.sp));
+}
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,61 @@
+#include "vmcore/model/frame.hpp"
+
+#include <array>
+
+#include "vmcore/model/thread.hpp"
+
+namespace vmcore {
+namespace {
+
+std::string native_frame_name(const Frame& frame) {
+  const std::string_view file = std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
+  std::string place = file.empty() ? fmt::format("{}", frame.pc)
+                                   : fmt::format("{}+{:#x}", file, frame.module_offset);
+  if (frame.symbol.empty()) return place;
+  return fmt::format("{}+{:#x} ({})", frame.symbol, frame.symbol_offset, place);
+}
+
+std::string java_frame_name(const Frame& frame, std::string_view class_name) {
+  if (frame.kind == FrameKind::native_method) {
+    return fmt::format("{}.{}(Native Method)", class_name, frame.method);
+  }
+  if (frame.file.empty()) return fmt::format("{}.{}(Unknown Source)", class_name, frame.method);
+  if (!frame.line) return fmt::format("{}.{}({})", class_name, frame.method, frame.file);
+  return fmt::format("{}.{}({}:{})", class_name, frame.method, frame.file, *frame.line);
+}
+
+}  // namespace
+
+std::string_view name_of(FrameKind kind) {
+  constexpr std::array kNames{"interpreted", "compiled", "native_method", "native"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view name_of(ValueLocation location) {
+  constexpr std::array kNames{"stack_slot", "register", "constant", "virtual_object",
+                              "optimized_out"};
+  return kNames.at(static_cast<std::size_t>(location));
+}
+
+std::string_view name_of(MonitorState state) {
+  constexpr std::array kNames{"locked", "waiting_to_lock", "waiting_on", "eliminated"};
+  return kNames.at(static_cast<std::size_t>(state));
+}
+
+std::string_view name_of(WaitKind kind) {
+  constexpr std::array kNames{"monitor_enter", "monitor_reenter", "object_wait", "park"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
+std::string frame_name(const Frame& frame) {
+  if (frame.kind == FrameKind::native) return native_frame_name(frame);
+  return java_frame_name(frame, frame.class_name);
+}
+
+std::string short_frame_name(const Frame& frame) {
+  if (frame.kind == FrameKind::native) return native_frame_name(frame);
+  return java_frame_name(
+      frame, std::string_view(frame.class_name).substr(frame.class_name.rfind('.') + 1));
+}
+
+}  // namespace vmcore
