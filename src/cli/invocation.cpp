@@ -66,7 +66,12 @@ std::uint64_t Invocation::top(std::uint64_t text_default) const {
 
 OpenOptions Invocation::open_options() const {
   return {option("sysroot"), option("libjvm"), option("structs"),
-          has("verbose") ? Log::verbose() : Log()};
+          has("verbose") ? Log::verbose() : Log(), progress()};
+}
+
+Progress Invocation::progress() const {
+  // A log line would land in the middle of the bar.
+  return has("quiet") || has("verbose") ? Progress::hidden : Progress::on_terminal;
 }
 
 const Dump& Invocation::dump() {

@@ -30,6 +30,7 @@ class Invocation {
   /// --top, or else `text_default` for text and everything for JSON.
   std::uint64_t top(std::uint64_t text_default = kAll) const;
   OpenOptions open_options() const;
+  Progress progress() const;
 
   /// Opens the core on first use.
   const Dump& dump();

@@ -55,6 +55,7 @@ void report_error(const std::vector<std::string>& words, const Command* command,
 
 int run_program(const std::vector<std::string>& words) {
   std::signal(SIGBUS, exit_on_lost_file);
+  std::signal(SIGXFSZ, SIG_IGN);  // past `ulimit -f` a write then fails, and says why
   const Command* command = guess_command(words);
   try {
     const Request request = parse_command_line(words);

@@ -2,6 +2,9 @@
 
 #include <llvm/BinaryFormat/ELF.h>
 
+#include <algorithm>
+#include <array>
+
 #include "vmcore/base/error.hpp"
 
 namespace vmcore::elf {
@@ -23,24 +26,80 @@ std::string cpu_name(std::uint16_t machine) {
   }
 }
 
+struct OtherFile {
+  std::string_view magic;
+  std::size_t at;  // npos for anywhere near the start of a text
+  const char* kind;
+  std::string_view advice;
+};
+
+const OtherFile& recognize(Bytes bytes) {
+  using namespace std::string_view_literals;
+  constexpr std::size_t kAnywhere = std::string_view::npos;
+  constexpr std::string_view kCrashLog =
+      "is a JVM's hs_err crash log, not a core dump; give the core, whose place the log names "
+      "after \"Core dump\", or look for it with `coredumpctl list`";
+  static constexpr auto kKnown = std::to_array<OtherFile>({
+      {"ProblemType: ", 0, "apport_report",
+       "is an Apport crash report; run `apport-unpack FILE DIR` and give DIR/CoreDump"},
+      {"# A fatal error has been detected", kAnywhere, "hs_err_log", kCrashLog},
+      {"# There is insufficient memory for the Java", kAnywhere, "hs_err_log", kCrashLog},
+      {"JAVA PROFILE 1.", 0, "hprof_file",
+       "is an HPROF heap dump, not a core dump; open it with Eclipse MAT or VisualVM"},
+      {"FLR\0"sv, 0, "jfr_recording",
+       "is a JFR recording, not a core dump; open it with `jfr print` or JDK Mission Control"},
+      {"ustar", 257, "archive_file",
+       "is a tar archive; extract the core with `tar -xf` and give that"},
+      {"PK\3\4", 0, "archive_file", "is a zip or jar archive; extract the core and give that"},
+      {"1AY&SY", 4, "archive_file", "is compressed with bzip2; unpack it with `bunzip2` first"},
+      {"MDMP", 0, "unsupported_system",
+       "is a minidump, and only Linux ELF cores are supported; use jhsdb or WinDbg on Windows"},
+      {"\xcf\xfa\xed\xfe", 0, "unsupported_system",
+       "is a macOS file, and only Linux ELF cores are supported; use jhsdb or lldb on macOS"},
+  });
+  static constexpr OtherFile kText{
+      "", 0, "text_file",
+      "is text, not a core dump; give a core, as the kernel or gcore writes it"};
+  static constexpr OtherFile kUnknown{
+      "", 0, "not_elf", "is not an ELF file; give a core dump, as the kernel or gcore writes it"};
+
+  const std::string_view start = as_text(bytes).substr(0, 4096);
+  const bool is_text = start.starts_with("\xff\xfe") || std::ranges::none_of(start, [](char byte) {
+                         return static_cast<std::uint8_t>(byte) < '\a';
+                       });
+  for (const OtherFile& known : kKnown) {
+    if (known.at == kAnywhere
+            ? is_text && start.find(known.magic) != kAnywhere
+            : start.substr(std::min(known.at, start.size())).starts_with(known.magic)) {
+      return known;
+    }
+  }
+  return is_text ? kText : kUnknown;
+}
+
 }  // namespace
 
-void require_supported_core(const MappedFile& file) {
-  const Bytes bytes = file.bytes();
+bool starts_like_elf(Bytes start) {
+  const std::string_view magic = llvm::ELF::ElfMagic;
+  return magic.starts_with(as_text(start).substr(0, magic.size()));
+}
+
+void require_supported_core(const std::filesystem::path& path, Bytes start) {
   const auto refuse = [&](const char* kind, std::string_view cause) {
-    throw InputError(kind, fmt::format("{} {}", file.path().string(), cause));
+    throw InputError(kind, fmt::format("{} {}", path.string(), cause));
   };
-  if (bytes.empty()) {
+  if (start.empty()) {
     refuse("empty_file",
            "is empty; check `ulimit -c` and the free disk space where it was written");
   }
-  if (!as_text(bytes).starts_with(llvm::ELF::ElfMagic)) {
-    refuse("not_elf", "is not an ELF file; give a core dump, as the kernel or gcore writes it");
+  if (!starts_like_elf(start)) {
+    const OtherFile& other = recognize(start);
+    refuse(other.kind, other.advice);
   }
-  if (bytes.size() < sizeof(llvm::ELF::Elf64_Ehdr)) {
+  if (start.size() < sizeof(llvm::ELF::Elf64_Ehdr)) {
     refuse("truncated_core", "is cut short inside its ELF header; copy or dump it again");
   }
-  const auto header = load<llvm::ELF::Elf64_Ehdr>(bytes.data());
+  const auto header = load<llvm::ELF::Elf64_Ehdr>(start.data());
   const bool big_endian = header.getDataEncoding() == llvm::ELF::ELFDATA2MSB;
   const auto native = [&](std::uint16_t half) {
     return big_endian ? __builtin_bswap16(half) : half;

@@ -1,10 +1,15 @@
 #pragma once
 
-#include "vmcore/memory/mapped_file.hpp"
+#include <filesystem>
+
+#include "vmcore/base/address.hpp"
 
 namespace vmcore::elf {
 
+bool starts_like_elf(Bytes start);
+
 /// Throws InputError, saying what the file is instead, unless it starts like a supported core.
-void require_supported_core(const MappedFile& file);
+/// `start` is the whole content, or at least its first page.
+void require_supported_core(const std::filesystem::path& path, Bytes start);
 
 }  // namespace vmcore::elf

@@ -4,17 +4,32 @@
 #include <llvm/Support/DJB.h>
 
 #include "elf/notes.hpp"
+#include "elf/x86_64.hpp"
+#include "vmcore/base/core_limits.hpp"
 #include "vmcore/base/error.hpp"
 
 namespace vmcore::elf {
 
 using namespace llvm::ELF;
 
+namespace {
+
+/// Reads no further than the first difference, however long the name in memory is.
+bool is_name_at(const AddressSpace& memory, Address address, std::string_view name) {
+  for (const char letter : name) {
+    if (memory.read<char>(address) != letter) return false;
+    address += 1;
+  }
+  return memory.read<char>(address) == '\0';
+}
+
+}  // namespace
+
 std::optional<LoadedImage> LoadedImage::at(const AddressSpace& memory, Address base) {
-  constexpr unsigned kMostHeaders = 256;
   const auto header = memory.try_read<Elf64_Ehdr>(base);
   if (!header || !header->checkMagic() || header->getFileClass() != ELFCLASS64 ||
-      header->e_phnum > kMostHeaders || (header->e_type != ET_DYN && header->e_type != ET_EXEC)) {
+      header->e_phnum > CoreLimits::kProgramHeaders ||
+      (header->e_type != ET_DYN && header->e_type != ET_EXEC)) {
     return std::nullopt;
   }
   LoadedImage image(memory, base);
@@ -44,6 +59,13 @@ std::vector<ImageSegment> LoadedImage::loaded_segments() const {
   return loaded;
 }
 
+bool LoadedImage::maps_header_again_at(Address page) const {
+  return std::ranges::any_of(segments_, [&](const ImageSegment& segment) {
+    return segment.type == PT_LOAD && segment.file_offset < kPage &&
+           segment.range.begin - segment.file_offset == page;
+  });
+}
+
 std::string LoadedImage::build_id() const {
   constexpr std::size_t kLongestNotes = 4096;
   for (const ImageSegment& segment : segments_) {
@@ -62,7 +84,7 @@ std::string LoadedImage::build_id() const {
 std::optional<std::uint64_t> LoadedImage::dynamic_value(std::int64_t tag) const {
   const auto dynamic = std::ranges::find(segments_, PT_DYNAMIC, &ImageSegment::type);
   if (dynamic == segments_.end()) return std::nullopt;
-  for (std::uint64_t i = 0; i < Limits::kTableEntries; ++i) {
+  for (std::uint64_t i = 0; i < CoreLimits::kDynamicEntries; ++i) {
     const auto entry = memory_->read<Elf64_Dyn>(dynamic->range.begin + i * sizeof(Elf64_Dyn));
     if (entry.d_tag == tag) return entry.d_un.d_val;
     if (entry.d_tag == DT_NULL) break;
@@ -81,8 +103,11 @@ std::string LoadedImage::soname() const {
   return offset ? memory_->c_string(dynamic_address(DT_STRTAB) + *offset, Limits::kNameBytes) : "";
 }
 
+Address LoadedImage::loader_debug() const {
+  return Address(dynamic_value(DT_DEBUG).value_or(0));
+}
+
 std::vector<std::uint32_t> LoadedImage::symbols_hashed_like(std::string_view name) const {
-  constexpr std::size_t kLongestChain = 4096;
   const auto word = [&](Address table, std::uint64_t index) {
     return memory_->read<std::uint32_t>(table + 4 * index);
   };
@@ -91,13 +116,13 @@ std::vector<std::uint32_t> LoadedImage::symbols_hashed_like(std::string_view nam
     const Address buckets = gnu + 16 + kWord * word(gnu, 2);
     const Address chains = buckets + 4ULL * word(gnu, 0);
     std::uint32_t index = word(buckets, llvm::djbHash(name) % word(gnu, 0));
-    for (; index != 0 && found.size() < kLongestChain; ++index) {
+    for (; index != 0 && found.size() < CoreLimits::kHashChain; ++index) {
       found.push_back(index);
       if ((word(chains, index - word(gnu, 1)) & 1) != 0) break;
     }
   } else if (const Address sysv = dynamic_address(DT_HASH); sysv && word(sysv, 0) != 0) {
     std::uint32_t index = word(sysv, 2 + llvm::object::hashSysV(name) % word(sysv, 0));
-    for (; index != 0 && found.size() < kLongestChain;
+    for (; index != 0 && found.size() < CoreLimits::kHashChain;
          index = word(sysv, 2ULL + word(sysv, 0) + index)) {
       found.push_back(index);
     }
@@ -110,8 +135,7 @@ std::optional<Address> LoadedImage::find_export(std::string_view name) const {
   const Address names = dynamic_address(DT_STRTAB);
   for (const std::uint32_t index : symbols_hashed_like(name)) {
     const auto symbol = memory_->read<Elf64_Sym>(symbols + index * sizeof(Elf64_Sym));
-    if (symbol.st_shndx != SHN_UNDEF &&
-        memory_->c_string(names + symbol.st_name, Limits::kNameBytes) == name) {
+    if (symbol.st_shndx != SHN_UNDEF && is_name_at(*memory_, names + symbol.st_name, name)) {
       return Address(symbol.st_value + bias_);
     }
   }

@@ -1,17 +1,16 @@
 #include "elf/module_files.hpp"
 
-#include <llvm/BinaryFormat/ELF.h>
-
 #include <algorithm>
+#include <functional>
 
-#include "vmcore/elf/loaded_image.hpp"
+#include "elf/file_proofs.hpp"
+#include "vmcore/base/text.hpp"
 
 namespace vmcore::elf {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uint64_t kPage = 4096;
 constexpr std::string_view kLibjvm = "libjvm.so";
 
 /// --libjvm may name the library, its folder, or the JDK that holds it.
@@ -19,121 +18,11 @@ fs::path resolve_libjvm(const fs::path& given) {
   std::error_code ignored;
   if (!fs::is_directory(given, ignored)) return given;
   for (const char* folder :
-       {".", "lib/server", "jre/lib/amd64/server", "lib/amd64/server", "lib/jvm/lib/server"}) {
+       {"", "lib/server", "jre/lib/amd64/server", "lib/amd64/server", "lib/jvm/lib/server"}) {
     if (fs::exists(given / folder / kLibjvm, ignored)) return given / folder / kLibjvm;
   }
   throw InputError("missing_file", fmt::format("{} holds no {}; give --libjvm the library itself",
                                                given.string(), kLibjvm));
-}
-
-std::vector<fs::path> candidate_paths(const Module& module, const FileSearch& search,
-                                      const fs::path& core) {
-  std::vector<fs::path> paths;
-  if (!search.libjvm.empty()) {
-    // The CDS archive lies beside the library.
-    paths.push_back(module.name() == kLibjvm ? search.libjvm
-                                             : search.libjvm.parent_path() / module.name());
-  }
-  if (!search.sysroot.empty()) {
-    paths.push_back(search.sysroot / fs::path(module.path).relative_path());
-  }
-  if (module.path.starts_with('/')) paths.emplace_back(module.path);
-  paths.push_back(core.parent_path() / module.name());
-  return paths;
-}
-
-/// The first page holds the segment sizes and, where there is one, the build id. `strip` changes
-/// only the description of the section table in it.
-bool is_same_library(const AddressSpace& memory, const Module& module, const LoadedImage& image,
-                     Bytes file) {
-  using Header = llvm::ELF::Elf64_Ehdr;
-  const Bytes dumped = memory.view(module.range.begin);
-  const std::size_t size =
-      std::min({kPage, dumped.size(), image.loaded_segments().front().file_size});
-  if (file.size() < size || size < sizeof(Header)) return false;
-  const auto same = [&](std::size_t from, std::size_t to) {
-    return std::memcmp(dumped.data() + from, file.data() + from, to - from) == 0;
-  };
-  if (!same(0, offsetof(Header, e_shoff)) || !same(sizeof(Header), size)) return false;
-  return std::ranges::all_of(image.segments(), [&](const ImageSegment& segment) {
-    if (segment.type != llvm::ELF::PT_NOTE && segment.type != llvm::ELF::PT_LOAD) return true;
-    if (segment.file_offset > file.size() ||
-        segment.file_size > file.size() - segment.file_offset) {
-      return false;
-    }
-    const Bytes notes = memory.view(segment.range.begin);
-    return segment.type == llvm::ELF::PT_LOAD || notes.size() < segment.file_size ||
-           std::ranges::equal(notes.first(segment.file_size),
-                              file.subspan(segment.file_offset, segment.file_size));
-  });
-}
-
-/// A data file such as the CDS archive has no build id in memory. But the process changes few
-/// words of the part that was dumped, while in another archive nearly all of them move.
-bool is_same_data(const AddressSpace& memory, const Module& module, Bytes file) {
-  constexpr std::uint64_t kSampleBytes = 1U << 20;
-  constexpr std::uint64_t kFewestWords = 4096;
-  std::uint64_t compared = 0;
-  std::uint64_t equal = 0;
-  for (const FileMapping& mapping : module.mappings) {
-    if (mapping.file_offset >= file.size()) return false;
-    const Bytes dumped = memory.view(mapping.range.begin);
-    const Bytes stored = file.subspan(mapping.file_offset);
-    const std::uint64_t size =
-        std::min({dumped.size(), stored.size(), mapping.range.size(), kSampleBytes});
-    for (std::uint64_t at = 0; at + kWord <= size && compared < kSampleBytes; at += kWord) {
-      const auto word = load<std::uint64_t>(&stored[at]);
-      compared += word != 0 ? 1 : 0;
-      equal += word != 0 && word == load<std::uint64_t>(&dumped[at]) ? 1 : 0;
-    }
-  }
-  return compared >= kFewestWords && equal >= compared / 4 * 3;
-}
-
-void add_patch(AddressRange range, std::uint64_t offset, Bytes file,
-               std::vector<Segment>& patches) {
-  if (offset >= file.size()) return;
-  range.end = range.begin + std::min<std::uint64_t>(range.size(), file.size() - offset);
-  patches.push_back({range, Presence::in_file, file.data() + offset});
-}
-
-/// Only what the process cannot have changed may come from the file.
-void add_patches(const AddressSpace& memory, const Module& module,
-                 const std::optional<LoadedImage>& image, std::vector<Segment>& patches) {
-  const Bytes file = module.file->bytes();
-  if (image) {
-    for (const ImageSegment& segment : image->loaded_segments()) {
-      if (segment.writable) continue;
-      add_patch({segment.range.begin, segment.range.begin + segment.file_size}, segment.file_offset,
-                file, patches);
-    }
-    return;
-  }
-  // A private mapping that was written to is dumped, so one that was left out equals its file.
-  for (const FileMapping& mapping : module.mappings) {
-    for (const Segment& gap : memory.gaps(mapping.range)) {
-      if (gap.presence == Presence::cut_off) continue;
-      add_patch(gap.range, mapping.file_offset + (gap.range.begin - mapping.range.begin), file,
-                patches);
-    }
-  }
-}
-
-void find_file(const Process& process, Module& module, const std::optional<LoadedImage>& image,
-               const FileSearch& search) {
-  for (const fs::path& path : candidate_paths(module, search, process.core->path())) {
-    std::error_code ignored;
-    if (!fs::is_regular_file(path, ignored)) continue;
-    std::shared_ptr<const MappedFile> file;
-    Findings unreadable;
-    if (!unreadable.attempt("a file", [&] { file = std::make_shared<MappedFile>(path); })) continue;
-    if (image ? is_same_library(process.memory, module, *image, file->bytes())
-              : is_same_data(process.memory, module, file->bytes())) {
-      module.file = std::move(file);
-      return;
-    }
-    if (module.rejected_path.empty()) module.rejected_path = path.string();
-  }
 }
 
 FileSearch checked(FileSearch search) {
@@ -146,38 +35,175 @@ FileSearch checked(FileSearch search) {
   return search;
 }
 
+/// Finds the modules' files, and gathers the bytes that may be taken from them.
+class FileFinder {
+ public:
+  FileFinder(const Process& process, FileSearch search, Findings& findings)
+      : process_(process),
+        memory_(process.memory),
+        search_(std::move(search)),
+        findings_(findings) {
+    const auto libjvm = std::ranges::find(process.modules, kLibjvm, &Module::name);
+    if (libjvm == process.modules.end() || libjvm->path.size() > Limits::kNameBytes) return;
+    libjvm_ = LoadedImage::at(memory_, libjvm->range.begin);
+    recorded_folder_ = fs::path(libjvm->path).parent_path();
+  }
+
+  void attach_library(Module& module) {
+    const auto image = LoadedImage::at(memory_, module.range.begin);
+    if (!image) return;
+    find(module, [&](Bytes file) { return is_same_library(memory_, *image, file); });
+    if (module.name() == kLibjvm && !search_.libjvm.empty() &&
+        module.rejected_path == search_.libjvm) {
+      findings_.add({"other_build", Severity::note, Address(),
+                     fmt::format("{} is another build than the process ran, and was not used",
+                                 module.rejected_path)});
+    }
+    if (!module.file) return;
+    // The loader itself writes to the other segments, whatever protection they ended up with.
+    for (const Segment& gap : left_out(module)) {
+      for (const ImageSegment& segment : image->loaded_segments()) {
+        if (segment.writable || gap.writable) continue;
+        add_patch(module, {std::max(gap.range.begin, segment.range.begin),
+                           std::min(gap.range.end, segment.range.begin + segment.file_size)});
+      }
+    }
+  }
+
+  /// Of all data files only a CDS archive can be proven the same, and is never mapped shared.
+  void attach_archive(Module& module) {
+    const std::vector<Segment> gaps = left_out(module);
+    std::uint64_t lacking = 0;
+    for (const Segment& gap : gaps) lacking += gap.range.size();
+    std::uint64_t mapped = 0;
+    for (const FileMapping& mapping : module.mappings) mapped += mapping.range.size();
+    // The VM always writes to a part of an archive, and that part is dumped.
+    if (lacking == 0 || lacking == mapped || !libjvm_) return;
+
+    bool is_archive = module.path.ends_with(".jsa") || module.path.ends_with(".aot");
+    find(module, [&](Bytes file) {
+      const std::optional<std::uint64_t> identity = archive_identity(file);
+      if (!identity) return false;
+      is_archive = true;
+      if (!unclaimed_archives_) unclaimed_archives_ = opened_archives(memory_, *libjvm_);
+      return reaches_every_mapping(module, file) && unclaimed_archives_->erase(*identity) != 0;
+    });
+    if (module.file) {
+      // A private mapping that was written to is dumped, so one that was left out equals its file.
+      for (const Segment& gap : gaps) add_patch(module, gap.range);
+    } else if (is_archive) {
+      report_missing_archive(module, lacking);
+    }
+  }
+
+  const std::vector<Segment>& patches() const { return patches_; }
+
+ private:
+  static bool reaches_every_mapping(const Module& module, Bytes file) {
+    return std::ranges::all_of(module.mappings, [&](const FileMapping& mapping) {
+      return mapping.file_offset < file.size();
+    });
+  }
+
+  std::vector<fs::path> candidate_paths(const Module& module) const {
+    if (module.path.size() > Limits::kNameBytes) return {};
+    const fs::path recorded = module.path;
+    std::vector<fs::path> paths;
+    if (!search_.libjvm.empty()) {
+      // The JDK's other files lie where they did, seen from the library.
+      const fs::path folder = search_.libjvm.parent_path();
+      paths.push_back(module.name() == kLibjvm ? search_.libjvm : folder / module.name());
+      paths.push_back(folder / recorded.lexically_relative(recorded_folder_));
+    }
+    if (!search_.sysroot.empty()) paths.push_back(search_.sysroot / recorded.relative_path());
+    if (recorded.is_absolute()) paths.push_back(recorded);
+    paths.push_back(process_.core->path().parent_path() / module.name());
+    return paths;
+  }
+
+  void find(Module& module, const std::function<bool(Bytes)>& is_same) const {
+    for (const fs::path& path : candidate_paths(module)) {
+      std::error_code ignored;
+      if (!fs::is_regular_file(path, ignored)) continue;
+      std::shared_ptr<const MappedFile> file;
+      Findings unreadable;
+      if (!unreadable.attempt("a file", [&] { file = std::make_shared<MappedFile>(path); }))
+        continue;
+      if (is_same(file->bytes())) {
+        module.file = std::move(file);
+        return;
+      }
+      if (module.rejected_path.empty()) module.rejected_path = path.string();
+    }
+  }
+
+  /// Not what a cut took: that was dumped, perhaps because the process had changed it.
+  std::vector<Segment> left_out(const Module& module) const {
+    std::vector<Segment> found;
+    for (const FileMapping& mapping : module.mappings) {
+      for (const Segment& gap : memory_.gaps(mapping.range)) {
+        if (gap.presence == Presence::not_dumped) found.push_back(gap);
+      }
+    }
+    return found;
+  }
+
+  /// `range` is empty or lies in one mapping, whose offset says where in the file it is.
+  void add_patch(const Module& module, AddressRange range) {
+    if (range.empty()) return;
+    const FileMapping& mapping = *std::ranges::upper_bound(
+        module.mappings, range.begin, {}, [](const FileMapping& each) { return each.range.end; });
+    const Bytes file = module.file->bytes();
+    const std::uint64_t offset = mapping.file_offset + (range.begin - mapping.range.begin);
+    if (offset < mapping.file_offset || offset >= file.size()) return;
+    range.end = range.begin + std::min<std::uint64_t>(range.size(), file.size() - offset);
+    const Segment& gap = *memory_.segment_at(range.begin);
+    patches_.push_back(
+        {range, Presence::in_file, file.data() + offset, gap.writable, gap.executable});
+  }
+
+  void report_missing_archive(const Module& module, std::uint64_t lacking) const {
+    findings_.add(
+        {"missing_archive", Severity::inconclusive, Address(),
+         fmt::format("the core leaves out {} of the class archive {}, and {}; put a copy beside "
+                     "the core, or give its JDK with --libjvm or --sysroot",
+                     human_bytes(lacking), module.path,
+                     module.rejected_path.empty()
+                         ? "it is not on this machine"
+                         : fmt::format("{} is another archive", module.rejected_path))});
+  }
+
+  const Process& process_;
+  const AddressSpace& memory_;
+  FileSearch search_;
+  Findings& findings_;
+  std::optional<LoadedImage> libjvm_;
+  fs::path recorded_folder_;
+  std::optional<std::set<std::uint64_t>> unclaimed_archives_;
+  std::vector<Segment> patches_;
+};
+
 }  // namespace
 
 void attach_module_files(Process& process, const FileSearch& search, Findings& findings,
                          const Log& log) {
-  const FileSearch places = checked(search);
-  std::vector<Segment> patches;
+  // gcore leaves no segment for a mapping that it skips; the note still says it was there.
   std::vector<Segment> mapped;
-  for (Module& module : process.modules) {
-    const auto image = LoadedImage::at(process.memory, module.range.begin);
-    module.is_elf = image.has_value();
-    if (image) module.build_id = image->build_id();
-    bool lacks_bytes = false;
+  for (const Module& module : process.modules) {
     for (const FileMapping& mapping : module.mappings) {
       mapped.push_back({mapping.range, Presence::not_dumped});
-      lacks_bytes = lacks_bytes || !process.memory.gaps(mapping.range).empty();
-    }
-    if (!image && !lacks_bytes) continue;
-
-    find_file(process, module, image, places);
-    if (module.file) add_patches(process.memory, module, image, patches);
-    if (image && !module.rejected_path.empty()) {
-      log("{} is not proven to be the file that the process mapped", module.rejected_path);
-    }
-    if (module.name() == kLibjvm && !places.libjvm.empty() &&
-        module.rejected_path == places.libjvm) {
-      findings.add({"other_build", Severity::note, Address(),
-                    fmt::format("{} is another build than the process ran, and was not used",
-                                module.rejected_path)});
     }
   }
-  // gcore leaves no segment for a mapping that it skips; the note still says it was there.
-  process.memory = process.memory.filled_with(mapped).filled_with(patches);
+  process.memory = process.memory.filled_with(mapped);
+
+  FileFinder finder(process, checked(search), findings);
+  for (Module& module : process.modules) {
+    module.is_elf ? finder.attach_library(module) : finder.attach_archive(module);
+    if (!module.file && !module.rejected_path.empty()) {
+      log("{} is not proven to be the file that the process mapped", module.rejected_path);
+    }
+  }
+  if (!finder.patches().empty()) process.memory = process.memory.filled_with(finder.patches());
 }
 
 }  // namespace vmcore::elf

@@ -3,7 +3,7 @@
 #include <llvm/BinaryFormat/ELF.h>
 
 #include <algorithm>
-#include <unordered_map>
+#include <functional>
 
 #include "elf/x86_64.hpp"
 #include "vmcore/base/cursor.hpp"
@@ -50,37 +50,18 @@ void read_signal_info(const Cursor& info, Process& process) {
   if (signal.number != 0) process.signal = signal;
 }
 
-void read_mapped_files(Cursor note, Process& process) {
-  constexpr std::string_view kDeleted = " (deleted)";
+void read_mapped_files(Cursor note, std::vector<NamedMapping>& mappings) {
   const auto count = note.read<std::uint64_t>();
   const auto page_size = note.read<std::uint64_t>();
   Cursor entries = note.split(std::min(count, Limits::kSegments) * 3 * kWord);
-  std::unordered_map<std::string_view, std::size_t> latest;
   while (!entries.at_end()) {
     FileMapping mapping{{entries.read<Address>(), entries.read<Address>()}};
     mapping.file_offset = entries.read<std::uint64_t>() * page_size;
-    std::string_view path = note.read_c_string();
-    if (mapping.range.empty()) continue;
-
-    // A file can be mapped twice, as a library and as data: each copy starts at offset 0. The
-    // segments of a small library all do, but those lie side by side.
-    const auto [known, is_new] = latest.try_emplace(path, process.modules.size());
-    if (is_new || (mapping.file_offset == 0 &&
-                   process.modules[known->second].range.end != mapping.range.begin)) {
-      known->second = process.modules.size();
-      Module& module = process.modules.emplace_back();
-      module.deleted = path.ends_with(kDeleted);
-      if (module.deleted) path.remove_suffix(kDeleted.size());
-      module.path = path;
-      module.range = mapping.range;
-    }
-    Module& module = process.modules[known->second];
-    module.mappings.push_back(mapping);
-    module.range.end = std::max(module.range.end, mapping.range.end);
+    mappings.push_back({note.read_c_string(), mapping});
   }
 }
 
-void read_note(const Note& note, Process& process) {
+void read_note(const Note& note, Process& process, std::vector<NamedMapping>& mappings) {
   const Cursor content(note.content);
   switch (note.type) {
     case llvm::ELF::NT_PRSTATUS:
@@ -93,7 +74,7 @@ void read_note(const Note& note, Process& process) {
     case llvm::ELF::NT_SIGINFO:
       return read_signal_info(content, process);
     case llvm::ELF::NT_FILE:
-      return read_mapped_files(content, process);
+      return read_mapped_files(content, mappings);
     default:
       return;
   }
@@ -106,7 +87,11 @@ NoteList split_notes(Bytes segment) {
   try {
     for (Cursor cursor(segment); !cursor.at_end();) {
       const auto header = cursor.read<llvm::ELF::Elf64_Nhdr>();
-      if (header.n_namesz == 0) break;
+      if (header.n_namesz == 0) {
+        // Some writers pad the segment, but zeros in its midst have replaced notes.
+        list.whole = std::ranges::all_of(cursor.take(cursor.remaining()), std::logical_not());
+        break;
+      }
       const std::string_view owner = until_nul(cursor.take(align_up(header.n_namesz, 4)));
       list.notes.push_back({owner, header.n_type, cursor.take(header.n_descsz)});
       cursor.skip(std::min(align_up(header.n_descsz, 4) - header.n_descsz, cursor.remaining()));
@@ -117,21 +102,17 @@ NoteList split_notes(Bytes segment) {
   return list;
 }
 
-void read_process_notes(Bytes segment, Process& process, Findings& findings) {
+bool read_process_notes(Bytes segment, Process& process, std::vector<NamedMapping>& mappings) {
   const NoteList list = split_notes(segment);
   bool whole = list.whole;
   for (const Note& note : list.notes) {
     try {
-      if (note.owner == "CORE") read_note(note, process);
+      if (note.owner == "CORE") read_note(note, process, mappings);
     } catch (const CorruptData&) {
       whole = false;
     }
   }
-  if (!whole) {
-    findings.add(
-        {"damaged_notes", Severity::inconclusive, Address(),
-         "the core's notes are cut or damaged, so threads or mapped files may be missing"});
-  }
+  return whole;
 }
 
 }  // namespace vmcore::elf

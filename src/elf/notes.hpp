@@ -3,7 +3,6 @@
 #include <string_view>
 #include <vector>
 
-#include "vmcore/base/finding.hpp"
 #include "vmcore/memory/process.hpp"
 
 namespace vmcore::elf {
@@ -22,7 +21,13 @@ struct NoteList {
 /// Unlike LLVM's iterator, this keeps the notes before a cut, and works on bytes from memory.
 NoteList split_notes(Bytes segment);
 
-/// Adds the threads, the signal and the mapped files that a core's notes describe.
-void read_process_notes(Bytes segment, Process& process, Findings& findings);
+struct NamedMapping {
+  std::string_view path;
+  FileMapping mapping;
+};
+
+/// Adds the threads, the signal and the mapped files that a core's notes describe. Returns false
+/// if some are cut or damaged.
+bool read_process_notes(Bytes segment, Process& process, std::vector<NamedMapping>& mappings);
 
 }  // namespace vmcore::elf

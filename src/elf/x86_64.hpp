@@ -5,6 +5,12 @@
 #include "vmcore/base/cursor.hpp"
 #include "vmcore/memory/process.hpp"
 
+namespace vmcore::elf {
+
+inline constexpr std::uint64_t kPage = 4096;
+
+}  // namespace vmcore::elf
+
 /// What the core format leaves to the CPU.
 namespace vmcore::elf::x86_64 {
 

@@ -91,12 +91,18 @@ Bytes AddressSpace::view(Address address) const {
   return {run->data + (address - run->range.begin), run->range.end - address};
 }
 
+std::uint64_t AddressSpace::available(Address address, std::uint64_t size) const {
+  std::uint64_t count = 0;
+  for (Bytes run; count < size && !(run = view(address + count)).empty();) count += run.size();
+  return std::min(count, size);
+}
+
 Bytes AddressSpace::bytes(Address address, std::uint64_t size,
                           std::vector<std::uint8_t>& scratch) const {
   const Bytes together = view(address);
   if (together.size() >= size) return together.first(size);
   // Checked before allocating, so a wild size costs nothing.
-  if (address + size < address || !gaps({address, address + size}).empty()) fault(address, size);
+  if (available(address, size) < size) fault(address, size);
   scratch.resize(size);
   try_copy(address, scratch);
   return scratch;
@@ -104,10 +110,10 @@ Bytes AddressSpace::bytes(Address address, std::uint64_t size,
 
 bool AddressSpace::try_copy(Address address, std::span<std::uint8_t> out) const {
   while (!out.empty()) {
-    const Bytes available = view(address);
-    if (available.empty()) return false;
-    const std::size_t count = std::min(out.size(), available.size());
-    std::memcpy(out.data(), available.data(), count);
+    const Bytes run = view(address);
+    if (run.empty()) return false;
+    const std::size_t count = std::min(out.size(), run.size());
+    std::memcpy(out.data(), run.data(), count);
     out = out.subspan(count);
     address += count;
   }
@@ -131,21 +137,22 @@ std::string AddressSpace::c_string(Address address, std::uint64_t limit) const {
   if (!address) return {};
   std::string text;
   while (text.size() <= limit) {
-    const std::string_view available = as_text(view(address + text.size())).substr(0, limit + 1);
-    if (available.empty()) fault(address + text.size(), 1);
-    const std::size_t end = available.find('\0');
-    text += available.substr(0, end);
+    const std::string_view run =
+        as_text(view(address + text.size())).substr(0, limit + 1 - text.size());
+    if (run.empty()) fault(address + text.size(), 1);
+    const std::size_t end = run.find('\0');
+    text += run.substr(0, end);
     if (end != std::string_view::npos) return from_utf8(text);
   }
   throw CorruptData(address, fmt::format("the string at {} is over {} bytes long", address, limit));
 }
 
 void AddressSpace::fault(Address address, std::uint64_t size) const {
-  const std::vector<Segment> missing = gaps({address, address + size});
-  const Segment gap = missing.empty() ? Segment{{address, address}} : missing.front();
-  const std::string message = fmt::format("{} is {}", gap.range.begin, describe(gap.presence));
-  if (gap.presence == Presence::unmapped) throw CorruptData(gap.range.begin, message);
-  throw MissingMemory(gap.range.begin, message);
+  const Address first = address + available(address, size);
+  const Presence reason = presence(first);
+  const std::string message = fmt::format("{} is {}", first, describe(reason));
+  if (reason == Presence::unmapped) throw CorruptData(first, message);
+  throw MissingMemory(first, message);
 }
 
 std::string_view describe(Presence presence) {

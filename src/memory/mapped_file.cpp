@@ -29,23 +29,30 @@ MappedFile::MappedFile(const std::filesystem::path& path) : path_(path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) fail_to_open(path, errno);
   if (S_ISDIR(status.st_mode)) {
-    throw InputError("not_a_file",
-                     fmt::format("{} is a directory; name a file in it", path.string()));
+    throw InputError(
+        "not_a_file",
+        fmt::format("{} is a directory; name a core in it, or run `triage` on it", path.string()));
   }
   if (!S_ISREG(status.st_mode)) {
     throw InputError("not_a_file", fmt::format("{} is a pipe or a device; save its content to a "
                                                "file and name that",
                                                path.string()));
   }
+  if (status.st_size != 0) map(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)));
+}
+
+MappedFile::MappedFile(std::filesystem::path path, const Descriptor& content)
+    : path_(std::move(path)) {
+  map(content);
+}
+
+void MappedFile::map(const Descriptor& content) {
+  struct stat status{};
+  if (!content || fstat(content.get(), &status) != 0) fail_to_open(path_, errno);
   const auto size = static_cast<std::size_t>(status.st_size);
   if (size == 0) return;
-
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (descriptor < 0) fail_to_open(path, errno);
-  void* start = mmap(nullptr, size, PROT_READ, MAP_SHARED, descriptor, 0);
-  const int error = errno;
-  close(descriptor);
-  if (start == MAP_FAILED) fail_to_open(path, error);
+  void* start = mmap(nullptr, size, PROT_READ, MAP_SHARED, content.get(), 0);
+  if (start == MAP_FAILED) fail_to_open(path_, errno);
   bytes_ = Bytes(static_cast<const std::uint8_t*>(start), size);
 }
 

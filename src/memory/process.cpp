@@ -1,5 +1,6 @@
 #include "vmcore/memory/process.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace vmcore {
@@ -11,13 +12,18 @@ std::string signal_name(int number) {
 }
 
 const Module* Process::module_at(Address address) const {
-  for (const Module& module : modules) {
-    if (!module.range.contains(address)) continue;
-    for (const FileMapping& mapping : module.mappings) {
-      if (mapping.range.contains(address)) return &module;
-    }
+  const auto owner = std::ranges::upper_bound(owners_, address, {},
+                                              [](const Owner& each) { return each.range.end; });
+  return owner != owners_.end() && owner->range.contains(address) ? &modules[owner->module]
+                                                                  : nullptr;
+}
+
+void Process::index_modules() {
+  owners_.clear();
+  for (std::size_t i = 0; i < modules.size(); ++i) {
+    for (const FileMapping& mapping : modules[i].mappings) owners_.push_back({mapping.range, i});
   }
-  return nullptr;
+  std::ranges::sort(owners_, {}, [](const Owner& each) { return each.range.end; });
 }
 
 }  // namespace vmcore

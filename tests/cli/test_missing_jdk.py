@@ -1,13 +1,14 @@
-"""Cores whose JDK has since been deleted, moved or replaced."""
+"""Cores whose JDK or CDS archive has since been deleted, moved or replaced."""
 
 import shutil
 
 import pytest
 
-from analyzer import answer, refusal, static_value
+from analyzer import PARTIAL, answer, refusal, static_value
 from corekit.dumping import kernel_writes_cores
+from corekit.errors import run_tool
 from corekit.jvm import Jvm
-from snapshots import application_rows, reported_rows, take
+from snapshots import Snapshot, application_rows, reported_rows, take
 
 
 def orphaned_core(jdk, folder):
@@ -26,6 +27,33 @@ def place(source, target):
 def check_whole_answer(snapshot, *options):
     rows = reported_rows(answer("histogram", snapshot.core, *options))
     assert application_rows(rows) == application_rows(snapshot.histogram)
+
+
+def lean_core(jdk, core, flags=()):
+    """A core without the unchanged pages of mapped files."""
+    with Jvm(jdk, "Shop", flags) as jvm:
+        histogram = jvm.jcmd.histogram()
+        jvm.leave_out_file_mappings()
+        return Snapshot(jvm.dump(core), jdk, jvm.facts, histogram)
+
+
+def archive_flags(jdk, archive):
+    # An archive that the VM relocates is written to all over, and so is dumped whole.
+    in_place = ["-XX:ArchiveRelocationMode=0"] if jdk.major >= 17 else []
+    return ["-XX:+UnlockDiagnosticVMOptions", f"-XX:SharedArchiveFile={archive}", *in_place]
+
+
+def dump_archive(jdk, archive, *classes):
+    listing = archive.with_suffix(".classes")
+    listing.write_text("".join(f"{name}\n" for name in ("java/lang/Object", *classes)))
+    archive.unlink(missing_ok=True)
+    run_tool(jdk.tool("java"), "-Xmx64m", "-Xshare:dump", f"-XX:SharedClassListFile={listing}",
+             *archive_flags(jdk, archive))
+
+
+def check_asks_for(core, archive, cause):
+    for command in ("summary", "verify"):
+        assert f"class archive {archive}, and {cause}" in refusal(command, core)
 
 
 @pytest.fixture
@@ -72,3 +100,66 @@ def test_later_jdk_ignores_another_build(need_jdk, scratch):
     snapshot = orphaned_core(need_jdk("25"), scratch)
     place(other, snapshot.jdk.libjvm)
     check_whole_answer(snapshot)
+
+
+def test_moved_jdk_is_found_by_its_folder(jdk, scratch):
+    copy = jdk.copy_to(scratch / "jdk")
+    snapshot = lean_core(copy, scratch / "core")
+    moved = copy.home.rename(scratch / "moved")
+    assert str(copy.libjvm) in refusal("histogram", snapshot.core)
+    check_whole_answer(snapshot, "--libjvm", moved)
+    modules = answer("info", snapshot.core, "--libjvm", moved, status=(0, PARTIAL))["modules"]
+    (libjava,) = (module for module in modules if module["path"].endswith("/libjava.so"))
+    assert libjava["file"].startswith(str(moved))
+
+
+def test_stripped_library_and_no_archive(jdk, scratch):
+    copy = jdk.copy_to(scratch / "jdk")
+    copy.libjvm.unlink()
+    run_tool("strip", "-o", copy.libjvm, jdk.libjvm)
+    assert ".symtab" not in run_tool("readelf", "-S", copy.libjvm)
+    for archive in copy.home.rglob("*.jsa"):
+        archive.unlink()
+    check_whole_answer(lean_core(copy, scratch / "core"))
+
+
+def test_private_mappings_left_out_by_the_flag(need_jdk, scratch):
+    flags = ["-XX:+UnlockDiagnosticVMOptions", "-XX:-DumpPrivateMappingsInCore"]
+    check_whole_answer(take(Jvm(need_jdk("system"), "Shop", flags), scratch / "core"))
+
+
+def test_archive_is_not_needed_by_default(need_jdk, scratch):
+    jdk, archive = need_jdk("system"), scratch / "app.jsa"
+    dump_archive(jdk, archive)
+    flags = ["-Xshare:on", *archive_flags(jdk, archive)]
+    snapshot = take(Jvm(jdk, "Shop", flags), scratch / "core")
+    archive.unlink()
+    check_whole_answer(snapshot)
+
+
+def test_archive_that_the_core_leaves_out(jdk, scratch):
+    archive = scratch / "cds" / "app.jsa"
+    archive.parent.mkdir()
+    dump_archive(jdk, archive, "java/util/zip/CRC32")
+    snapshot = lean_core(jdk, scratch / "core", ["-Xshare:on", *archive_flags(jdk, archive)])
+    check_whole_answer(snapshot)
+    names = {row.name for row in reported_rows(answer("histogram", snapshot.core))}
+    assert {"java.lang.String", "java.lang.Thread"} <= names
+
+    kept = archive.rename(scratch / "kept")
+    check_asks_for(snapshot.core, archive, "it is not on this machine")
+    dump_archive(jdk, archive, "java/util/zip/Adler32")
+    check_asks_for(snapshot.core, archive, f"{archive} is another archive")
+    kept.rename(scratch / archive.name)
+    check_whole_answer(snapshot)
+
+
+def test_dynamic_archive_that_the_core_leaves_out(need_jdk, scratch):
+    jdk, archive = need_jdk("system"), scratch / "top.jsa"
+    if jdk.major < 17:
+        pytest.skip("dynamic archives came later")
+    run_tool(jdk.tool("java"), "-Xmx64m", f"-XX:ArchiveClassesAtExit={archive}", "--list-modules")
+    snapshot = lean_core(jdk, scratch / "core", ["-Xshare:on", *archive_flags(jdk, archive)])
+    check_whole_answer(snapshot)
+    archive.unlink()
+    check_asks_for(snapshot.core, archive, "it is not on this machine")

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "vmcore/base/log.hpp"
+#include "vmcore/base/progress.hpp"
 #include "vmcore/model/runtime.hpp"
 
 namespace vmcore {
@@ -13,6 +14,7 @@ struct OpenOptions {
   std::filesystem::path libjvm;   ///< libjvm.so, or a JDK folder that holds it
   std::filesystem::path structs;  ///< a file that overrides the built-in manifest
   Log log;
+  Progress progress = Progress::hidden;
 };
 
 /// An open core. It owns everything that is read from it, and must outlive all of that.
@@ -27,6 +29,8 @@ class Dump {
   const Process& process() const;
   /// Throws InputError if the process held no supported VM, or the VM's tables are lost.
   const Runtime& runtime() const;
+  /// Whether the core is cut so short that only process() is left.
+  bool has_lost_vm() const;
   /// Damage met so far in the file and the VM's shared structures. It bears on every answer.
   const Findings& findings() const;
 

@@ -4,6 +4,7 @@
 
 #include "vmcore/base/finding.hpp"
 #include "vmcore/base/log.hpp"
+#include "vmcore/base/progress.hpp"
 #include "vmcore/memory/process.hpp"
 
 namespace vmcore::elf {
@@ -13,6 +14,11 @@ struct FileSearch {
   std::filesystem::path sysroot;  ///< a copy of the other machine's or container's root
   std::filesystem::path libjvm;   ///< libjvm.so, or a JDK folder that holds it
 };
+
+/// Maps a core, after unpacking it into a temporary file if it is compressed. Throws InputError.
+std::shared_ptr<const MappedFile> map_core(const std::filesystem::path& path, Findings& findings,
+                                           Progress progress = Progress::hidden,
+                                           const Log& log = {});
 
 /// Reads an ELF core, and fills what it leaves out from files proven to be the same build.
 /// Throws InputError, saying what the file is, if it is not a supported core.

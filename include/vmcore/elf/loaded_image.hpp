@@ -22,17 +22,22 @@ class LoadedImage {
   /// Empty unless `base` holds a readable ELF header with its program headers.
   static std::optional<LoadedImage> at(const AddressSpace& memory, Address base);
 
+  Address base() const { return base_; }
   /// What to add to an address in the file to get the address in the process.
   std::uint64_t bias() const { return bias_; }
   const std::vector<ImageSegment>& segments() const { return segments_; }
   std::vector<ImageSegment> loaded_segments() const;
+  /// Whether a later segment starts in the file's first page, and so shows the header at `page`.
+  bool maps_header_again_at(Address page) const;
 
   /// Hexadecimal; empty if there is none, or it was not dumped.
   std::string build_id() const;
 
-  // These two throw CorruptData if the dynamic tables cannot be read.
+  // These throw CorruptData if the dynamic tables cannot be read.
   std::string soname() const;
   std::optional<Address> find_export(std::string_view name) const;
+  /// The loader's r_debug, which only an executable points to; otherwise null.
+  Address loader_debug() const;
 
  private:
   LoadedImage(const AddressSpace& memory, Address base) : memory_(&memory), base_(base) {}

@@ -22,6 +22,7 @@ struct Segment {
   Presence presence = Presence::unmapped;
   const std::uint8_t* data = nullptr;  ///< null unless the bytes are available
   bool writable = false;
+  bool executable = false;
 };
 
 /// The memory of the dumped process: immutable, and shared by all threads. It never invents
@@ -76,6 +77,9 @@ class AddressSpace {
     AddressRange range;
     const std::uint8_t* data;
   };
+
+  /// How many of the `size` bytes from `address` are available before the first that is not.
+  std::uint64_t available(Address address, std::uint64_t size) const;
 
   std::vector<Segment> segments_;
   std::vector<Run> runs_;  // segments joined where they are adjacent in the file too

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "vmcore/base/address.hpp"
+#include "vmcore/memory/descriptor.hpp"
 
 namespace vmcore {
 
@@ -11,6 +12,8 @@ class MappedFile {
  public:
   /// Throws InputError if `path` is missing, unreadable or not a regular file.
   explicit MappedFile(const std::filesystem::path& path);
+  /// Maps an open file that stands for `path`, such as its unpacked content.
+  MappedFile(std::filesystem::path path, const Descriptor& content);
   ~MappedFile();
   MappedFile(const MappedFile&) = delete;
   MappedFile& operator=(const MappedFile&) = delete;
@@ -19,6 +22,8 @@ class MappedFile {
   Bytes bytes() const { return bytes_; }
 
  private:
+  void map(const Descriptor& content);
+
   std::filesystem::path path_;
   Bytes bytes_;
 };

@@ -71,7 +71,16 @@ struct Process {
   /// How many bytes a truncated core lacks; zero for a whole one.
   std::uint64_t bytes_cut_off = 0;
 
+  /// Finds only the modules that were there at the last index_modules().
   const Module* module_at(Address address) const;
+  void index_modules();
+
+ private:
+  struct Owner {
+    AddressRange range;
+    std::size_t module;
+  };
+  std::vector<Owner> owners_;  // in address order
 };
 
 }  // namespace vmcore

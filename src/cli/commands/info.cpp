@@ -1,10 +1,11 @@
 #include "vmcore/report/info.hpp"
-#include "cli/invocation.hpp"
+#include "cli/remains.hpp"
 
 namespace vmcore::cli {
 namespace {
 
 void run_info(Invocation& call) {
+  if (answer_with_remains(call, report::write_remains_as_info)) return;
   const Info info = gather_info(call.runtime(), call.findings());
   call.answer_with([&](report::TextWriter& text) { write_text(text, info, call.has("all")); },
                    [&](report::JsonWriter& json) { write_json(json, info); });

@@ -1,11 +1,13 @@
 #include "vmcore/report/summary.hpp"
-#include "cli/invocation.hpp"
+#include "cli/remains.hpp"
 
 namespace vmcore::cli {
 namespace {
 
 void run_summary(Invocation& call) {
   constexpr std::uint64_t kTopClasses = 10;
+  constexpr std::uint64_t kTopThreads = 10;
+  if (answer_with_remains(call, report::write_remains_as_summary, call.top(kTopThreads))) return;
   call.answer(summarize(call.runtime(), call.jobs(), call.findings()),
               call.has("top") ? call.top() : kTopClasses);
 }

@@ -1,7 +1,9 @@
 #include "hotspot/vm/vm_structs.hpp"
 
+#include <array>
 #include <functional>
 
+#include "vmcore/base/core_limits.hpp"
 #include "vmcore/elf/core_file.hpp"
 #include "vmcore/elf/loaded_image.hpp"
 #include "vmcore/layout/struct_ptr.hpp"
@@ -37,8 +39,10 @@ class VmStructsReader {
     return {exported(fmt::format("{}Entry{}Offset", array, name)), width, true};
   }
 
-  std::string name(const StructPtr& entry, Member member) const {
-    return memory_.c_string(entry.pointer(member), Limits::kNameBytes);
+  std::string name(const StructPtr& entry, Member member) {
+    std::string text = memory_.c_string(entry.pointer(member), Limits::kNameBytes);
+    name_bytes_ += text.size();
+    return text;
   }
 
   /// An entry whose first name is null ends an array.
@@ -48,7 +52,8 @@ class VmStructsReader {
     const Address start(exported(fmt::format("{}s", array)));
     const std::uint64_t stride = exported(fmt::format("{}EntryArrayStride", array));
     int damaged = 0;
-    for (std::uint64_t i = 0; i < Limits::kTableEntries; ++i) {
+    for (std::uint64_t i = 0;
+         i < Limits::kTableEntries && name_bytes_ < CoreLimits::kTableNameBytes; ++i) {
       const StructPtr entry(memory_, start + i * stride);
       if (!entry.pointer(first_name)) return;
       if (damaged == kMostDamaged) {
@@ -102,6 +107,7 @@ class VmStructsReader {
   const elf::LoadedImage& image_;
   Findings& findings_;
   FieldTable table_;
+  std::uint64_t name_bytes_ = 0;
 };
 
 [[noreturn]] void explain_failure(const Process& process, const Module& libjvm,
@@ -112,7 +118,7 @@ class VmStructsReader {
                                                    "it again",
                                                    elf::describe_truncation(process)));
   }
-  if (presence == Presence::not_dumped && !libjvm.is_elf) {
+  if (presence == Presence::not_dumped && cause.address() == libjvm.range.begin) {
     throw InputError(
         "missing_memory",
         fmt::format("the core leaves out the ELF header of {}, so no file can be proven "
@@ -140,7 +146,8 @@ class VmStructsReader {
 const Module* find_libjvm(const Process& process) {
   const Module* by_name = nullptr;
   for (const Module& module : process.modules) {
-    const auto image = elf::LoadedImage::at(process.memory, module.range.begin);
+    const auto image =
+        module.is_elf ? elf::LoadedImage::at(process.memory, module.range.begin) : std::nullopt;
     bool exports_tables = false;
     Findings unreadable;
     const bool readable = image && unreadable.attempt("exports", [&] {
@@ -155,7 +162,11 @@ const Module* find_libjvm(const Process& process) {
 FieldTable read_vm_structs(const Process& process, const Module& libjvm, Findings& findings) {
   try {
     const auto image = elf::LoadedImage::at(process.memory, libjvm.range.begin);
-    if (!image) throw CorruptData(libjvm.range.begin, "its ELF header is damaged");
+    if (!image) {
+      // Says so if the header's page is missing, even in part.
+      process.memory.read<std::array<std::uint8_t, 4096>>(libjvm.range.begin);
+      throw CorruptData(libjvm.range.begin, "its ELF header is damaged");
+    }
     return VmStructsReader(process.memory, *image, findings).read();
   } catch (const CorruptData& cause) {
     explain_failure(process, libjvm, cause);

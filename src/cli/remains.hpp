@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cli/invocation.hpp"
+#include "vmcore/report/remains.hpp"
+
+namespace vmcore::cli {
+
+/// If the core has lost the VM's tables, answers with what its notes hold and returns true.
+inline bool answer_with_remains(Invocation& call,
+                                void (*write_json)(report::JsonWriter&, const Process&),
+                                std::uint64_t top_threads = kAll) {
+  if (!call.dump().has_lost_vm()) return false;
+  const Process& process = call.dump().process();
+  call.findings().add({"vm_tables_lost", Severity::inconclusive, Address(),
+                       "the VM's tables are lost, so nothing about Java can be read; copy or dump "
+                       "the core again, and check `ulimit -c`"});
+  call.answer_with([&](report::TextWriter& text) { write_remains(text, process, top_threads); },
+                   [&](report::JsonWriter& json) { write_json(json, process); });
+  return true;
+}
+
+}  // namespace vmcore::cli

@@ -1,0 +1,90 @@
+#include "elf/file_proofs.hpp"
+
+#include <llvm/BinaryFormat/ELF.h>
+
+#include <algorithm>
+
+#include "elf/x86_64.hpp"
+#include "vmcore/base/core_limits.hpp"
+
+namespace vmcore::elf {
+namespace {
+
+bool lies_within(const ImageSegment& segment, Bytes file) {
+  return segment.file_offset <= file.size() &&
+         segment.file_size <= file.size() - segment.file_offset;
+}
+
+/// Compares the page's worth of the segment that ends it, if the core has that.
+bool ends_alike(const AddressSpace& memory, const ImageSegment& segment, Bytes file) {
+  const Bytes stored =
+      file.subspan(segment.file_offset, segment.file_size).last(std::min(kPage, segment.file_size));
+  const Bytes dumped = memory.view(segment.range.begin + (segment.file_size - stored.size()));
+  return dumped.size() < stored.size() || as_text(dumped).starts_with(as_text(stored));
+}
+
+/// Adds the identity of each archive header that the object at `holder` points to.
+void add_headers_held_by(const AddressSpace& memory, Address holder,
+                         std::set<std::uint64_t>& identities) {
+  constexpr std::size_t kHolderWords = 8;
+  const auto words = memory.try_read<std::array<Address, kHolderWords>>(holder);
+  if (!words) return;
+  for (const Address header : *words) {
+    // In JDK 8 a vtable pointer comes first.
+    for (const Address start : {header, header + kWord}) {
+      if (const auto identity = archive_identity(memory.view(start))) identities.insert(*identity);
+    }
+  }
+}
+
+}  // namespace
+
+bool is_same_library(const AddressSpace& memory, const LoadedImage& image, Bytes file) {
+  // The first page holds the segment sizes and, where there is one, the build id. `strip` changes
+  // only the description of the section table in it.
+  using Header = llvm::ELF::Elf64_Ehdr;
+  const Bytes dumped = memory.view(image.base());
+  const std::size_t size = std::min(kPage, image.loaded_segments().front().file_size);
+  if (size < sizeof(Header) || size > std::min(file.size(), dumped.size())) return false;
+  const auto same = [&](std::size_t from, std::size_t to) {
+    return std::memcmp(dumped.data() + from, file.data() + from, to - from) == 0;
+  };
+  if (!same(0, offsetof(Header, e_shoff)) || !same(sizeof(Header), size)) return false;
+
+  const bool has_build_id = !image.build_id().empty();
+  return std::ranges::all_of(image.segments(), [&](const ImageSegment& segment) {
+    if (segment.type != llvm::ELF::PT_NOTE && segment.type != llvm::ELF::PT_LOAD) return true;
+    if (!lies_within(segment, file)) return false;
+    const bool is_evidence = segment.type == llvm::ELF::PT_NOTE ||
+                             (!has_build_id && !segment.writable &&
+                              segment.file_offset + segment.file_size >= 2 * kPage);
+    return !is_evidence || ends_alike(memory, segment, file);
+  });
+}
+
+std::optional<std::uint64_t> archive_identity(Bytes file) {
+  constexpr std::uint32_t kStatic = 0xf00baba2;
+  constexpr std::uint32_t kDynamic = 0xf00baba8;
+  if (file.size() < kWord) return std::nullopt;
+  const auto magic = load<std::uint32_t>(file.data());
+  if (magic != kStatic && magic != kDynamic) return std::nullopt;
+  return load<std::uint64_t>(file.data());
+}
+
+std::set<std::uint64_t> opened_archives(const AddressSpace& memory, const LoadedImage& libjvm) {
+  // The VM reads each header into the C heap, two pointers away from one of its statics. Its
+  // field table cannot lead there: that omits the dynamic archive, and is read after this.
+  std::set<std::uint64_t> identities;
+  std::uint64_t budget = CoreLimits::kStaticBytes / kWord;
+  for (const ImageSegment& segment : libjvm.loaded_segments()) {
+    if (!segment.writable) continue;
+    const Address zeroed((segment.range.begin + segment.file_size).value() / kWord * kWord);
+    for (Address at = zeroed; at < segment.range.end && budget != 0; at += kWord, --budget) {
+      const Address holder = memory.try_read<Address>(at).value_or(Address());
+      if (holder) add_headers_held_by(memory, holder, identities);
+    }
+  }
+  return identities;
+}
+
+}  // namespace vmcore::elf

@@ -1,0 +1,144 @@
+#include "elf/module_list.hpp"
+
+#include <llvm/BinaryFormat/ELF.h>
+
+#include <algorithm>
+#include <map>
+
+#include "elf/x86_64.hpp"
+#include "vmcore/base/chain_guard.hpp"
+#include "vmcore/base/core_limits.hpp"
+#include "vmcore/base/text.hpp"
+#include "vmcore/elf/loaded_image.hpp"
+
+namespace vmcore::elf {
+namespace {
+
+/// The path of each library that the loader lists, by the address of its dynamic section.
+void read_loader_list(const AddressSpace& memory, Address debug,
+                      std::map<Address, std::string>& paths) {
+  struct LinkMap {
+    Address bias, name, dynamic, next;
+  };
+  ChainGuard guard("the loader's list", CoreLimits::kLibraries);
+  for (Address node = memory.pointer(debug + kWord); guard.visit(node);) {
+    const auto entry = memory.read<LinkMap>(node);
+    Findings unnamed;
+    unnamed.attempt(
+        "a path", [&] { paths[entry.dynamic] = memory.c_string(entry.name, Limits::kNameBytes); });
+    node = entry.next;
+  }
+}
+
+std::vector<LoadedImage> images_in(const AddressSpace& memory) {
+  std::vector<LoadedImage> images;
+  for (const Segment& segment : memory.segments()) {
+    if (images.size() > CoreLimits::kLibraries) break;
+    if (!images.empty() && images.back().maps_header_again_at(segment.range.begin)) continue;
+    if (auto image = LoadedImage::at(memory, segment.range.begin)) images.push_back(*image);
+  }
+  return images;
+}
+
+/// Adds the mappings of the libraries in memory. `names` keeps their paths alive.
+void discover_libraries(const AddressSpace& memory, std::vector<NamedMapping>& mappings,
+                        std::map<Address, std::string>& names) {
+  const std::vector<LoadedImage> images = images_in(memory);
+  Findings optional;
+  std::map<Address, std::string> listed;
+  for (const LoadedImage& image : images) {
+    Address debug;
+    optional.attempt("a dynamic section", [&] { debug = image.loader_debug(); });
+    if (!debug) continue;
+    optional.attempt("the loader's list", [&] { read_loader_list(memory, debug, listed); });
+    break;
+  }
+  for (const LoadedImage& image : images) {
+    const auto dynamic =
+        std::ranges::find(image.segments(), llvm::ELF::PT_DYNAMIC, &ImageSegment::type);
+    std::string& name = names[image.base()];
+    if (dynamic != image.segments().end()) name = listed[dynamic->range.begin];
+    if (name.empty()) optional.attempt("a library's name", [&] { name = image.soname(); });
+    if (name.empty()) name = fmt::format("[image at {}]", image.base());
+    for (const ImageSegment& loaded : image.loaded_segments()) {
+      const std::uint64_t lead = loaded.file_offset % kPage;
+      const Address end(align_up((loaded.range.begin + loaded.file_size).value(), kPage));
+      mappings.push_back({name, {{loaded.range.begin - lead, end}, loaded.file_offset - lead}});
+    }
+  }
+}
+
+/// A file can be mapped twice, as a library and as data, and each copy starts at offset 0. But
+/// so does every segment of a small library that lld has linked.
+bool starts_another_copy(const AddressSpace& memory, const Module& module,
+                         const FileMapping& mapping) {
+  if (mapping.file_offset != 0) return false;
+  const auto image = LoadedImage::at(memory, module.range.begin);
+  return image ? !image->maps_header_again_at(mapping.range.begin)
+               : module.range.end != mapping.range.begin;
+}
+
+Module module_starting_with(const NamedMapping& first) {
+  constexpr std::string_view kDeleted = " (deleted)";
+  Module module{.deleted = first.path.ends_with(kDeleted), .range = first.mapping.range};
+  module.path = first.path.substr(0, first.path.size() - (module.deleted ? kDeleted.size() : 0));
+  return module;
+}
+
+std::vector<Module> group_mappings(const AddressSpace& memory, std::vector<NamedMapping> mappings) {
+  std::ranges::stable_sort(mappings, {},
+                           [](const NamedMapping& each) { return each.mapping.range.begin; });
+  std::vector<Module> modules;
+  std::map<std::string_view, std::size_t> latest;
+  Address covered;
+  for (const NamedMapping& each : mappings) {
+    if (each.mapping.range.empty() || each.mapping.range.begin < covered) continue;
+    covered = each.mapping.range.end;
+    const auto [known, is_new] = latest.try_emplace(each.path);
+    if (is_new || starts_another_copy(memory, modules[known->second], each.mapping)) {
+      known->second = modules.size();
+      modules.push_back(module_starting_with(each));
+    }
+    modules[known->second].mappings.push_back(each.mapping);
+    modules[known->second].range.end = covered;
+  }
+  return modules;
+}
+
+/// For a file whose header the core has lost. Old CDS archives hold code too, but map no header.
+bool holds_code(const AddressSpace& memory, const Module& module) {
+  return module.mappings.front().file_offset == 0 &&
+         memory.view(module.range.begin).size() < kPage &&
+         std::ranges::any_of(
+             module.mappings,
+             [&](const FileMapping& mapping) {
+               const Segment* segment = memory.segment_at(mapping.range.begin);
+               return segment != nullptr && segment->executable;
+             });
+}
+
+}  // namespace
+
+std::vector<Module> list_modules(const AddressSpace& memory, std::vector<NamedMapping> mappings,
+                                 bool notes_whole, Findings& findings) {
+  std::map<Address, std::string> discovered_names;
+  if (mappings.empty() || !notes_whole) discover_libraries(memory, mappings, discovered_names);
+  std::vector<Module> modules = group_mappings(memory, std::move(mappings));
+
+  std::uint64_t libraries = 0;
+  for (Module& module : modules) {
+    const auto image = LoadedImage::at(memory, module.range.begin);
+    if (!image && !holds_code(memory, module)) continue;
+    if (++libraries > CoreLimits::kLibraries) {
+      findings.add({"too_many_libraries", Severity::inconclusive, module.range.begin,
+                    fmt::format("only the first {} libraries were read",
+                                with_commas(CoreLimits::kLibraries))});
+      break;
+    }
+    module.is_elf = true;
+    if (image) module.build_id = image->build_id();
+  }
+  return modules;
+}
+
+}  // namespace vmcore::elf

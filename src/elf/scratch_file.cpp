@@ -1,0 +1,87 @@
+#include "elf/scratch_file.hpp"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "elf/x86_64.hpp"
+#include "vmcore/base/text.hpp"
+
+namespace vmcore::elf {
+namespace {
+
+std::filesystem::path scratch_folder() {
+  // Not /tmp, which is often a small tmpfs.
+  const char* chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";
+}
+
+bool is_zero_page(Bytes page) {
+  static constexpr std::array<std::uint8_t, kPage> kZeros{};
+  return std::memcmp(page.data(), kZeros.data(), page.size()) == 0;
+}
+
+}  // namespace
+
+ScratchFile::ScratchFile(std::filesystem::path source)
+    : source_(std::move(source)), folder_(scratch_folder()) {
+  std::string name = folder_ / "vmcore-analyze-XXXXXX";
+  file_ = Descriptor(mkostemp(name.data(), O_CLOEXEC));
+  if (!file_ || unlink(name.c_str()) != 0) fail(errno);
+}
+
+void ScratchFile::append(Bytes bytes) {
+  require_room(bytes.size());
+  std::size_t pending = 0;  // where the pages that are still to be stored begin
+  for (std::size_t at = 0; at < bytes.size(); at += kPage) {
+    const Bytes page = bytes.subspan(at, std::min(kPage, bytes.size() - at));
+    if (!is_zero_page(page)) continue;
+    store(bytes.subspan(pending, at - pending), size_ + pending);
+    pending = at + page.size();
+  }
+  store(bytes.subspan(pending), size_ + pending);
+  size_ += bytes.size();
+}
+
+const Descriptor& ScratchFile::finish() {
+  if (ftruncate(file_.get(), static_cast<off_t>(size_)) != 0) fail(errno);
+  return file_;
+}
+
+bool ScratchFile::is_in_memory() const {
+  struct statfs disk{};
+  return fstatfs(file_.get(), &disk) == 0 && disk.f_type == TMPFS_MAGIC;
+}
+
+void ScratchFile::store(Bytes bytes, std::uint64_t offset) {
+  if (bytes.empty()) return;
+  if (lseek(file_.get(), static_cast<off_t>(offset), SEEK_SET) < 0 ||
+      !file_.write_all(as_text(bytes))) {
+    fail(errno);
+  }
+  stored_ += bytes.size();
+}
+
+/// Other programs need the disk too, so its last part is left to them.
+void ScratchFile::require_room(std::uint64_t bytes) const {
+  constexpr std::uint64_t kMostSpared = 256U << 20;
+  struct statfs disk{};
+  if (fstatfs(file_.get(), &disk) != 0 || disk.f_blocks == 0) return;
+  const auto block = static_cast<std::uint64_t>(disk.f_bsize);
+  const std::uint64_t spared = std::min(disk.f_blocks * block / 20, kMostSpared);
+  if (disk.f_bavail * block < spared + bytes) fail(ENOSPC);
+}
+
+void ScratchFile::fail(int error) const {
+  throw InputError(
+      "cannot_unpack",
+      fmt::format("cannot unpack {} in {}: {}{}; set TMPDIR to a folder with more room",
+                  source_.string(), folder_.string(), std::generic_category().message(error),
+                  stored_ == 0 ? "" : fmt::format(", after {}", human_bytes(stored_))));
+}
+
+}  // namespace vmcore::elf

@@ -1,0 +1,159 @@
+#include "vmcore/report/remains.hpp"
+
+#include <csignal>
+
+#include "vmcore/analysis/top.hpp"
+#include "vmcore/base/text.hpp"
+
+namespace vmcore::report {
+namespace {
+
+/// Not the signal with which a debugger stopped the process to take a snapshot.
+std::optional<Signal> fatal_signal(const Process& process) {
+  return process.signal && process.signal->number != SIGSTOP ? process.signal : std::nullopt;
+}
+
+bool is_fault(const Signal& signal) {
+  return signal.code > 0;
+}
+
+bool came_from_outside(const Signal& signal, const Process& process) {
+  return !is_fault(signal) && signal.sender_pid != 0 && signal.sender_pid != process.pid;
+}
+
+std::string describe_last_signal(const Process& process) {
+  const std::optional<Signal> signal = fatal_signal(process);
+  if (!signal) return "none recorded";
+  const std::string name = signal_name(signal->number);
+  if (is_fault(*signal)) return fmt::format("{} at address {}", name, signal->fault_address);
+  if (came_from_outside(*signal, process)) {
+    return fmt::format("{}, sent by pid {}", name, signal->sender_pid);
+  }
+  return signal->sender_pid == 0
+             ? name
+             : name + ", raised by the process itself; its hs_err log, if any, has the cause";
+}
+
+std::optional<std::string> module_name_at(const Process& process, Address pc) {
+  const Module* module = process.module_at(pc);
+  return module != nullptr ? std::optional<std::string>(module->name()) : std::nullopt;
+}
+
+std::string place_of(const Process& process, Address pc) {
+  const Module* module = process.module_at(pc);
+  return module != nullptr ? fmt::format("{}+{:#x}", module->name(), pc - module->range.begin) : "";
+}
+
+void write_nulls(JsonWriter& json, std::initializer_list<const char*> keys) {
+  for (const char* key : keys) json.key(key).null();
+}
+
+void write_empty_lists(JsonWriter& json, std::initializer_list<const char*> keys) {
+  for (const char* key : keys) json.key(key).array([] {});
+}
+
+void write_noted_facts(JsonWriter& json, const Process& process) {
+  json.key("vm").object(
+      [&] { write_nulls(json, {"name", "version", "major", "collector", "build"}); });
+  json.key("process").object([&] {
+    json.member("name", process.name);
+    json.member("pid", process.pid);
+    json.member("signal",
+                process.signal ? std::optional(signal_name(process.signal->number)) : std::nullopt);
+    json.member("threads", process.threads.size());
+    json.member("arguments", process.arguments);
+  });
+  json.key("java_command").null();
+  json.objects("os_threads", process.threads, [&](const OsThread& thread) {
+    json.member("tid", thread.tid);
+    json.member("pc", thread.registers.pc);
+    json.member("sp", thread.registers.sp);
+    json.member("module", module_name_at(process, thread.registers.pc));
+  });
+  json.key("modules").array([&] {
+    for (const Module& module : process.modules) {
+      if (!module.is_elf) continue;
+      json.object([&] {
+        json.member("path", module.path);
+        json.member("start", module.range.begin);
+        json.member("end", module.range.end);
+        json.member("build_id",
+                    module.build_id.empty() ? std::nullopt : std::optional(module.build_id));
+        json.member("file",
+                    module.file ? std::optional(module.file->path().string()) : std::nullopt);
+      });
+    }
+  });
+}
+
+void write_noted_crash(JsonWriter& json, const Process& process, const Signal& signal) {
+  // A SIGABRT that the VM raised hides whether a fault, an error or a full heap came before it.
+  std::optional<std::string_view> kind;
+  if (is_fault(signal)) kind = "signal";
+  if (came_from_outside(signal, process)) kind = "killed";
+  json.member("kind", kind);
+  json.member("signal", signal_name(signal.number));
+  json.member("fault_address",
+              is_fault(signal) ? std::optional(signal.fault_address) : std::nullopt);
+  json.reference("pc", process.threads.empty() ? Address() : process.threads.front().registers.pc);
+  json.member("message", describe_last_signal(process));
+  json.key("thread").null();
+  write_empty_lists(json, {"frames"});
+}
+
+}  // namespace
+
+void write_remains(TextWriter& text, const Process& process, std::uint64_t top) {
+  Table facts("<<");
+  facts.row({"Process",
+             process.pid == 0 ? "unknown" : fmt::format("{}, pid {}", process.name, process.pid)});
+  if (!process.arguments.empty()) {
+    constexpr std::size_t kShorterThanKept = 76;  // so that a line which the kernel cut ends in ...
+    facts.row({"Command", shorten(process.arguments, kShorterThanKept)});
+  }
+  facts.row({"Signal", describe_last_signal(process)});
+  facts.row({"VM", "unknown: the core is cut short, and the VM's tables are lost"});
+  facts.write(text);
+
+  text.blank();
+  text.line("Threads: {}", with_commas(process.threads.size()));
+  Table threads(">><");
+  for (const OsThread& thread : first_of(process.threads, top)) {
+    const Address pc = thread.registers.pc;
+    threads.row({fmt::to_string(thread.tid), show(pc), place_of(process, pc)});
+  }
+  threads.write(text, 2);
+  text.omitted(top, process.threads.size());
+
+  text.blank();
+  text.line("Modules: {}", with_commas(std::ranges::count_if(process.modules, &Module::is_elf)));
+  Table modules("><<");
+  for (const Module& module : process.modules) {
+    if (module.is_elf) modules.row({show(module.range.begin), module.build_id, module.path});
+  }
+  modules.write(text, 2);
+}
+
+void write_remains_as_summary(JsonWriter& json, const Process& process) {
+  write_noted_facts(json, process);
+  if (const std::optional<Signal> signal = fatal_signal(process)) {
+    json.key("crash").object([&] { write_noted_crash(json, process, *signal); });
+  } else {
+    json.key("crash").null();
+  }
+  json.key("heap").object(
+      [&] { write_nulls(json, {"used_bytes", "objects", "max_bytes", "gc_in_progress"}); });
+  write_nulls(json, {"headline", "signature", "loaded_classes"});
+  write_empty_lists(json, {"top_classes", "threads", "deadlocks"});
+}
+
+void write_remains_as_info(JsonWriter& json, const Process& process) {
+  write_noted_facts(json, process);
+  json.key("command_line").null();
+  write_empty_lists(json, {"jvm_args"});
+  for (const char* key : {"flags", "flag_origins", "properties", "counters"}) {
+    json.key(key).object([] {});
+  }
+}
+
+}  // namespace vmcore::report
