@@ -1,0 +1,16 @@
+#pragma once
+
+#include "vmcore/analysis/triage.hpp"
+#include "vmcore/report/json_writer.hpp"
+#include "vmcore/report/text_writer.hpp"
+
+namespace vmcore::report {
+
+/// `top` limits the cores that are listed under each signature, and the failures.
+void write_text(TextWriter& text, const Triage& triage, std::uint64_t top);
+void write_json(JsonWriter& json, const Triage& triage, std::uint64_t top);
+
+/// The members that say what was found: signature, title, vm_version, verdict and error.
+void write_outcome(JsonWriter& json, const CoreRecord& record);
+
+}  // namespace vmcore::report

@@ -1,0 +1,75 @@
+#include "vmcore/report/triage.hpp"
+#include "cli/invocation.hpp"
+#include "cli/triage/batch.hpp"
+#include "cli/triage/quantities.hpp"
+#include "vmcore/base/text.hpp"
+
+namespace vmcore::cli {
+namespace {
+
+BatchOptions batch_options(const Invocation& call) {
+  BatchOptions options{
+      .examine = {.open = call.open_options(), .quick = call.has("quick")},
+      .limits = {.at_once = call.jobs(),
+                 .time = duration_argument(call.has("timeout") ? call.option("timeout") : "10m",
+                                           "--timeout"),
+                 .memory_bytes =
+                     size_argument(call.has("memory") ? call.option("memory") : "4G", "--memory")},
+      .records = call.option("records"),
+      .progress = call.progress()};
+  options.examine.open.progress = Progress::hidden;
+  return options;
+}
+
+void judge_triage(const Triage& triage, Invocation& call) {
+  std::uint64_t partial = 0;
+  for (const Bucket& bucket : triage.buckets) {
+    for (const CoreRecord& record : bucket) {
+      if (record.is_corrupt()) call.set_status(kCorrupt);
+      if (record.error) ++partial;
+    }
+  }
+  if (partial != 0) {
+    call.findings().add({"partial_cores", Severity::inconclusive, Address(),
+                         fmt::format("{} could be read only in part", counted(partial, "core"))});
+  }
+  if (!triage.failed.empty()) {
+    call.findings().add({"failed_files", Severity::inconclusive, Address(),
+                         fmt::format("{} gave no result", counted(triage.failed.size(), "file"))});
+  }
+}
+
+void run_triage(Invocation& call) {
+  constexpr std::uint64_t kCoresShown = 10;
+  const std::uint64_t top = call.top(kCoresShown);
+  const BatchOptions options = batch_options(call);
+  const Triage triage = call.has("merge")
+                            ? merge_records(call.arguments(), options.records, call.findings())
+                            : triage_files(call.arguments(), options, call.findings());
+  judge_triage(triage, call);
+  call.answer(triage, top);
+}
+
+}  // namespace
+
+Command triage_command() {
+  return {
+      .name = "triage",
+      .topic = Topic::overview,
+      .arguments = "PATH...",
+      .summary = "group many cores by their cause, and verify each",
+      .details =
+          "Examines every core in the given files and folders, each in a process of its own "
+          "and --jobs at once, and ranks them by crash signature. Texts and recordings are "
+          "passed over, and a bad file never stops the batch.",
+      .example = "/var/crash --records crashes.jsonl",
+      .options = {{"quick", "", "skip verify"},
+                  {"records", "FILE", "append a JSON line per core, and resume from those there"},
+                  {"merge", "", "the paths are records files: join them, opening no core"},
+                  {"timeout", "TIME", "the limit for each core; the default is 10m"},
+                  {"memory", "SIZE", "the limit for each core, its file aside; the default is 4G"},
+                  {"top", "N", "list N cores of each signature instead of 10, or `all`"}},
+      .run = run_triage};
+}
+
+}  // namespace vmcore::cli

@@ -1,0 +1,171 @@
+#include "cli/triage/batch.hpp"
+
+#include <fmt/chrono.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "cli/triage/file_search.hpp"
+#include "cli/triage/record_format.hpp"
+#include "cli/triage/records_file.hpp"
+
+namespace vmcore::cli {
+namespace {
+
+bool failed_with(const CoreRecord& record, std::initializer_list<std::string_view> kinds) {
+  return record.error && std::ranges::find(kinds, record.error->kind) != kinds.end();
+}
+
+/// Whether examining an unchanged file again, with these options, could tell nothing new.
+bool is_settled(const CoreRecord& record, const BatchOptions& options) {
+  const bool is_enough =
+      options.examine.quick || !record.verdict.empty() || record.signature.empty();
+  if (failed_with(record, {"timeout"})) {
+    return (options.examine.quick && !record.signature.empty()) ||
+           std::cmp_greater_equal(record.milliseconds_allowed, options.limits.time.count());
+  }
+  return is_enough && (!record.error ||
+                       failed_with(record, {"truncated_core", "damaged_compression", "damaged_core",
+                                            "damaged_notes", "corrupt_data", "not_java"}));
+}
+
+bool says_the_same(CoreRecord one, const CoreRecord& other) {
+  one.examined = other.examined;
+  one.host = other.host;
+  // The limit matters only if it was reached.
+  if (!failed_with(one, {"timeout"})) one.milliseconds_allowed = other.milliseconds_allowed;
+  return one == other;
+}
+
+class Batch {
+ public:
+  Batch(BatchOptions options, Findings& findings)
+      : options_(std::move(options)), findings_(findings) {
+    if (utsname system{}; uname(&system) == 0) host_ = system.nodename;
+    if (options_.records.empty()) return;
+    // The host is no part of the key: a container has a new name at every start.
+    for (CoreRecord& record :
+         latest_records(records_.emplace(options_.records, findings).earlier())) {
+      earlier_[{record.core, record.stamp}] = std::move(record);
+    }
+  }
+
+  Triage run(const std::vector<std::string>& paths) {
+    std::vector<FoundFile> pending;
+    std::uint64_t resumed = 0;
+    for (FoundFile& file : find_files(paths, options_.records)) {
+      const CoreRecord* known = earlier_record(file);
+      if (file.error) {
+        accept(file, blank_record(file));
+      } else if (known != nullptr && is_settled(*known, options_)) {
+        ++resumed;
+        list(file, *known);
+      } else {
+        pending.push_back(std::move(file));
+      }
+    }
+    examine_all(pending);
+    Triage triage = rank_by_signature(std::move(results_));
+    triage.passed_over = passed_over_;
+    triage.resumed = resumed;
+    return triage;
+  }
+
+ private:
+  const CoreRecord* earlier_record(const FoundFile& file) const {
+    const auto known = earlier_.find({file.canonical.string(), file.stamp});
+    return known != earlier_.end() ? &known->second : nullptr;
+  }
+
+  CoreRecord blank_record(const FoundFile& file) const {
+    return {.core = file.canonical.string(),
+            .host = host_,
+            .stamp = file.stamp,
+            .milliseconds_allowed = static_cast<std::uint64_t>(options_.limits.time.count()),
+            .error = file.error};
+  }
+
+  void examine_all(const std::vector<FoundFile>& files) {
+    if (files.empty()) return;
+    // With fewer files than jobs, verify gets the threads that are left over.
+    options_.examine.threads = std::max<std::size_t>(1, options_.limits.at_once / files.size());
+    ProgressBar bar(options_.progress, "Examining", files.size());
+    run_children(
+        files.size(), options_.limits,
+        [&](std::size_t index, const Descriptor& output) {
+          examine_core(files[index].path, blank_record(files[index]), options_.examine, output);
+        },
+        [&](std::size_t index, const ChildOutcome& outcome) {
+          accept(files[index],
+                 record_of_child(blank_record(files[index]), outcome, options_.limits));
+          bar.advance();
+        });
+  }
+
+  void accept(const FoundFile& file, CoreRecord record) {
+    if (failed_with(record, {"apport_report"})) {
+      findings_.add({record.error->kind, Severity::note, Address(),
+                     fmt::format("{} {}", file.path.string(), record.error->message)});
+    }
+    if (failed_with(record, {"text_file", "hs_err_log", "apport_report", "jfr_recording"})) {
+      ++passed_over_;
+      return;
+    }
+    record.examined = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+    const CoreRecord* known = earlier_record(file);
+    if (records_ && (known == nullptr || !says_the_same(record, *known))) records_->append(record);
+    list(file, std::move(record));
+  }
+
+  void list(const FoundFile& file, CoreRecord record) {
+    record.core = file.path.string();
+    record.host = host_;
+    results_.push_back(std::move(record));
+  }
+
+  BatchOptions options_;
+  Findings& findings_;
+  std::string host_;
+  std::optional<RecordsFile> records_;
+  std::map<std::pair<std::string, std::string>, CoreRecord> earlier_;
+  std::vector<CoreRecord> results_;
+  std::uint64_t passed_over_ = 0;
+};
+
+}  // namespace
+
+Triage triage_files(const std::vector<std::string>& paths, BatchOptions options,
+                    Findings& findings) {
+  return Batch(std::move(options), findings).run(paths);
+}
+
+Triage merge_records(const std::vector<std::string>& paths, const std::filesystem::path& into,
+                     Findings& findings) {
+  std::vector<CoreRecord> records;
+  std::vector<InputError> refusals;
+  const std::vector<FoundFile> files = find_files(paths, into);
+  for (const FoundFile& file : files) {
+    try {
+      std::ranges::move(read_records(file.path, findings), std::back_inserter(records));
+    } catch (const InputError& refusal) {
+      refusals.push_back(refusal);
+      findings.add({refusal.kind(), Severity::inconclusive, Address(), refusal.what()});
+    }
+  }
+  if (!files.empty() && refusals.size() == files.size()) throw InputError(refusals.front());
+  if (into.empty()) return rank_by_signature(latest_records(std::move(records)));
+
+  RecordsFile joined(into, findings);
+  std::set<std::string> lines;
+  for (const CoreRecord& record : joined.earlier()) lines.insert(format_record(record));
+  records.insert(records.begin(), joined.earlier().begin(), joined.earlier().end());
+  records = latest_records(std::move(records));
+  for (const CoreRecord& record : records) {
+    if (!lines.contains(format_record(record))) joined.append(record);
+  }
+  return rank_by_signature(std::move(records));
+}
+
+}  // namespace vmcore::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cli/triage/examine.hpp"
+
+namespace vmcore::cli {
+
+struct BatchOptions {
+  ExamineOptions examine;
+  ChildLimits limits;
+  std::filesystem::path records;  ///< empty for none
+  Progress progress = Progress::hidden;
+};
+
+/// Examines every file under `paths` that the records do not already answer for.
+Triage triage_files(const std::vector<std::string>& paths, BatchOptions options,
+                    Findings& findings);
+
+/// Joins records files without opening a core, and adds to `into`, if given, what it lacks.
+Triage merge_records(const std::vector<std::string>& paths, const std::filesystem::path& into,
+                     Findings& findings);
+
+}  // namespace vmcore::cli

@@ -1,0 +1,90 @@
+#include "cli/triage/examine.hpp"
+
+#include "cli/triage/record_format.hpp"
+#include "vmcore/analysis/signature.hpp"
+#include "vmcore/analysis/verify.hpp"
+#include "vmcore/base/text.hpp"
+
+namespace vmcore::cli {
+namespace {
+
+constexpr std::size_t kRecordedCharacters = 2000;
+
+/// The path stands beside the message, and may be spelled differently in a later run.
+TriageError error_about(const std::filesystem::path& core, std::string kind,
+                        std::string_view message) {
+  const std::string subject = core.string() + ' ';
+  if (message.starts_with(subject)) message.remove_prefix(subject.size());
+  return {std::move(kind), shorten(from_utf8(message), kRecordedCharacters)};
+}
+
+void send_record(const CoreRecord& record, const Descriptor& output) {
+  if (!output.write_all(format_record(record))) _exit(EXIT_FAILURE);
+}
+
+void find_signature(const Dump& dump, CoreRecord& record) {
+  Findings findings;
+  const CrashSignature found = crash_signature(dump.runtime(), findings);
+  record.vm_version = shorten(dump.runtime().vm().version, kRecordedCharacters);
+  record.title = shorten(found.title, kRecordedCharacters);
+  record.signature = shorten(found.signature, kRecordedCharacters);
+  findings.add_all(dump.findings());
+  if (findings.complete()) return;
+  const Finding worst = findings.list().front();
+  record.error = error_about(dump.process().core->path(), worst.kind, worst.message);
+}
+
+void note_early_end(CoreRecord& record, TriageError error) {
+  record.error = std::move(error);
+  if (record.signature.empty()) return;
+  record.verdict = "inconclusive";
+  record.error->message = "not verified: " + record.error->message;
+}
+
+}  // namespace
+
+void examine_core(const std::filesystem::path& core, CoreRecord record,
+                  const ExamineOptions& options, const Descriptor& output) {
+  const TriageError out_of_memory{"out_of_memory",
+                                  "it needs more memory than the limit; raise --memory"};
+  try {
+    const Dump dump(core, options.open);
+    find_signature(dump, record);
+    if (!options.quick) {
+      send_record(record, output);
+      Findings findings;
+      record.verdict = name_of(verify(dump.runtime(), {.jobs = options.threads}, findings).verdict);
+    }
+  } catch (const Error& error) {
+    note_early_end(record, error_about(core, error.kind(), error.what()));
+  } catch (const std::bad_alloc&) {
+    note_early_end(record, out_of_memory);
+  } catch (const std::system_error&) {
+    note_early_end(record, out_of_memory);  // a new thread's stack did not fit
+  } catch (const std::exception& error) {
+    note_early_end(record, {"internal_error",
+                            fmt::format("internal error, please report it: {}", error.what())});
+  }
+  send_record(record, output);
+}
+
+CoreRecord record_of_child(CoreRecord blank, const ChildOutcome& outcome,
+                           const ChildLimits& limits) {
+  const std::vector<CoreRecord> sent = parse_records(outcome.output, "a child's output").records;
+  CoreRecord record = sent.empty() ? std::move(blank) : sent.back();
+  // What came after the verdict does not matter.
+  if (!record.verdict.empty() || (!sent.empty() && record.signature.empty())) return record;
+  if (outcome.timed_out) {
+    note_early_end(record,
+                   {"timeout", fmt::format("it took over {} s; raise --timeout",
+                                           std::chrono::duration<double>(limits.time).count())});
+  } else if (!outcome.death.empty() || sent.empty()) {
+    note_early_end(record,
+                   {"died", fmt::format("its process ended with {}; try the core alone, or "
+                                        "with a higher --memory",
+                                        outcome.death.empty() ? "no answer" : outcome.death)});
+  }
+  return record;
+}
+
+}  // namespace vmcore::cli
