@@ -192,9 +192,11 @@ def test_memory_limit_leaves_out_the_mapped_core(crashes):
         pytest.skip("the sanitizer has its own allocator")
     core = crashes / "heap"
     assert core.stat().st_size > 64 * 2 ** 20
-    assert verdicts(answer("triage", core, "--memory", "48 MiB", "-j", 1)) == {"heap": "clean"}
+    assert verdicts(answer("triage", core, "--memory", "48 MiB", "-j", 64)) == {"heap": "clean"}
     document = answer("triage", core, "--memory", "64k", status=PARTIAL)
-    assert failures(document) == {"heap": "out_of_memory"}
+    # Where a library does not check what malloc returns, the child dies instead.
+    assert failures(document)["heap"] in ("out_of_memory", "died")
+    assert "--memory" in document["failed"][0]["error"]
 
 
 def test_child_that_dies_costs_only_its_core(crashes, endless):

@@ -89,8 +89,12 @@ class Batch {
 
   void examine_all(const std::vector<FoundFile>& files) {
     if (files.empty()) return;
-    // With fewer files than jobs, verify gets the threads that are left over.
-    options_.examine.threads = std::max<std::size_t>(1, options_.limits.at_once / files.size());
+    // With fewer files than jobs, verify gets the threads that are left over. Their stacks count
+    // against the memory limit.
+    constexpr std::uint64_t kBytesPerThread = 64U << 20;
+    options_.examine.threads =
+        std::max<std::uint64_t>(1, std::min(options_.limits.at_once / files.size(),
+                                            options_.limits.memory_bytes / kBytesPerThread));
     ProgressBar bar(options_.progress, "Examining", files.size());
     run_children(
         files.size(), options_.limits,

@@ -11,6 +11,7 @@
 #include <csignal>
 #include <fstream>
 #include <list>
+#include <new>
 
 #include "vmcore/base/error.hpp"
 #include "vmcore/memory/process.hpp"
@@ -19,6 +20,8 @@ namespace vmcore::cli {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+constexpr int kOutOfMemoryStatus = 71;
 
 struct Child {
   std::size_t index = 0;
@@ -49,6 +52,8 @@ void confine_child(pid_t parent, const ChildLimits& limits) {
   // Ctrl-C ends the parent and so this; a child that died first would be recorded as a failure.
   std::signal(SIGINT, SIG_IGN);
   lower_limit(RLIMIT_CORE, 0);
+  // At the limit there is no room left even to describe an exception.
+  std::set_new_handler([] { _exit(kOutOfMemoryStatus); });
   // Unlike RLIMIT_AS, this leaves out read-only mappings such as the core.
   lower_limit(RLIMIT_DATA, private_bytes_in_use() + limits.memory_bytes);
 }
@@ -101,6 +106,8 @@ void reap(Child& child) {
   while (waitpid(child.pid, &status, 0) < 0 && errno == EINTR) continue;
   if (WIFSIGNALED(status)) {
     child.outcome.death = signal_name(WTERMSIG(status));
+  } else if (WEXITSTATUS(status) == kOutOfMemoryStatus) {
+    child.outcome.out_of_memory = true;
   } else if (WEXITSTATUS(status) != 0) {
     child.outcome.death = fmt::format("exit status {}", WEXITSTATUS(status));
   } else {

@@ -20,6 +20,7 @@ struct ChildOutcome {
   std::string output;  ///< also of a child that did not get to its end
   bool timed_out = false;
   std::string death;  ///< "SIGSEGV", "exit status 3"; empty if it finished its work
+  bool out_of_memory = false;
 };
 
 /// Runs `work(index, output)` in a process of its own for each index below `count`, and calls

@@ -18,6 +18,10 @@ TriageError error_about(const std::filesystem::path& core, std::string kind,
   return {std::move(kind), shorten(from_utf8(message), kRecordedCharacters)};
 }
 
+TriageError memory_limit_error() {
+  return {"out_of_memory", "it needs more memory than the limit; raise --memory"};
+}
+
 void send_record(const CoreRecord& record, const Descriptor& output) {
   if (!output.write_all(format_record(record))) _exit(EXIT_FAILURE);
 }
@@ -45,8 +49,6 @@ void note_early_end(CoreRecord& record, TriageError error) {
 
 void examine_core(const std::filesystem::path& core, CoreRecord record,
                   const ExamineOptions& options, const Descriptor& output) {
-  const TriageError out_of_memory{"out_of_memory",
-                                  "it needs more memory than the limit; raise --memory"};
   try {
     const Dump dump(core, options.open);
     find_signature(dump, record);
@@ -58,9 +60,9 @@ void examine_core(const std::filesystem::path& core, CoreRecord record,
   } catch (const Error& error) {
     note_early_end(record, error_about(core, error.kind(), error.what()));
   } catch (const std::bad_alloc&) {
-    note_early_end(record, out_of_memory);
+    note_early_end(record, memory_limit_error());
   } catch (const std::system_error&) {
-    note_early_end(record, out_of_memory);  // a new thread's stack did not fit
+    note_early_end(record, memory_limit_error());  // a new thread's stack did not fit
   } catch (const std::exception& error) {
     note_early_end(record, {"internal_error",
                             fmt::format("internal error, please report it: {}", error.what())});
@@ -68,13 +70,15 @@ void examine_core(const std::filesystem::path& core, CoreRecord record,
   send_record(record, output);
 }
 
-CoreRecord record_of_child(CoreRecord blank, const ChildOutcome& outcome,
+CoreRecord record_of_child(const CoreRecord& blank, const ChildOutcome& outcome,
                            const ChildLimits& limits) {
   const std::vector<CoreRecord> sent = parse_records(outcome.output, "a child's output").records;
-  CoreRecord record = sent.empty() ? std::move(blank) : sent.back();
+  CoreRecord record = sent.empty() ? blank : sent.back();
   // What came after the verdict does not matter.
   if (!record.verdict.empty() || (!sent.empty() && record.signature.empty())) return record;
-  if (outcome.timed_out) {
+  if (outcome.out_of_memory) {
+    note_early_end(record, memory_limit_error());
+  } else if (outcome.timed_out) {
     note_early_end(record,
                    {"timeout", fmt::format("it took over {} s; raise --timeout",
                                            std::chrono::duration<double>(limits.time).count())});

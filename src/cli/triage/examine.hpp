@@ -19,7 +19,7 @@ void examine_core(const std::filesystem::path& core, CoreRecord record,
                   const ExamineOptions& options, const Descriptor& output);
 
 /// In the parent: the last record that the child wrote, or else `blank`, with why it ended early.
-CoreRecord record_of_child(CoreRecord blank, const ChildOutcome& outcome,
+CoreRecord record_of_child(const CoreRecord& blank, const ChildOutcome& outcome,
                            const ChildLimits& limits);
 
 }  // namespace vmcore::cli

@@ -88,7 +88,8 @@ std::optional<CoreRecord> read_record(RecordMembers members) {
 
 /// Takes a record from the front of `rest`. It may span lines, as after jq or an editor.
 std::optional<CoreRecord> take_record(std::string_view& rest, std::string_view origin) {
-  rapidjson::MemoryStream stream(rest.data(), std::min(rest.size(), kRecordBytes));
+  const std::string_view window = rest.substr(0, kRecordBytes);
+  rapidjson::MemoryStream stream(window.data(), window.size());
   rapidjson::Document document;
   document.ParseStream<rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseIterativeFlag>(stream);
   if (document.HasParseError() || !document.IsObject()) return std::nullopt;
