@@ -8,7 +8,7 @@
 namespace vmcore::report {
 namespace {
 
-std::optional<std::string_view> unless_empty(const std::string& text) {
+std::optional<std::string_view> null_if_blank(const std::string& text) {
   return text.empty() ? std::nullopt : std::optional<std::string_view>(text);
 }
 
@@ -96,10 +96,10 @@ void write_text(TextWriter& text, const Triage& triage, std::uint64_t top) {
 }
 
 void write_outcome(JsonWriter& json, const CoreRecord& record) {
-  json.member("signature", unless_empty(record.signature));
-  json.member("title", unless_empty(record.title));
-  json.member("vm_version", unless_empty(record.vm_version));
-  json.member("verdict", unless_empty(record.verdict));
+  json.member("signature", null_if_blank(record.signature));
+  json.member("title", null_if_blank(record.title));
+  json.member("vm_version", null_if_blank(record.vm_version));
+  json.member("verdict", null_if_blank(record.verdict));
   if (!record.error) return json.key("error").null();
   json.key("error").object([&] {
     json.member("kind", record.error->kind);
