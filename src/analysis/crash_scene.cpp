@@ -1,5 +1,6 @@
 #include "vmcore/analysis/crash_scene.hpp"
 
+#include <algorithm>
 #include <csignal>
 
 #include "vmcore/analysis/mixed_stacks.hpp"
@@ -41,6 +42,7 @@ CrashScene read_crash_scene(const Runtime& runtime, unsigned jobs, Findings& fin
   findings.attempt("the threads",
                    [&] { scene.threads = runtime.threads().platform_threads({}, jobs, findings); });
   add_native_frames(runtime, scene.crash, NativeFramesFor::crashed_thread, scene.threads, findings);
+  scene.deadlocks = find_deadlocks(scene.threads);
   return scene;
 }
 

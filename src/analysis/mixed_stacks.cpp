@@ -1,7 +1,10 @@
 #include "vmcore/analysis/mixed_stacks.hpp"
 
+#include <algorithm>
 #include <csignal>
+#include <map>
 #include <ranges>
+#include <unordered_set>
 #include <utility>
 
 #include "vmcore/elf/native_code.hpp"

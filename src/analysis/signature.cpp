@@ -1,31 +1,21 @@
 #include "vmcore/analysis/signature.hpp"
 
-#include <cctype>
+#include <algorithm>
+#include <regex>
 #include <set>
+
+#include "vmcore/base/text.hpp"
 
 namespace vmcore {
 namespace {
 
 /// Replaces with # what varies from run to run: numbers, addresses and random hexadecimal names.
-std::string without_numbers(std::string_view text) {
-  const auto is_digit = [](unsigned char each) { return std::isdigit(each) != 0; };
-  const auto is_hex = [](unsigned char each) { return std::isxdigit(each) != 0; };
-  std::string masked;
-  while (!text.empty()) {
-    if (text.starts_with("0x")) text.remove_prefix(2);
-    const std::string_view run(text.begin(), std::ranges::find_if_not(text, is_hex));
-    const auto digit = std::ranges::find_if(run, is_digit);
-    if (digit == run.end()) {
-      masked += text.substr(0, std::max<std::size_t>(run.size(), 1));
-    } else {
-      // Letters that end a word stay with it.
-      const bool follows_letter = !masked.empty() && std::isalpha(masked.back() & 0xff) != 0;
-      if (follows_letter) masked.append(run.begin(), digit);
-      masked += '#';
-    }
-    text.remove_prefix(std::min(text.size(), std::max<std::size_t>(run.size(), 1)));
-  }
-  return masked;
+std::string without_numbers(const std::string& text) {
+  static const std::regex kNumber(
+      R"(\b0x[0-9a-fA-F]+|\b[0-9a-f]{4,}\b|\b[0-9a-f]*[0-9][0-9a-f]*\b|[0-9]+)");
+  // The matcher recurses once for each character of a match.
+  constexpr std::size_t kCharacters = 300;
+  return std::regex_replace(shorten(text, kCharacters), kNumber, "#");
 }
 
 enum class Line { left_out, kept };
@@ -45,7 +35,8 @@ std::string name_java_site(const Frame& frame, Line line) {
 
 std::string name_by_offset(const Frame& frame) {
   // Libraries that are unpacked from a jar get a new file name each time.
-  return fmt::format("{}+{:#x}", without_numbers(module_name(frame)), frame.module_offset);
+  return fmt::format("{}+{:#x}", without_numbers(std::string(module_name(frame))),
+                     frame.module_offset);
 }
 
 /// libjvm's symbols are never used, since they may be missing on the next machine. Its frames count
@@ -128,8 +119,8 @@ CrashSignature sign_fatal_error(const Crash& crash, const JavaThread* thread) {
 /// Where the deadlocked threads wait, each place once, whatever the threads are called.
 std::string name_deadlocks(const CrashScene& scene) {
   std::set<std::string> sites;
-  for (const auto& cycle : scene.deadlocks) {
-    for (const std::size_t index : cycle) {
+  for (const Deadlock& deadlock : scene.deadlocks) {
+    for (const std::size_t index : deadlock.threads) {
       const Frame* site = java_site(scene.threads[index]);
       // A thread that waits to enter a monitor is one bytecode further when interpreted.
       sites.insert(site != nullptr ? name_java_site(*site, Line::left_out) : "native code");

@@ -16,7 +16,7 @@ std::optional<std::uint64_t> max_heap_bytes(const Runtime& runtime) {
 }  // namespace
 
 Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings) {
-  Summary summary{&runtime.process(), runtime.vm()};
+  Summary summary{&runtime.process(), runtime.vm(), read_crash_scene(runtime, jobs, findings)};
   findings.attempt("the command line", [&] { summary.command_line = runtime.command_line(); });
   findings.attempt("the flags", [&] { summary.max_heap_bytes = max_heap_bytes(runtime); });
   findings.attempt("the classes", [&] {

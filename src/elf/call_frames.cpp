@@ -3,6 +3,8 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
+#include <algorithm>
+
 #include "elf/x86_64_frames.hpp"
 #include "vmcore/base/error.hpp"
 #include "vmcore/base/native_limits.hpp"

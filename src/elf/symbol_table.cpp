@@ -2,6 +2,9 @@
 
 #include <llvm/Object/ELF.h>
 
+#include <algorithm>
+#include <map>
+
 #include "vmcore/base/finding.hpp"
 #include "vmcore/base/native_limits.hpp"
 

@@ -1,5 +1,6 @@
 #include "elf/x86_64_frames.hpp"
 
+#include <algorithm>
 #include <csignal>
 
 #include "vmcore/elf/signal_context.hpp"

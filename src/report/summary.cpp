@@ -1,8 +1,14 @@
 #include "vmcore/report/summary.hpp"
 
+#include <map>
+
+#include "vmcore/analysis/mixed_stacks.hpp"
+#include "vmcore/analysis/signature.hpp"
 #include "vmcore/base/text.hpp"
+#include "vmcore/report/crash.hpp"
 #include "vmcore/report/heap.hpp"
 #include "vmcore/report/info.hpp"
+#include "vmcore/report/threads.hpp"
 
 namespace vmcore::report {
 namespace {
@@ -15,6 +21,64 @@ std::string describe_heap(const Summary& summary) {
   if (summary.max_heap_bytes)
     line += fmt::format(", limit {}", human_bytes(*summary.max_heap_bytes));
   return summary.gc_in_progress ? line + ", in the middle of a collection" : line;
+}
+
+/// "12 Java (7 RUNNABLE, 5 WAITING), 8 other".
+std::string describe_threads(const Summary& summary) {
+  std::map<std::string, std::uint64_t> by_state;
+  std::uint64_t java_threads = 0;
+  std::uint64_t others = summary.process->threads.size();
+  for (const JavaThread& thread : summary.scene.threads) {
+    if (!thread.address) continue;
+    ++java_threads;
+    ++by_state[thread.state.empty() ? "UNKNOWN" : thread.state];
+    if (thread.os_thread != nullptr && others != 0) --others;
+  }
+  if (java_threads == 0) return fmt::format("{}, none known to run Java", with_commas(others));
+  std::vector<std::string> parts;
+  parts.reserve(by_state.size());
+  for (const auto& [state, count] : by_state) {
+    parts.push_back(fmt::format("{} {}", with_commas(count), state));
+  }
+  return fmt::format("{} Java ({}), {} other", with_commas(java_threads), fmt::join(parts, ", "),
+                     with_commas(others));
+}
+
+/// '"a" waits for "b", which waits for "a"'.
+std::string describe_cycle(const std::vector<std::string>& cycle) {
+  constexpr std::size_t kNameCharacters = 40;
+  constexpr std::size_t kLongestShown = 3;
+  const auto name = [&](std::size_t position) {
+    return quote(cycle[position % cycle.size()], kNameCharacters);
+  };
+  std::string line = fmt::format("{} waits for {}", name(0), name(1));
+  if (cycle.size() > kLongestShown) {
+    return fmt::format("{}, and so on around {} threads", line, with_commas(cycle.size()));
+  }
+  for (std::size_t i = 2; i <= cycle.size(); ++i) line += ", which waits for " + name(i);
+  return line;
+}
+
+void add_deadlock_rows(Table& facts, const CrashScene& scene) {
+  constexpr std::size_t kRows = 2;
+  const std::size_t count = scene.deadlocks.size();
+  const std::size_t shown = count <= kRows ? count : kRows - 1;
+  for (const Deadlock& deadlock : first_of(scene.deadlocks, shown)) {
+    facts.row({"Deadlock", describe_cycle(deadlock.names)});
+  }
+  if (shown < count) {
+    facts.row({"", fmt::format("and {} more; the threads command shows all", count - shown)});
+  }
+}
+
+void write_threads(JsonWriter& json, const CrashScene& scene) {
+  json.objects("threads", scene.threads, [&](const JavaThread& thread) {
+    json.member("name", thread.name);
+    json.member("tid", thread.tid);
+    json.member("state", thread.state.empty() ? std::nullopt : std::optional(thread.state));
+    json.member("crashed", is_crashed(thread, scene.crash));
+  });
+  write_deadlocks(json, scene.deadlocks);
 }
 
 void write_top_classes(TextWriter& text, const Histogram& histogram, std::uint64_t top) {
@@ -35,9 +99,14 @@ void write_top_classes(TextWriter& text, const Histogram& histogram, std::uint64
 
 void write_text(TextWriter& text, const Summary& summary, std::uint64_t top) {
   constexpr std::size_t kCommandCharacters = 100;
+  text.line("{}", describe_ending(summary.scene));
+  text.blank();
+  write_crash(text, summary.scene);
   Table facts("<<");
   add_identity_rows(facts, *summary.process, summary.vm);
   facts.row({"Main", shorten(summary.command_line.java_command, kCommandCharacters)});
+  facts.row({"Threads", describe_threads(summary)});
+  add_deadlock_rows(facts, summary.scene);
   if (summary.loaded_classes) facts.row({"Classes", with_commas(*summary.loaded_classes)});
   facts.row({"Heap", describe_heap(summary)});
   facts.write(text);
@@ -47,6 +116,10 @@ void write_text(TextWriter& text, const Summary& summary, std::uint64_t top) {
 void write_json(JsonWriter& json, const Summary& summary, std::uint64_t top) {
   const std::optional<Histogram>& histogram = summary.histogram;
   write_identity(json, *summary.process, summary.vm);
+  json.member("headline", describe_ending(summary.scene));
+  json.member("signature", crash_signature(summary.scene).signature);
+  write_crash(json, summary.scene);
+  write_threads(json, summary.scene);
   json.member("java_command", summary.command_line.java_command);
   json.member("loaded_classes", summary.loaded_classes);
   json.key("heap").object([&] {

@@ -41,6 +41,10 @@ def die(jdk, way, core, flags=(), hot=False, library=None):
     return Death(core, jvm.pid, content)
 
 
+def die_at_start(jdk, core):
+    return die(jdk, "unreached", core, [f"-agentpath:{compiled_library(jdk, 'faults')}"])
+
+
 def line_after(text):
     """The number of the line of Faults.java that follows the one with this text."""
     lines = (SOURCES / "8/fixture/Faults.java").read_text().splitlines()

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vmcore/analysis/deadlocks.hpp"
 #include "vmcore/model/crash.hpp"
 #include "vmcore/model/runtime.hpp"
 #include "vmcore/model/thread.hpp"
@@ -13,8 +14,7 @@ struct CrashScene {
   bool is_ending_known = false;
   /// The Java threads, and the crashed thread in any case. Only that one has native frames.
   std::vector<JavaThread> threads;
-  /// Each cycle as indices into `threads`.
-  std::vector<std::vector<std::size_t>> deadlocks;
+  std::vector<Deadlock> deadlocks;
 
   /// Null for a kill or a snapshot.
   const JavaThread* crashed_thread() const;

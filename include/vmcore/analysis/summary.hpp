@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "vmcore/analysis/crash_scene.hpp"
 #include "vmcore/analysis/histogram.hpp"
 
 namespace vmcore {
@@ -9,6 +10,7 @@ namespace vmcore {
 struct Summary {
   const Process* process = nullptr;
   VmInfo vm;
+  CrashScene scene;
   CommandLine command_line;
   std::optional<std::uint64_t> loaded_classes;
   std::optional<std::uint64_t> max_heap_bytes;

@@ -1,5 +1,6 @@
 #include "hotspot/crash/crash_reader.hpp"
 
+#include <algorithm>
 #include <csignal>
 #include <ranges>
 

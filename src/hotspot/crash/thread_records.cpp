@@ -1,5 +1,7 @@
 #include "hotspot/crash/thread_records.hpp"
 
+#include <algorithm>
+
 #include "vmcore/hotspot/vm_threads.hpp"
 
 namespace vmcore::hotspot {

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "vmcore/analysis/crash_scene.hpp"
+#include "vmcore/report/json_writer.hpp"
+#include "vmcore/report/text_writer.hpp"
+
+namespace vmcore::report {
+
+/// What happened, in one plain sentence.
+std::string describe_ending(const CrashScene& scene);
+
+/// The crashed thread's top frames and the registers at its signal, in at most 18 lines.
+void write_crash(TextWriter& text, const CrashScene& scene);
+
+/// The member "crash".
+void write_crash(JsonWriter& json, const CrashScene& scene);
+
+}  // namespace vmcore::report

@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <csignal>
+
+#include "vmcore/base/text.hpp"
+#include "vmcore/report/crash.hpp"
+
+namespace vmcore::report {
+namespace {
+
+constexpr std::size_t kSentenceNameCharacters = 80;
+constexpr std::size_t kSentenceMessageCharacters = 300;
+
+std::string describe_access(const Crash& crash) {
+  const std::optional<Address> address = crash.fault_address();
+  if (!address) return "used an invalid address";
+  if (!crash.access) return fmt::format("touched address {}", *address);
+  switch (*crash.access) {
+    case MemoryAccess::read:
+      return fmt::format("read from address {}", *address);
+    case MemoryAccess::write:
+      return fmt::format("wrote to address {}", *address);
+    case MemoryAccess::execute:
+      break;
+  }
+  return fmt::format("jumped to address {}", *address);
+}
+
+std::string describe_signal(const Crash& crash, const JavaThread* thread) {
+  const Signal& signal = *crash.signal;
+  if (thread != nullptr && is_stack_overflow(crash, *thread)) return "overflowed its stack";
+  if (signal.number == SIGABRT) return "aborted";
+  if (signal.code > 0) {
+    if (signal.number == SIGSEGV) return describe_access(crash);
+    if (signal.number == SIGBUS) return describe_access(crash) + " (a bus error)";
+    if (signal.number == SIGFPE && signal.code == FPE_INTDIV) return "divided by zero";
+    if (signal.number == SIGILL) return "ran an illegal instruction";
+  }
+  return "got " + signal_name(signal.number);
+}
+
+/// " in libfoo.so, called from Codec.encode(Codec.java:41)".
+std::string describe_place(const Crash& crash, const JavaThread& thread) {
+  const Frame* java = java_site(thread);
+  const Frame* native = library_site(thread);
+  const Frame* top = thread.frames.empty() ? nullptr : &thread.frames.front();
+  // The VM raises its own errors, so saying that they happened in it tells nothing.
+  if (crash.kind != CrashKind::signal || top == nullptr || top->module.empty()) top = native;
+  if (top == nullptr) return java != nullptr ? " at " + short_frame_name(*java) : "";
+
+  std::string place = fmt::format(" in {}", module_name(*top));
+  if (native != nullptr && native->module != top->module) {
+    place += fmt::format(" under {}", module_name(*native));
+  }
+  return java != nullptr ? place + ", called from " + short_frame_name(*java) : place;
+}
+
+std::string describe_thread(const JavaThread& thread) {
+  const std::string name = quote(thread.name, kSentenceNameCharacters);
+  if (!thread.mounted) return "thread " + name;
+  const MountedThread& mounted = *thread.mounted;
+  return fmt::format("virtual thread {} on {}",
+                     mounted.name.empty() ? fmt::format("#{}", mounted.id)
+                                          : quote(mounted.name, kSentenceNameCharacters),
+                     name);
+}
+
+std::string describe_deadlocks(const CrashScene& scene) {
+  std::size_t count = 0;
+  for (const Deadlock& deadlock : scene.deadlocks) count += deadlock.threads.size();
+  return fmt::format("{} {} deadlocked", counted(count, "thread"), count == 1 ? "is" : "are");
+}
+
+std::string describe_kill(const CrashScene& scene) {
+  const Signal& signal = *scene.crash->signal;
+  // A sender outside the process's container has no pid inside it.
+  return fmt::format(
+      "the process did not crash: {} killed it with {}{}",
+      signal.sender_pid != 0 ? fmt::format("process {}", signal.sender_pid) : "another process",
+      signal_name(signal.number), scene.deadlocks.empty() ? "" : "; " + describe_deadlocks(scene));
+}
+
+}  // namespace
+
+std::string describe_ending(const CrashScene& scene) {
+  if (!scene.is_ending_known) return "the core is too damaged to tell whether the process crashed";
+  if (!scene.crash) {
+    return scene.deadlocks.empty()
+               ? "the process did not crash: this is a snapshot of it running"
+               : "the process did not crash, but in this snapshot " + describe_deadlocks(scene);
+  }
+  const Crash& crash = *scene.crash;
+  if (crash.kind == CrashKind::killed) return describe_kill(scene);
+
+  const JavaThread* thread = scene.crashed_thread();
+  std::string sentence = thread != nullptr ? describe_thread(*thread) : "a thread";
+  if (crash.kind == CrashKind::signal) {
+    sentence += ' ' + describe_signal(crash, thread);
+  } else {
+    sentence +=
+        crash.kind == CrashKind::out_of_memory ? " ran out of memory" : " hit a fatal error";
+  }
+  if (thread != nullptr) sentence += describe_place(crash, *thread);
+  if (crash.message.empty()) return sentence;
+  std::string message = shorten(crash.message, kSentenceMessageCharacters);
+  std::ranges::replace(message, '\n', ' ');
+  return fmt::format("{}: {}", sentence, message);
+}
+
+}  // namespace vmcore::report
