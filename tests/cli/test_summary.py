@@ -56,7 +56,8 @@ def check_exhaustion(death):
     crash = summary["crash"]
     assert (crash["kind"], crash["signal"], crash["thread"]) == ("out_of_memory", None, "worker-3")
     assert crash["message"] == death.logged(r"fatal error: (.*)")
-    assert crash["source"] == death.logged(r"Internal Error \((?:.*/)?(.*?)\)")
+    if summary["vm"]["major"] > 8:  # its log leaves this out
+        assert crash["source"] == death.logged(r"Internal Error \((?:.*/)?(.*?)\)")
     assert "abort" not in names(crash["frames"])
     line = line_after('case "heap"') - 1
     assert sentence == (f'thread "worker-3" ran out of memory at Faults.fail(Faults.java:{line}): '
@@ -194,7 +195,9 @@ def test_native_memory_runs_out(jdk, scratch):
     flags = ["-XX:OnError=kill -ABRT %p", "-Xint"]  # a compiler would run out first
     death = die(jdk, "native_memory", scratch / "core", flags)
     crash = summarize(death.core)[1]["crash"]
-    assert (crash["kind"], crash["thread"]) == ("out_of_memory", "worker-3")
+    assert crash["kind"] == "out_of_memory"
+    # Any thread may be the first that malloc refuses.
+    assert crash["tid"] == int(death.logged(r"^Current thread .*\bid=(\d+)"))
     size = death.logged(r"\(malloc\) failed to allocate (\d+) bytes")
     assert crash["message"].startswith(f"Native memory allocation (malloc) of {size} bytes failed")
 
