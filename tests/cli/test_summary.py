@@ -190,10 +190,11 @@ def test_fatal_error_equals_the_log(jdk, scratch):
     assert sentence.endswith(crash["message"])
 
 
-def test_native_memory_runs_out(jdk, scratch):
+def test_native_memory_runs_out(need_jdk, scratch):
     """The VM leaves no core for this, so one is taken while it reports."""
     flags = ["-XX:OnError=kill -ABRT %p", "-Xint"]  # a compiler would run out first
-    death = die(jdk, "native_memory", scratch / "core", flags)
+    # Under the fixture's memory limit, JDK 25 does not end.
+    death = die(need_jdk("8"), "native_memory", scratch / "core", flags)
     crash = summarize(death.core)[1]["crash"]
     assert crash["kind"] == "out_of_memory"
     # Any thread may be the first that malloc refuses.
