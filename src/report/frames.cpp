@@ -11,10 +11,6 @@ NamedValue as_named_value(const FrameValue& value) {
   return {value.name, value.type, value.value, {value.referent.java_class, value.text}};
 }
 
-std::string show_lock(Address object, const ObjectType& type) {
-  return fmt::format("<{:#018x}> ({})", object.value(), show_type(type));
-}
-
 void write_wait_line(TextWriter& text, const LockWait& wait) {
   constexpr std::array kPhrases{"waiting to lock", "waiting to re-lock in wait()", "waiting on",
                                 "parking to wait for "};
@@ -99,6 +95,10 @@ std::string show_type(const ObjectType& type) {
   if (type.java_class == nullptr) return "an unreadable object";
   if (type.mirrored == nullptr) return "a " + type.java_class->name;
   return fmt::format("a {} for {}", type.java_class->name, type.mirrored->name);
+}
+
+std::string show_lock(Address object, const ObjectType& type) {
+  return fmt::format("<{:#018x}> ({})", object.value(), show_type(type));
 }
 
 void write_frame_line(TextWriter& text, const Frame& frame) {

@@ -1,6 +1,7 @@
 #include "vmcore/report/threads.hpp"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <utility>
 
@@ -68,19 +69,34 @@ void write_stack(TextWriter& text, const JavaThread& thread) {
   write_break(text, thread);
 }
 
-void write_thread(TextWriter& text, const JavaThread& thread) {
+/// The java.util.concurrent locks that some thread waits for, by their owner's id and address.
+using AwaitedSynchronizers = std::map<std::int64_t, std::map<Address, ObjectType>>;
+
+AwaitedSynchronizers awaited_synchronizers(const ThreadDump& dump) {
+  AwaitedSynchronizers found;
+  for (const JavaThread& thread : dump.threads) {
+    const std::optional<LockWait>& wait = thread.waiting_for;
+    if (wait && wait->kind == WaitKind::park && wait->owner_id != 0) {
+      found[wait->owner_id].emplace(wait->object, wait->type);
+    }
+  }
+  return found;
+}
+
+void write_thread(TextWriter& text, const JavaThread& thread, const AwaitedSynchronizers& awaited) {
   write_thread_header(text, thread);
   write_stack(text, thread);
+  text.blank();
+  const auto held = awaited.find(thread.mounted ? thread.mounted->id : thread.id);
+  if (held == awaited.end()) return;
+  text.line("   Locked ownable synchronizers:");
+  for (const auto& [object, type] : held->second) text.tabbed_line("- {}", show_lock(object, type));
   text.blank();
 }
 
 void write_group(TextWriter& text, const ThreadDump& dump, const ThreadGroup& group) {
   constexpr std::size_t kShownNames = 5;
   const JavaThread& first = dump.threads[group.front()];
-  if (group.size() == 1) {
-    write_thread(text, first);
-    return;
-  }
   std::vector<std::string> names;
   for (const std::size_t index : first_of(group, kShownNames)) {
     const JavaThread& thread = dump.threads[index];
@@ -157,10 +173,13 @@ void write_thread_members(JsonWriter& json, const JavaThread& thread, bool with_
 void write_text(TextWriter& text, const ThreadDump& dump, std::uint64_t top) {
   text.line("Full thread dump {} ({}):", dump.vm.name, dump.vm.version);
   text.blank();
-  if (dump.options.grouped) {
-    for (const ThreadGroup& group : first_of(dump.groups, top)) write_group(text, dump, group);
-  } else {
-    for (const JavaThread& thread : first_of(dump.threads, top)) write_thread(text, thread);
+  const AwaitedSynchronizers awaited = awaited_synchronizers(dump);
+  for (const ThreadGroup& group : first_of(dump.groups, top)) {
+    group.size() == 1 ? write_thread(text, dump.threads[group.front()], awaited)
+                      : write_group(text, dump, group);
+  }
+  for (const JavaThread& thread : first_of(dump.threads, dump.options.grouped ? 0 : top)) {
+    write_thread(text, thread, awaited);
   }
   text.omitted(top, dump.options.grouped ? dump.groups.size() : dump.threads.size());
   for (const Deadlock& deadlock : dump.deadlocks) write_deadlock_text(text, dump, deadlock);

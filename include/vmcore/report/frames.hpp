@@ -16,5 +16,7 @@ void write_frame_members(JsonWriter& json, const Frame& frame, bool with_values 
 
 /// "a java.lang.Object" or "a java.lang.Class for a.B".
 std::string show_type(const ObjectType& type);
+/// "<0x00000000ffd05888> (a java.lang.Object)".
+std::string show_lock(Address object, const ObjectType& type);
 
 }  // namespace vmcore::report

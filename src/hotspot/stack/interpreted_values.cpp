@@ -54,6 +54,11 @@ std::vector<FrameMonitor> read_interpreted_monitors(const FrameContext& context)
 std::vector<FrameValue> read_interpreted_locals(const FrameContext& context) {
   const PhysicalFrame& frame = context.frame;
   const Address first = context.walker.interpreted(frame.fp).locals();
+  const AddressRange room{x86_64::word_at(frame.fp, x86_64::kCallerSp), first + kWord};
+  if (frame.method->max_locals > room.size() / kWord) {
+    throw CorruptData(frame.fp, fmt::format("the frame at {} has no room for {} locals below {}",
+                                            frame.fp, frame.method->max_locals, first));
+  }
   const std::vector<const LocalVariable*> variables =
       context.walker.methods().variables_at(*frame.method, frame.bci);
   std::vector<FrameValue> locals;

@@ -64,20 +64,35 @@ void StackReader::read_unmounted(Address continuation, JavaThread& thread, Findi
 
 void StackReader::walk_platform(const ThreadRecord& record, PhysicalFrames& frames) {
   const std::optional<FramePosition> anchor = walker_.anchor_of(record);
-  // A thread in Java code may be halfway through setting its anchor.
-  Findings failure;
-  if (anchor && !record.in_java) {
+  if (record.in_java) {
+    walk_in_java(record, anchor, frames);
+  } else if (anchor) {
     walker_.walk(record, *anchor, frames);
-  } else if (record.in_java &&
-             !(anchor && failure.attempt("", [&] { walker_.walk(record, *anchor, frames); }))) {
-    if (record.os_thread == nullptr) {
-      throw MissingMemory(record.thread.address(),
-                          "it was running Java code, and the core lacks its registers");
+  } else if (record.in_vm && record.os_thread != nullptr) {
+    // The error handler may have changed the state of a thread that crashed in Java code.
+    const Registers registers = interrupted_registers(*record.os_thread);
+    if (walker_.code().contains(registers.pc)) {
+      walk_running_thread(walker_, record, registers, frames);
     }
-    walk_running_thread(walker_, record, interrupted_registers(*record.os_thread), frames);
   }
-  if (unpacked_frames_ && record.thread.pointer(*unpacked_frames_))
+  if (unpacked_frames_ && record.thread.pointer(*unpacked_frames_)) {
     distrust_unpacked_frames(frames);
+  }
+}
+
+void StackReader::walk_in_java(const ThreadRecord& record,
+                               const std::optional<FramePosition>& anchor, PhysicalFrames& frames) {
+  // It may be halfway through setting or clearing its anchor.
+  Findings ignored;
+  if (anchor && ignored.attempt("an anchor", [&] { walker_.walk(record, *anchor, frames); })) {
+    mark_newest_approximate(frames);
+    return;
+  }
+  if (record.os_thread == nullptr) {
+    throw MissingMemory(record.thread.address(),
+                        "it was running Java code, and the core lacks its registers");
+  }
+  walk_running_thread(walker_, record, interrupted_registers(*record.os_thread), frames);
 }
 
 Registers StackReader::interrupted_registers(const OsThread& thread) {

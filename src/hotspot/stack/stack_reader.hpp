@@ -16,6 +16,8 @@ class StackReader {
 
  private:
   void walk_platform(const ThreadRecord& record, PhysicalFrames& frames);
+  void walk_in_java(const ThreadRecord& record, const std::optional<FramePosition>& anchor,
+                    PhysicalFrames& frames);
   /// The registers of the thread's own work, before any signal handler ran.
   Registers interrupted_registers(const OsThread& thread);
   template <class Walk>

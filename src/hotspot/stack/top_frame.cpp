@@ -161,9 +161,7 @@ class TopFrameSearch {
                     [](const PhysicalFrame& frame) { return frame.approximate; })) {
       return false;
     }
-    const auto newest = std::ranges::find_if(
-        frames, [](const PhysicalFrame& frame) { return frame.method != nullptr; });
-    if (newest != frames.end()) newest->approximate = true;
+    mark_newest_approximate(frames);
     if (finished || frames.size() > best_.size()) best_ = std::move(frames);
     return finished;
   }
@@ -178,6 +176,12 @@ class TopFrameSearch {
 };
 
 }  // namespace
+
+void mark_newest_approximate(PhysicalFrames& frames) {
+  const auto newest = std::ranges::find_if(
+      frames, [](const PhysicalFrame& frame) { return frame.method != nullptr; });
+  if (newest != frames.end()) newest->approximate = true;
+}
 
 void walk_running_thread(StackWalker& walker, const ThreadRecord& thread,
                          const Registers& registers, PhysicalFrames& frames) {

@@ -10,4 +10,7 @@ namespace vmcore::hotspot {
 void walk_running_thread(StackWalker& walker, const ThreadRecord& thread,
                          const Registers& registers, PhysicalFrames& frames);
 
+/// Marks the newest frame that has a method.
+void mark_newest_approximate(PhysicalFrames& frames);
+
 }  // namespace vmcore::hotspot
