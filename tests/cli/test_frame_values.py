@@ -33,15 +33,22 @@ def check_interpreted(threads):
         (4242, True), ("text", True)]
 
 
+def fields_of(value, core):
+    """Only later compilers do without objects that are nested or merged."""
+    is_virtual = value["location"] == "virtual_object"
+    return values_of((value if is_virtual else answer("inspect", core, value["value"]))["fields"])
+
+
 def check_scalar_replaced(threads):
     frame = frame_of(threads["optimized"], "optimized")
     assert frame["kind"] == "compiled"
     named = by_name(frame["locals"])
     point = named["point"]
     assert (point["location"], point["class"]) == ("virtual_object", "fixture.Values$Point")
+    link = by_name(point["fields"])["link"]
     assert values_of(point["fields"]) == {
-        "b": -24, "x": 1001, "y": 5_000_000_002, "s": "hello", "d": 2.5, "link": None}
-    assert values_of(by_name(point["fields"])["link"]["fields"]) == {"back": None, "weight": 125.0}
+        "b": -24, "x": 1001, "y": 5_000_000_002, "s": "hello", "d": 2.5, "link": link["value"]}
+    assert link["class"] == "fixture.Values$Link"
     assert [each["value"] for each in named["pair"]["fields"]] == [1000, -1000]
     assert [(named[name]["location"], named[name]["value"]) for name in ("wide", "half", "unused")
             ] == [("constant", 1 << 40), ("constant", 0.5), ("optimized_out", None)]
@@ -49,11 +56,11 @@ def check_scalar_replaced(threads):
         (REAL, "locked", False), (point["class"], "eliminated", True)]
 
 
-def check_merge(threads, core):
+def check_nested_and_merged(threads, core):
+    point = by_name(frame_of(threads["optimized"], "optimized")["locals"])["point"]
+    assert fields_of(by_name(point["fields"])["link"], core) == {"back": None, "weight": 125.0}
     link = by_name(frame_of(threads["merged"], "merged")["locals"])["link"]
-    is_virtual = link["location"] == "virtual_object"
-    fields = link["fields"] if is_virtual else answer("inspect", core, link["value"])["fields"]
-    assert values_of(fields)["weight"] == 21.0
+    assert fields_of(link, core)["weight"] == 21.0
 
 
 def check_registers(threads):
@@ -68,13 +75,13 @@ def check_all(jdk, core, flags):
     threads = take_values(jdk, core, flags)
     check_interpreted(threads)
     check_scalar_replaced(threads)
-    check_merge(threads, core)
     check_registers(threads)
+    return threads
 
 
 def test_values_of_interpreted_and_c2_frames(jdk, scratch):
     core = scratch / "core"
-    check_all(jdk, core, [])
+    check_nested_and_merged(check_all(jdk, core, []), core)
     shown = text("threads", core, "--locals")
     assert "\t- eliminated <owner is scalar replaced> (a fixture.Values$Point)\n" in shown
     assert "\t      long y = 5000000002" in shown
@@ -96,6 +103,5 @@ def test_values_of_c1_frames(jdk, scratch):
     named = by_name(frame["locals"])
     assert frame["kind"] == "compiled"
     assert (named["wide"]["value"], named["half"]["value"]) == (1 << 40, 0.5)
-    assert [each["object"] for each in frame["monitors"]][1] == named["point"]["value"]
-    assert values_of(answer("inspect", scratch / "core", named["point"]["value"])["fields"])[
-        "x"] == 1001
+    assert frame["monitors"][1]["object"] == named["point"]["value"]
+    assert fields_of(named["point"], scratch / "core")["x"] == 1001

@@ -64,7 +64,8 @@ def check_locks(document):
     (released,) = frame_of(threads["waiter"], "listen")["monitors"]
     assert released["state"] == "waiting_on"
     wait = threads["waiter"]["waiting_for"]
-    assert (wait["kind"], wait["object"], wait["owner"]) == ("object_wait", released["object"], None)
+    assert (wait["kind"], wait["owner"]) == ("object_wait", None)
+    assert wait["object"] == released["object"]
     assert threads["woken"]["waiting_for"]["kind"] == "monitor_reenter"
 
 
@@ -193,9 +194,10 @@ def test_stacks_continue_through_foreign_upcalls(need_jdk, name, scratch):
     assert any("libc.so" in (frame.get("module") or "") for frame in between)
 
 
-@pytest.mark.parametrize("flags", [[], ["-Xint"]], ids=["compiled", "interpreted"])
-def test_stack_that_overflowed_is_whole(jdk, flags, scratch):
-    with Jvm(jdk, "Crowd", flags, ["600", "4096"]) as jvm:
+@pytest.mark.parametrize("name, flags", [("system", []), ("8", []), ("25", ["-Xint"])],
+                         ids=["system", "8", "25-interpreted"])
+def test_stack_that_overflowed_is_whole(need_jdk, name, flags, scratch):
+    with Jvm(need_jdk(name), "Crowd", flags, ["600", "4096"]) as jvm:
         core = jvm.dump(scratch / "core")
     alone, shared = (answer("threads", core, "--jobs", jobs) for jobs in (1, 2))
     assert alone == shared
@@ -225,15 +227,9 @@ CALLERS = {
     "fibonacci": {"fibonacci", "plain", "lambda$static"}, "copy": {"lambda$static"},
     "plain": {"lambda$static"},
 }
-RUNNING_MODES = {
-    "mixed": ["-XX:CompileCommand=exclude,*::plain", "-XX:CompileCommand=dontinline,*::fibonacci"],
-    "c1": ["-XX:TieredStopAtLevel=1"],
-    "interpreted": ["-Xint"],
-}
 
 
-@pytest.mark.parametrize("flags", RUNNING_MODES.values(), ids=RUNNING_MODES)
-def test_running_threads_reach_their_entry_frames(jdk, flags, scratch):
+def check_running(jdk, flags, scratch):
     with Jvm(jdk, "Running", [*PREDICTABLE_JIT, *flags], [str(RUNNERS)]) as jvm:
         core = jvm.dump(scratch / "core")
     document = answer("threads", core, "--locals")
@@ -251,3 +247,13 @@ def test_running_threads_reach_their_entry_frames(jdk, flags, scratch):
             assert caller in CALLERS[callee], calls
     renumber_threads(core)
     assert answer("threads", core, "--locals")["threads"] == document["threads"]
+
+
+def test_running_threads_reach_their_entry_frames(jdk, scratch):
+    check_running(jdk, ["-XX:CompileCommand=exclude,*::plain",
+                        "-XX:CompileCommand=dontinline,*::fibonacci"], scratch)
+
+
+@pytest.mark.parametrize("name, flag", [("system", "-XX:TieredStopAtLevel=1"), ("25", "-Xint")])
+def test_running_threads_in_other_tiers(need_jdk, name, flag, scratch):
+    check_running(need_jdk(name), [flag], scratch)

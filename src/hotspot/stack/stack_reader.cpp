@@ -82,10 +82,13 @@ void StackReader::walk_platform(const ThreadRecord& record, PhysicalFrames& fram
 
 void StackReader::walk_in_java(const ThreadRecord& record,
                                const std::optional<FramePosition>& anchor, PhysicalFrames& frames) {
-  // It may be halfway through setting or clearing its anchor.
   Findings ignored;
   if (anchor && ignored.attempt("an anchor", [&] { walker_.walk(record, *anchor, frames); })) {
-    mark_newest_approximate(frames);
+    // Generated code may be halfway through setting the anchor. In the VM, as at a safepoint poll,
+    // it stands.
+    if (record.os_thread == nullptr || walker_.code().contains(record.os_thread->registers.pc)) {
+      mark_newest_approximate(frames);
+    }
     return;
   }
   if (record.os_thread == nullptr) {

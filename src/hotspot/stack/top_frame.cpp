@@ -14,6 +14,7 @@ class TopFrameSearch {
   TopFrameSearch(StackWalker& walker, const ThreadRecord& thread, const Registers& registers)
       : walker_(walker),
         memory_(walker.vm().memory()),
+        fields_(walker.vm().capability("running_threads")),
         thread_(thread),
         registers_(registers),
         here_{registers.sp, registers.fp, registers.pc} {}
@@ -38,6 +39,9 @@ class TopFrameSearch {
   unsigned code_byte(Address address) const {
     return memory_.try_read<std::uint8_t>(address).value_or(0);
   }
+  std::int64_t method_field(const CodeBlob& blob, std::string_view key) const {
+    return memory_.try_read<std::int32_t>(blob.address + fields_.member(key).offset).value_or(0);
+  }
   Address general(std::size_t number) const { return Address(registers_.general.at(number)); }
 
   /// The caller, if the return address is on top of the stack.
@@ -60,20 +64,25 @@ class TopFrameSearch {
       use_bytecode_register(best_.front());
       return true;
     }
-    // While a frame is built or taken down, the caller's sp and pc pass through registers.
     const Address r13 = general(x86_64::kR13);
-    const Address rbx = general(x86_64::kRbx);
-    const Address top = word(here_.sp);
     if (!owns_complete_frame()) {
       FramePosition caller = linked(here_.fp);
       caller.unextended_sp =
           here_.sp == here_.fp ? r13 : word(x86_64::word_at(here_.fp, x86_64::kCallerUnextendedSp));
       if (attempt(caller)) return true;
     }
+    return by_registers() || attempt(before_push()) ||
+           (owns_complete_frame() && is_near_top() && attempt(here_));
+  }
+
+  /// While an interpreted frame is built or taken down, its caller's sp and pc are in registers.
+  bool by_registers() {
+    const Address r13 = general(x86_64::kR13);
+    const Address rbx = general(x86_64::kRbx);
+    const Address top = word(here_.sp);
     return attempt({r13, here_.fp, general(x86_64::kRax)}) || attempt({r13, here_.fp, top}) ||
            attempt({r13, here_.fp, word(here_.sp + kWord)}) || attempt({rbx, here_.fp, top}) ||
-           attempt({rbx, here_.fp, r13}) || attempt({here_.sp, here_.fp, r13}) ||
-           attempt(before_push()) || (owns_complete_frame() && is_near_top() && attempt(here_));
+           attempt({rbx, here_.fp, r13}) || attempt({here_.sp, here_.fp, r13});
   }
 
   /// Whether no frame could fit between sp and the operand stack of the frame at fp.
@@ -100,23 +109,30 @@ class TopFrameSearch {
     const bool nothing_pushed = here_.sp.value() % kCallAlignment != 0;
     if (!own || own->method == nullptr) {
       const bool has_size = own && own->blob != nullptr && own->blob->frame_bytes != 0;
-      return attempt(before_push()) || (has_size && attempt(here_)) || attempt(linked(here_.sp)) ||
-             in_leaf_call();
+      const bool keeps_fp =
+          own && own->blob != nullptr && own->blob->name.starts_with("StubRoutines");
+      return (keeps_fp && in_leaf_call()) || attempt(before_push()) ||
+             (has_size && attempt(here_)) || by_registers() || attempt(linked(here_.sp)) ||
+             by_frame_pointers();
     }
     // The second byte of the opcode says only how wide the operand is.
     const std::uint32_t next = memory_.try_read<std::uint32_t>(here_.pc).value_or(0);
     const bool only_fp_pushed =
         code_byte(here_.pc) == kPopFp ||
         (code_byte(here_.pc - 1) == kPushFp && ((next | 0x200) & 0xffffff) == kSubtractFromSp);
-    if (nothing_pushed && attempt(before_push(), own)) return true;
+    // A method's call to interpreted code passes through a stub at its own end, which has no frame.
+    const Address stubs = own->blob->address + method_field(*own->blob, "nmethod::_stub_offset");
+    if (nothing_pushed && attempt(before_push(), here_.pc < stubs ? own : std::nullopt))
+      return true;
     if (only_fp_pushed && attempt(linked(here_.sp), own)) return true;
     return attempt(here_) || attempt(linked(here_.sp), own);
   }
 
   /// Stubs and the C functions that Java code calls directly mostly keep frame pointers.
-  bool in_leaf_call() {
+  bool in_leaf_call() { return by_frame_pointers() || attempt(before_push()); }
+
+  bool by_frame_pointers() {
     constexpr int kMostLinks = 16;
-    if (attempt(before_push())) return true;
     Address link = here_.fp;
     for (int i = 0; i < kMostLinks && link >= here_.sp && thread_.stack.contains(link); ++i) {
       const FramePosition caller = linked(link);
@@ -145,6 +161,27 @@ class TopFrameSearch {
     return false;
   }
 
+  /// An old return address can lie just where a frame would have it. The call instruction of the
+  /// supposed caller gives that away if it leads to another method, or to the interpreter.
+  bool calls_elsewhere(const PhysicalFrame& caller, const PhysicalFrame& callee) {
+    constexpr unsigned kCall = 0xe8;
+    constexpr std::uint64_t kCallBytes = 5;
+    if (caller.type != FrameType::compiled || callee.type != FrameType::compiled ||
+        code_byte(caller.pc - kCallBytes) != kCall) {
+      return false;
+    }
+    const Address target = caller.pc + memory_.read<std::int32_t>(caller.pc - sizeof(std::int32_t));
+    const CodeBlob* called = walker_.code().find(target);
+    if (called == nullptr || called->kind != BlobKind::compiled_method) return false;
+    if (called == caller.blob && target > caller.pc) {
+      // The caller's own stub for the interpreter, whose frame compiled code replaces only in a
+      // loop.
+      return method_field(*callee.blob, "nmethod::_entry_bci") < 0;
+    }
+    // A method handle's linker is native, and leaves no frame.
+    return called->method != callee.blob->method && !walker_.methods().at(called->method).is_native;
+  }
+
   /// Accepts a guess whose walk reaches the outermost entry frame through exact call sites. `own`
   /// is the compiled method that the thread is in, where the guess is its caller.
   bool attempt(const FramePosition& guess, const std::optional<PhysicalFrame>& own = {}) {
@@ -161,6 +198,11 @@ class TopFrameSearch {
                     [](const PhysicalFrame& frame) { return frame.approximate; })) {
       return false;
     }
+    bool is_stale = false;
+    if (!own && guess.pc != here_.pc && frames.size() > 1) {
+      ignored.attempt("a call", [&] { is_stale = calls_elsewhere(frames[1], frames[0]); });
+    }
+    if (is_stale) return false;
     mark_newest_approximate(frames);
     if (finished || frames.size() > best_.size()) best_ = std::move(frames);
     return finished;
@@ -168,6 +210,7 @@ class TopFrameSearch {
 
   StackWalker& walker_;
   const AddressSpace& memory_;
+  Capability fields_;
   const ThreadRecord& thread_;
   const Registers& registers_;
   FramePosition here_;
