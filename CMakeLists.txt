@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(vmcore VERSION 0.1.0 LANGUAGES C CXX)
 
 option(VMCORE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(VMCORE_FUZZ "Link the libFuzzer targets; needs clang" OFF)
 option(VMCORE_TESTS "Build the unit tests" ON)
 
 include(cmake/Toolchain.cmake)
@@ -35,4 +36,5 @@ target_link_libraries(vmcore-analyze PRIVATE vmcore_cli)
 if(VMCORE_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(fuzz)
 endif()

@@ -21,5 +21,11 @@ if(VMCORE_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+if(VMCORE_FUZZ)
+  # RapidJSON 1.1 has a template member that clang only accepts while it is unused.
+  add_compile_options(-fsanitize=fuzzer-no-link -fdelayed-template-parsing
+                      -Wno-delayed-template-parsing-in-cxx20)
+endif()
+
 # GCC 12 reports a false overlap in std::string's operator+ (GCC bug 105329).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)

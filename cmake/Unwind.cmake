@@ -5,9 +5,6 @@ find_library(LIBELF elf REQUIRED)
 add_library(vmcore_unwind INTERFACE)
 target_link_libraries(vmcore_unwind INTERFACE ${LIBDW} ${LIBELF} LLVMDemangle)
 
-# Mixed stacks need the unwinder and the names of the VM's own threads.
-cmake_language(DEFER CALL target_link_libraries vmcore_analysis PRIVATE vmcore_hotspot)
-
 # <elf.h> defines as macros the names that LLVM declares, so the two cannot share a unity build.
 set_source_files_properties(${PROJECT_SOURCE_DIR}/src/elf/call_frames.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "vmcore/elf/native_code.hpp"
-#include "vmcore/hotspot/vm_threads.hpp"
 
 namespace vmcore {
 namespace {
@@ -95,7 +94,7 @@ std::string name_other_thread(const Runtime& runtime, const JavaThread& thread) 
   std::string name;
   Findings costs_only_the_name;
   costs_only_the_name.attempt("a thread's name",
-                              [&] { name = hotspot::vm_thread_name(runtime, *thread.os_thread); });
+                              [&] { name = runtime.vm_thread_name(*thread.os_thread); });
   if (!name.empty()) return name;
   const Process& process = runtime.process();
   if (thread.tid == process.pid && !process.name.empty()) return process.name;

@@ -6,6 +6,7 @@
 #include "hotspot/classes/hierarchy.hpp"
 #include "hotspot/classes/metadata.hpp"
 #include "hotspot/crash/crash_reader.hpp"
+#include "hotspot/crash/thread_records.hpp"
 #include "hotspot/gc/collectors.hpp"
 #include "hotspot/gc/object_decoder.hpp"
 #include "hotspot/gc/references.hpp"
@@ -113,6 +114,10 @@ const Heap& Vm::heap() const {
 
 const ThreadReader& Vm::threads() const {
   return threads_.get([&] { return open_threads(*this); });
+}
+
+std::string Vm::vm_thread_name(const OsThread& thread) const {
+  return ThreadRecords(*this).name_of(thread);
 }
 
 std::optional<Crash> Vm::crash(Findings& findings) const {

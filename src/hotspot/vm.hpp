@@ -41,6 +41,7 @@ class Vm final : public Runtime {
   bool is_in_heap(Address address) const override;
   const Heap& heap() const override;
   const ThreadReader& threads() const override;
+  std::string vm_thread_name(const OsThread& thread) const override;
   std::optional<Crash> crash(Findings& findings) const override;
   const Integrity& integrity() const override;
   std::optional<VmArea> area_at(Address address) const override;

@@ -102,7 +102,11 @@ void write_json(JsonWriter& json, const Info& info) {
   });
   write_settings(json, "properties", info.properties);
   write_settings(json, "counters", info.counters);
-  json.objects("modules", libraries_of(*info.process), [&](const Module* module) {
+  write_modules(json, *info.process);
+}
+
+void write_modules(JsonWriter& json, const Process& process) {
+  json.objects("modules", libraries_of(process), [&](const Module* module) {
     json.member("path", module->path);
     json.member("start", module->range.begin);
     json.member("end", module->range.end);

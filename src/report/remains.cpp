@@ -4,6 +4,7 @@
 
 #include "vmcore/analysis/top.hpp"
 #include "vmcore/base/text.hpp"
+#include "vmcore/report/info.hpp"
 
 namespace vmcore::report {
 namespace {
@@ -70,20 +71,7 @@ void write_noted_facts(JsonWriter& json, const Process& process) {
     json.member("sp", thread.registers.sp);
     json.member("module", module_name_at(process, thread.registers.pc));
   });
-  json.key("modules").array([&] {
-    for (const Module& module : process.modules) {
-      if (!module.is_elf) continue;
-      json.object([&] {
-        json.member("path", module.path);
-        json.member("start", module.range.begin);
-        json.member("end", module.range.end);
-        json.member("build_id",
-                    module.build_id.empty() ? std::nullopt : std::optional(module.build_id));
-        json.member("file",
-                    module.file ? std::optional(module.file->path().string()) : std::nullopt);
-      });
-    }
-  });
+  write_modules(json, process);
 }
 
 void write_noted_crash(JsonWriter& json, const Process& process, const Signal& signal) {

@@ -135,6 +135,8 @@ def test_archive_is_not_needed_by_default(need_jdk, scratch):
     snapshot = take(Jvm(jdk, "Shop", flags), scratch / "core")
     archive.unlink()
     check_whole_answer(snapshot)
+    # So small an archive leaves dead objects with stale references in its part of the heap.
+    assert answer("verify", snapshot.core)["verdict"] == "clean"
 
 
 def test_archive_that_the_core_leaves_out(jdk, scratch):

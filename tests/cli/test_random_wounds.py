@@ -84,7 +84,9 @@ class Places:
 
     def vm_table(self):
         start, end = self.libjvm
-        return self._near(end - 0x50000, 0x50000) if self.random.random() < 0.9 else self._near(start, 0x400)
+        if self.random.random() < 0.1:
+            return self._near(start, 0x400)
+        return self._near(end - 0x50000, 0x50000)
 
     def vm_structure(self):
         return self._chase(self._offset(self.random.choice(self.statics)))
@@ -132,4 +134,5 @@ def test_no_command_crashes_hangs_or_runs_away(sample, pytestconfig):
                     if each.get("kind") in ("internal_error", "out_of_memory")], wounds
         noticed += any(result.returncode != 0 for result in results)
     print(f"{rounds} rounds of {WOUNDS_AT_ONCE} wounds; {noticed} changed some answer's status")
-    assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss <= max(peak_before, MOST_MEMORY_KB)
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    assert peak <= max(peak_before, MOST_MEMORY_KB)

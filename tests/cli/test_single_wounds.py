@@ -6,7 +6,7 @@ The default is a quick slice. `--single-wounds 1000 -s` runs it whole and prints
 import random
 from collections import Counter
 
-from analyzer import COMPLETE, PARTIAL, answer
+from analyzer import COMPLETE, PARTIAL, answer, only_class
 from wounds import Surgeon, address
 
 ELEMENT_BYTES = {"[Z": 1, "[B": 1, "[C": 2, "[S": 2, "[I": 4, "[F": 4, "[J": 8, "[D": 8}
@@ -73,7 +73,7 @@ class Campaign:
         return address(holder), self.surgeon.retargeted(slot, old, choose(field))
 
     def _offset(self, holder, name):
-        (owner,) = answer("class", self.core, answer("inspect", self.core, holder)["class"])["classes"]
+        owner = only_class(self.core, answer("inspect", self.core, holder)["class"])
         return next(each["offset"] for each in owner["fields"] if each["name"] == name)
 
     def wild_reference(self):

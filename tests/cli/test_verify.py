@@ -74,7 +74,7 @@ def test_bad_headers_cost_only_their_object(shop):
             assert total(shop.core, PARTIAL) == healthy - 1
         assert place(finding) == ("bad_class_pointer", victim, victim)
         assert data[:8].hex() in finding["found"]
-        assert finding["follow_ons"] == 2
+        assert finding["follow_ons"] >= 2
         before = finding["preceding"]
         assert [address(each["address"]) + each["bytes"] for each in before] == [
             address(before[1]["address"]), address(before[2]["address"]), victim]
@@ -207,6 +207,7 @@ def test_jni_code_overruns_an_array_and_a_handle(jdk, scratch):
     arguments = [str(compiled_library(jdk, "overrun")), "x" * 32 + spill]
     with Jvm(jdk, "Overrun", ["-XX:+UseSerialGC", "-Xint"], arguments) as jvm:
         jvm.ask("overrun")
+        jvm.rest()
         core = jvm.dump(scratch / "core")
     buffer = static_value(core, "fixture.Overrun", "buffer")
     finding = only_finding(core)

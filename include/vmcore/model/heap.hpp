@@ -74,7 +74,8 @@ class Heap {
   virtual void classes_of(std::span<const Address> objects, std::span<ClassId> classes) const = 0;
   /// Whether valid objects fill `range` exactly.
   virtual bool holds_objects(AddressRange range) const = 0;
-  virtual std::optional<Excuse> excuse_at(Address address) const = 0;
+  /// `extent` is an object or a skipped stretch; empty for damage outside the heap.
+  virtual std::optional<Excuse> excuse_for(AddressRange extent) const = 0;
 };
 
 /// Walks the heap with one State per thread, each a copy of `initial`, and returns them for

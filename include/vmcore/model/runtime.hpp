@@ -108,6 +108,8 @@ class Runtime {
   virtual const Heap& heap() const = 0;
 
   virtual const ThreadReader& threads() const = 0;
+  /// What the VM calls one of its own threads that run no Java code; empty for any other thread.
+  virtual std::string vm_thread_name(const OsThread& thread) const = 0;
   /// Nothing for a snapshot of a healthy process.
   virtual std::optional<Crash> crash(Findings& findings) const = 0;
 

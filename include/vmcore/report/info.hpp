@@ -12,6 +12,8 @@ void write_json(JsonWriter& json, const Info& info);
 
 /// The rows that say which process and VM this is.
 void add_identity_rows(Table& table, const Process& process, const VmInfo& vm);
+/// The member `modules`.
+void write_modules(JsonWriter& json, const Process& process);
 /// The members `vm` and `process`.
 void write_identity(JsonWriter& json, const Process& process, const VmInfo& vm);
 

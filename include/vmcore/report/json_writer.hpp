@@ -10,7 +10,7 @@
 
 namespace vmcore::report {
 
-/// Streams JSON by the conventions of docs/json.md: addresses, NaN and infinities are strings,
+/// Streams JSON by the conventions of docs/commands.md: addresses, NaN and infinities are strings,
 /// and text is valid UTF-8.
 class JsonWriter {
  public:

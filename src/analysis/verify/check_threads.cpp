@@ -1,9 +1,50 @@
 #include "analysis/verify/evidence.hpp"
+#include "vmcore/model/thread.hpp"
 
 namespace vmcore {
+namespace {
 
-std::uint64_t check_threads(Evidence&) {
-  return 0;
+class ThreadChecker {
+ public:
+  ThreadChecker(Evidence& evidence, const JavaThread& thread)
+      : evidence_(evidence), thread_(thread) {}
+
+  void check() {
+    evidence_.judge({"threads", Address(), Address(), thread_.object,
+                     evidence_.types.id_of("java.lang.Thread"),
+                     fmt::format("the VM's record of thread \"{}\"", thread_.name)});
+    for (const Frame& frame : thread_.frames) {
+      for (const FrameValue& value : frame.locals) check_value(value, "local", frame);
+      for (const FrameValue& value : frame.stack) check_value(value, "operand", frame);
+      for (const FrameMonitor& monitor : frame.monitors)
+        check_value(monitor.owner, "monitor", frame);
+    }
+  }
+
+ private:
+  /// Types are not checked: what a frame declares is only debug information.
+  void check_value(const FrameValue& value, std::string_view noun, const Frame& frame) {
+    for (const FrameValue& field : value.fields) check_value(field, "replaced field", frame);
+    if (value.guessed || !value.object() || evidence_.starts.contains(value.object())) return;
+    evidence_.judge({"threads", Address(), value.address, value.object(), TypeRules::kAnyObject,
+                     fmt::format("{} {} of {} in thread \"{}\"", noun,
+                                 value.name.empty() ? fmt::to_string(value.slot) : value.name,
+                                 frame_name(frame), thread_.name)});
+  }
+
+  Evidence& evidence_;
+  const JavaThread& thread_;
+};
+
+}  // namespace
+
+std::uint64_t check_threads(Evidence& evidence) {
+  Findings findings;
+  const std::vector<JavaThread> threads =
+      evidence.runtime.threads().platform_threads({.with_values = true}, evidence.jobs, findings);
+  for (const JavaThread& thread : threads) ThreadChecker(evidence, thread).check();
+  evidence.add("threads", findings);
+  return threads.size();
 }
 
 }  // namespace vmcore

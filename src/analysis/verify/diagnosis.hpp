@@ -14,6 +14,9 @@ void merge_wounds(Evidence& evidence);
 /// Adds the bytes found, the objects before, a likely overrun, and any innocent explanation.
 void add_context(Wound& wound, Evidence& evidence);
 
+/// The stretch of the heap that a wound spoils; empty for one elsewhere.
+AddressRange extent_of(const Wound& wound, Evidence& evidence);
+
 /// The object that the walk found to cover `address`.
 std::optional<HeapObject> walked_object_at(const Evidence& evidence, Address address);
 

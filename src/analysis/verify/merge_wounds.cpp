@@ -4,16 +4,11 @@
 #include "analysis/verify/diagnosis.hpp"
 
 namespace vmcore {
-namespace {
-
-/// The stretch of the heap that a wound spoils; empty for one elsewhere.
 AddressRange extent_of(const Wound& wound, Evidence& evidence) {
   if (const Lost* lost = evidence.lost_at(wound.address)) return lost->range;
   const std::optional<HeapObject> object = walked_object_at(evidence, wound.address);
   return object ? AddressRange{object->address, object->address + object->bytes} : AddressRange();
 }
-
-}  // namespace
 
 std::optional<HeapObject> walked_object_at(const Evidence& evidence, Address address) {
   if (evidence.heap == nullptr) return std::nullopt;

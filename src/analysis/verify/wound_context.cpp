@@ -72,6 +72,20 @@ void suspect_overrun(Wound& wound, Evidence& evidence) {
   }
 }
 
+/// The objects that a walk finds after an excused break may be stale ones, and share its excuse.
+std::optional<Excuse> find_excuse(const Wound& wound, Evidence& evidence) {
+  const Heap& heap = *evidence.heap;
+  const AddressRange extent = extent_of(wound, evidence);
+  if (const std::optional<Excuse> own = heap.excuse_for(extent)) return own;
+  const auto region = std::ranges::upper_bound(heap.regions(), extent.begin, {}, &HeapRegion::end);
+  const auto after = std::ranges::upper_bound(evidence.lost, extent.begin, {},
+                                              [](const Lost& each) { return each.range.begin; });
+  if (after == evidence.lost.begin() || region == heap.regions().end() ||
+      !region->used().contains(std::prev(after)->range.begin))
+    return std::nullopt;
+  return heap.excuse_for(std::prev(after)->range);
+}
+
 }  // namespace
 
 void add_context(Wound& wound, Evidence& evidence) {
@@ -83,8 +97,7 @@ void add_context(Wound& wound, Evidence& evidence) {
   if (wound.address) wound.found = bytes_at(runtime.memory(), wound.address, size);
   if (wound.severity == Severity::corrupt && evidence.heap != nullptr &&
       (wound.object || is_reference)) {
-    if (const std::optional<Excuse> excuse = evidence.heap->excuse_at(wound.object))
-      excuse->apply(wound);
+    if (const std::optional<Excuse> excuse = find_excuse(wound, evidence)) excuse->apply(wound);
   }
   if (!wound.object) return;
   Findings header_is_the_wound;

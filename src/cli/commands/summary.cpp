@@ -15,15 +15,16 @@ void run_summary(Invocation& call) {
 }  // namespace
 
 Command summary_command() {
-  return {
-      .name = "summary",
-      .topic = Topic::overview,
-      .arguments = "CORE",
-      .summary = "what happened, on one screen",
-      .details = "Shows the process, its VM, how full the heap is and the classes that fill it.",
-      .example = "core.1234",
-      .options = {{"top", "N", "list N classes instead of 10"}},
-      .run = run_summary};
+  return {.name = "summary",
+          .topic = Topic::overview,
+          .arguments = "CORE",
+          .summary = "what happened, on one screen",
+          .details =
+              "Says why the process ended, with the failing thread's stack and any deadlock, then "
+              "how full the heap is and which classes fill it.",
+          .example = "core.1234",
+          .options = {{"top", "N", "list N classes instead of 10"}},
+          .run = run_summary};
 }
 
 }  // namespace vmcore::cli

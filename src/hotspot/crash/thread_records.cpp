@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "vmcore/hotspot/vm_threads.hpp"
-
 namespace vmcore::hotspot {
 
 ThreadRecords::ThreadRecords(const Vm& vm) : process_(vm.process()) {
@@ -45,11 +43,6 @@ std::string ThreadRecords::name_of(const OsThread& thread) const {
     }
   }
   return {};
-}
-
-std::string vm_thread_name(const Runtime& runtime, const OsThread& thread) {
-  const auto* vm = dynamic_cast<const Vm*>(&runtime);
-  return vm != nullptr ? ThreadRecords(*vm).name_of(thread) : "";
 }
 
 }  // namespace vmcore::hotspot

@@ -4,7 +4,6 @@
 #include <unordered_set>
 
 #include "hotspot/gc/object_decoder.hpp"
-#include "hotspot/vm/thread_list.hpp"
 #include "vmcore/model/crash.hpp"
 
 namespace vmcore::hotspot {
@@ -25,25 +24,38 @@ Address crashed_stack_pointer(const Vm& vm) {
 
 }  // namespace
 
-Excuses::Excuses(const Vm& vm, const HeapPlan& plan) : vm_(vm), plan_(plan) {
+std::vector<ThreadRecord> busy_threads(const Vm& vm) {
   const Capability fields = vm.capability("allocation_buffers");
   const Member last_java_sp{fields.member("JavaThread::_anchor").offset +
                             fields.member("JavaFrameAnchor::_last_Java_sp").offset};
   const Address crashed = crashed_stack_pointer(vm);
-  std::unordered_set<Address> running;
+  std::vector<ThreadRecord> busy;
   for (const ThreadRecord& record : vm.thread_list()) {
-    if ((!record.in_java && !record.in_vm) || record.stack.contains(crashed)) continue;
-    running.insert(record.thread.address());
-    // A compiler thread is often in the VM, but Java code did not send it there to allocate.
-    may_be_allocating_ |= record.in_vm && vm.memory().try_read<Address>(
-                                              record.thread.address_of(last_java_sp)) != Address();
+    // A compiler thread is often in the VM, but no Java code sent it there.
+    const bool serves_java =
+        record.in_vm &&
+        vm.memory().try_read<Address>(record.thread.address_of(last_java_sp)) != Address();
+    if ((record.in_java || serves_java) && !record.stack.contains(crashed)) busy.push_back(record);
   }
-  for (const AllocationBuffer& buffer : plan.buffers) {
-    if (running.contains(buffer.thread)) busy_buffers_.push_back({buffer.start, buffer.end});
-  }
+  return busy;
 }
 
-/// The VM clears a large object from its second word on, and writes the header last.
+Excuses::Excuses(const Vm& vm, const HeapPlan& plan) : vm_(vm), plan_(plan) {
+  std::unordered_set<Address> busy;
+  std::unordered_set<Address> in_vm;
+  for (const ThreadRecord& record : busy_threads(vm)) {
+    busy.insert(record.thread.address());
+    if (record.in_vm) in_vm.insert(record.thread.address());
+  }
+  any_in_vm_ = !in_vm.empty();
+  for (const AllocationBuffer& buffer : plan.buffers) {
+    if (busy.contains(buffer.thread)) busy_buffers_.push_back(buffer);
+    in_vm.erase(buffer.thread);
+  }
+  any_between_buffers_ = !in_vm.empty();
+}
+
+/// The VM clears a new object's body first, and writes its header last.
 bool Excuses::is_being_cleared(const Space& space, Address address) const {
   const auto body =
       vm_.memory().try_read<std::array<std::uint64_t, 16>>(address + HeaderFormat::kLongest);
@@ -51,22 +63,28 @@ bool Excuses::is_being_cleared(const Space& space, Address address) const {
          (body && std::ranges::all_of(*body, [](std::uint64_t word) { return word == 0; }));
 }
 
-std::optional<Excuse> Excuses::at(const Space& space, Address address) const {
+/// An allocation moves a top first, so for a moment the objects of an earlier age show through.
+bool Excuses::is_half_built(const Space& space, AddressRange extent) const {
+  constexpr std::uint64_t kNearTopBytes = 64U << 10;
+  const auto holding = [&](const std::vector<AllocationBuffer>& buffers) {
+    const auto found = std::ranges::upper_bound(buffers, extent.begin, {}, &AllocationBuffer::top);
+    return found != buffers.end() && found->start <= extent.begin ? &*found : nullptr;
+  };
+  if (const AllocationBuffer* buffer = holding(busy_buffers_)) {
+    return buffer->top <= extent.end + kNearTopBytes || is_being_cleared(space, extent.begin);
+  }
+  if (!any_in_vm_ || holding(plan_.buffers) != nullptr) return false;
+  return (any_between_buffers_ && space.kind == "eden") || extent.end == space.top ||
+         is_being_cleared(space, extent.begin);
+}
+
+std::optional<Excuse> Excuses::at(const Space& space, AddressRange extent) const {
   if (vm_.pause() != Pause::none) return Excuse{"gc_in_progress", "during a collection"};
   if (plan_.may_hold_stale_garbage && space.generation == "old") {
     return Excuse{"gc_in_progress", "to garbage that a concurrent collection has yet to clear"};
   }
-  // An allocation moves the top first, and fills in what was there before afterwards.
-  const auto busy = std::ranges::upper_bound(busy_buffers_, address, {}, &AddressRange::end);
-  const auto buffer = std::ranges::upper_bound(plan_.buffers, address, {}, &AllocationBuffer::top);
-  const bool in_buffer = buffer != plan_.buffers.end() && buffer->start <= address;
-  const bool takes_new_objects = space.kind == "eden" || plan_.spaces.size() == 1;
-  if ((busy != busy_buffers_.end() && busy->contains(address)) ||
-      (may_be_allocating_ && !in_buffer &&
-       (takes_new_objects || is_being_cleared(space, address)))) {
-    return Excuse{"half_built_object", "while a thread is allocating"};
-  }
-  return std::nullopt;
+  if (extent.empty() || !is_half_built(space, extent)) return std::nullopt;
+  return Excuse{"half_built_object", "while a thread is allocating"};
 }
 
 }  // namespace vmcore::hotspot

@@ -7,8 +7,10 @@ namespace {
 
 class G1RegionReader {
  public:
-  explicit G1RegionReader(const Capability& fields)
-      : bottom_(fields.member("G1HeapRegion::_bottom")),
+  G1RegionReader(const Vm& vm, const Capability& fields)
+      : open_archive_is_marked_(vm.vm().major >=
+                                fields.constant("Quirk::open_archive_is_marked_since")),
+        bottom_(fields.member("G1HeapRegion::_bottom")),
         top_(fields.member("G1HeapRegion::_top")),
         type_{fields.member("G1HeapRegion::_type").offset, 4},
         region_bytes_(fields.static_integer("G1HeapRegion::GrainBytes")),
@@ -36,6 +38,8 @@ class G1RegionReader {
       space.top = std::min(space.top, space.end);
     } else if ((tag & archive_) != 0) {
       space.kind = "archive";
+      // The closed archive has the odd tag. Nothing in it ever dies.
+      space.keeps_unmarked_objects = (tag & 1) != 0 || !open_archive_is_marked_;
     } else if (tag == 0 && space.top == space.start) {
       space.kind = space.generation = "free";
       space.packing = Packing::none;
@@ -47,6 +51,7 @@ class G1RegionReader {
   }
 
  private:
+  bool open_archive_is_marked_;
   Member bottom_;
   Member top_;
   Member type_;
@@ -69,7 +74,7 @@ void plan_g1(const Vm& vm, const StructPtr& heap, HeapPlan& plan) {
   const std::uint64_t count =
       checked_count(table.integer(fields.member("G1HeapRegionTable::_length")), Limits::kRegions,
                     table.address(), "the number of regions");
-  const G1RegionReader reader(fields);
+  const G1RegionReader reader(vm, fields);
   std::vector<StructPtr> regions;
   for (std::uint64_t i = 0; i < count; ++i) {
     const StructPtr region = entries.follow_element(i);

@@ -112,7 +112,8 @@ void plan_g1_marking(const Vm& vm, const Capability& fields, const StructPtr& he
   plan.bitmap = marking->bitmap;
   for (std::size_t i = 0; i < regions.size(); ++i) {
     Space& space = plan.spaces[i];
-    if (space.kind != "old" && space.kind != "humongous") continue;
+    if (space.generation != "old" || space.packing == Packing::none || space.keeps_unmarked_objects)
+      continue;
     // The first G1 unloads classes at remark, but trusts the new marks only from cleanup on.
     if (fields.has("G1OffsetTableContigSpace") &&
         regions[i].pointer({limit->offset + kWord}) > space.start) {

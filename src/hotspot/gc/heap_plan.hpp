@@ -20,6 +20,7 @@ struct Space : HeapRegion {
   Packing packing = Packing::contiguous;
   /// Below this, dead objects may point to unloaded classes: only marked addresses are objects.
   Address marked_until;
+  bool keeps_unmarked_objects = false;
 };
 
 /// One bit for each possible start of an object.

@@ -35,9 +35,9 @@ const Space* LinearHeap::space_of(Address address) const {
   return &*space;
 }
 
-std::optional<Excuse> LinearHeap::excuse_at(Address address) const {
-  const Space* space = space_of(address);
-  return excuses_.make(vm_, plan_).at(space != nullptr ? *space : Space(), address);
+std::optional<Excuse> LinearHeap::excuse_for(AddressRange extent) const {
+  const Space* space = space_of(extent.begin);
+  return excuses_.make(vm_, plan_).at(space != nullptr ? *space : Space(), extent);
 }
 
 Finding LinearHeap::explain_skip(AddressRange skipped) const {
@@ -49,7 +49,7 @@ Finding LinearHeap::explain_skip(AddressRange skipped) const {
   if (object.defect == Defect::missing_memory) {
     finding.kind = "missing_memory";
     finding.severity = Severity::inconclusive;
-  } else if (const std::optional<Excuse> excuse = excuse_at(skipped.begin)) {
+  } else if (const std::optional<Excuse> excuse = excuse_for(skipped)) {
     excuse->apply(finding);
   }
   finding.message +=
@@ -93,10 +93,15 @@ WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& finding
   for (const Space& space : plan_.spaces) coverage.used_bytes += space.used().size();
   for (const Piece& piece : pieces) {
     coverage.used_bytes -= piece.free_bytes;
+    // What an allocation has yet to clear may be parsed as objects, up to a second break.
+    std::optional<Excuse> earlier;
     for (const AddressRange skipped : piece.skipped) {
       coverage.skipped_bytes += skipped.size();
       coverage.skipped.push_back(skipped);
-      findings.add(explain_skip(skipped));
+      Finding finding = explain_skip(skipped);
+      if (earlier && finding.severity == Severity::corrupt) earlier->apply(finding);
+      if (!earlier) earlier = excuse_for(skipped);
+      findings.add(std::move(finding));
     }
   }
   vm_.log()("walked {} bytes", coverage.used_bytes);
@@ -148,8 +153,10 @@ void LinearHeap::classes_of(std::span<const Address> objects, std::span<ClassId>
 }
 
 bool LinearHeap::holds_objects(AddressRange range) const {
-  return ObjectFinder(vm_.memory(), vm_.objects())
-             .find_leading_to({range.begin, range.begin + 1}, range.end) == range.begin;
+  const Space* space = space_of(range.begin);
+  return space != nullptr &&
+         ObjectFinder(vm_, plan_, *space)
+                 .find_leading_to({range.begin, range.begin + 1}, range.end) == range.begin;
 }
 
 }  // namespace vmcore::hotspot

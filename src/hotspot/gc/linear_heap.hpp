@@ -16,7 +16,7 @@ class LinearHeap final : public Heap {
   std::optional<HeapObject> object_containing(Address address, Findings& findings) const override;
   void classes_of(std::span<const Address> objects, std::span<ClassId> classes) const override;
   bool holds_objects(AddressRange range) const override;
-  std::optional<Excuse> excuse_at(Address address) const override;
+  std::optional<Excuse> excuse_for(AddressRange extent) const override;
 
  private:
   const Space* space_of(Address address) const;

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "hotspot/gc/excuses.hpp"
 #include "hotspot/gc/object_decoder.hpp"
 #include "hotspot/gc/references.hpp"
 #include "hotspot/vm/flags.hpp"
 #include "hotspot/vm/thread_list.hpp"
 #include "vmcore/base/chain_guard.hpp"
 #include "vmcore/memory/memory_window.hpp"
+#include "vmcore/model/object.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -36,17 +38,18 @@ MarkWords::MarkWords(const Vm& vm) : vm_(vm) {
   monitors_are_pointers_ = !flags.is_on("UseObjectMonitorTable");
   monitor_object_ = fields.member("ObjectMonitor::_object");
 
-  for (const ThreadRecord& record : vm.thread_list()) {
-    stacks_.push_back(record.stack);
-    locks_may_be_changing_ |= record.in_java || record.in_vm;
-  }
+  locks_may_be_changing_ = !busy_threads(vm).empty();
+  for (const ThreadRecord& record : vm.thread_list()) stacks_.push_back(record.stack);
   std::ranges::sort(stacks_, {}, &AddressRange::end);
   if (!locks_are_pointers_) read_lock_stacks(fields);
 }
 
 void MarkWords::read_lock_stacks(const Capability& fields) {
   // An unmounted virtual thread keeps its locks in the heap, where they are not looked for.
-  locks_may_be_changing_ |= vm_.classes().boot_class("java.lang.VirtualThread") != nullptr;
+  if (const JavaClass* virtual_thread = vm_.classes().boot_class("java.lang.VirtualThread")) {
+    const std::optional<Value> scheduler = static_value(vm_, *virtual_thread, "DEFAULT_SCHEDULER");
+    locks_may_be_changing_ |= !scheduler || scheduler->address();
+  }
   for (const ThreadRecord& record : vm_.thread_list()) {
     locks_may_be_changing_ |= !vm_.findings().attempt("a thread's locks", [&] {
       const StructPtr stack = record.thread.embedded(fields.member("JavaThread::_lock_stack"));

@@ -4,6 +4,26 @@
 
 namespace vmcore::hotspot {
 
+ObjectFinder::ObjectFinder(const Vm& vm, const HeapPlan& plan, const Space& space)
+    : memory_(vm.memory()),
+      objects_(vm.objects()),
+      has_narrow_references_(vm.reference_bytes() == 4),
+      smallest_block_(space.packing == Packing::free_list ? plan.smallest_block : 0) {}
+
+std::uint64_t ObjectFinder::free_chunk_bytes(Address address) const {
+  constexpr std::uint64_t kFreeMarkMask = 0x87;
+  constexpr std::uint64_t kFreeMark = 0x81;
+  if (smallest_block_ == 0) return 0;
+  const auto [first, second] = memory_.try_read<std::array<std::uint64_t, 2>>(address).value_or(
+      std::array<std::uint64_t, 2>());
+  const bool is_free =
+      has_narrow_references_ ? (first & kFreeMarkMask) == kFreeMark : (second & 7) == 1;
+  const std::uint64_t words = has_narrow_references_ ? first >> 8 : first;
+  return is_free && words >= smallest_block_ / kWord && words <= Limits::kHeapBytes / kWord
+             ? words * kWord
+             : 0;
+}
+
 bool ObjectFinder::is_plausible_mark(std::uint64_t mark) const {
   constexpr unsigned kAddressBits = 47;
   if (objects_.format().class_pointer != ClassPointer::in_mark) return mark >> kAddressBits == 0;
@@ -17,13 +37,18 @@ ObjectFinder::Chain ObjectFinder::follow(Address start, Address bound, std::uint
   Chain chain{start};
   const JavaClass* previous = nullptr;
   for (; chain.objects < most && chain.end < bound; ++chain.objects) {
+    if (const std::uint64_t free = free_chunk_bytes(chain.end);
+        free != 0 && free <= bound - chain.end) {
+      chain.end += free;
+      continue;
+    }
     const DecodedObject object = objects_.decode(chain.end);
-    if (!object || object.bytes > bound - chain.end ||
+    if (!object || block_bytes(object.bytes) > bound - chain.end ||
         (previous == nullptr && !is_plausible_mark(object.mark)))
       break;
     chain.has_several_classes |= previous != nullptr && previous != object.java_class;
     previous = object.java_class;
-    chain.end += object.bytes;
+    chain.end += block_bytes(object.bytes);
   }
   return chain;
 }
@@ -42,8 +67,8 @@ Address ObjectFinder::next_candidate(AddressRange search) const {
       at = Address(align_up(next->range.begin.value(), step));
       continue;
     }
-    // A header that runs into another segment is left to the careful decoder.
-    if (bytes.size() <= HeaderFormat::kLongest) return at;
+    // A free chunk, or a header that runs into another segment, is left to the careful decoder.
+    if (smallest_block_ != 0 || bytes.size() <= HeaderFormat::kLongest) return at;
     const std::uint64_t size = std::min(search.end - at, bytes.size() - HeaderFormat::kLongest);
     for (std::uint64_t offset = 0; offset < size; offset += step) {
       if (objects_.rule_at(&bytes[offset]).key != 0) return at + offset;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+
+#include "hotspot/gc/heap_plan.hpp"
 #include "hotspot/gc/object_decoder.hpp"
 
 namespace vmcore::hotspot {
@@ -7,8 +10,14 @@ namespace vmcore::hotspot {
 /// Finds where objects start without walking up to them: after damage, and to split a space.
 class ObjectFinder {
  public:
-  ObjectFinder(const AddressSpace& memory, const ObjectDecoder& objects)
-      : memory_(memory), objects_(objects) {}
+  ObjectFinder(const Vm& vm, const HeapPlan& plan, const Space& space);
+
+  /// The size of the free chunk at `address`; zero if there is none.
+  std::uint64_t free_chunk_bytes(Address address) const;
+  /// The room that an object takes, which in a free-list space may exceed its size.
+  std::uint64_t block_bytes(std::uint64_t object_bytes) const {
+    return std::max(object_bytes, smallest_block_);
+  }
 
   /// The first address in `search` that starts `chain` valid objects in a row, or fewer that end
   /// exactly at `bound`. `search.end` if there is none.
@@ -39,6 +48,8 @@ class ObjectFinder {
 
   const AddressSpace& memory_;
   const ObjectDecoder& objects_;
+  bool has_narrow_references_;
+  std::uint64_t smallest_block_;  // zero unless the space has free chunks
 };
 
 }  // namespace vmcore::hotspot

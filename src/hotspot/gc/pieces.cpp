@@ -15,7 +15,7 @@ Address guess_seam(const Vm& vm, const HeapPlan& plan, const Space& space, Addre
   if (buffer != plan.buffers.begin() && near < std::prev(buffer)->end) return {};
   const Address bound = buffer != plan.buffers.end() ? std::min(buffer->top, space.top) : space.top;
   const AddressRange search{near, std::min(near + kSearchBytes, bound)};
-  const Address found = ObjectFinder(vm.memory(), vm.objects()).find(search, bound, kChain);
+  const Address found = ObjectFinder(vm, plan, space).find(search, bound, kChain);
   return found < search.end ? found : Address();
 }
 

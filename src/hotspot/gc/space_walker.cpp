@@ -14,7 +14,7 @@ SpaceWalker::SpaceWalker(const Vm& vm, const HeapPlan& plan, const Space& space,
       plan_(plan),
       space_(space),
       objects_(vm.objects()),
-      finder_(vm.memory(), objects_),
+      finder_(vm, plan, space),
       pause_(vm.pause()),
       deliver_(std::move(deliver)),
       skip_(std::move(skip)) {}
@@ -120,7 +120,8 @@ Address SpaceWalker::scan(Address cursor, Address stop, const RegionMarks* marks
 }
 
 Address SpaceWalker::step(Address cursor, Address bound) {
-  if (const std::uint64_t free = free_chunk_bytes(cursor); free != 0 && free <= bound - cursor) {
+  if (const std::uint64_t free = finder_.free_chunk_bytes(cursor);
+      free != 0 && free <= bound - cursor) {
     free_bytes_ += free;
     return cursor + free;
   }
@@ -136,37 +137,19 @@ Address SpaceWalker::step(Address cursor, Address bound) {
         copied && !forwardee(copied.mark) && (lost_class || copied.java_class == object.java_class);
     if (was_copied && (lost_class || copied.bytes > object.bytes)) object = copied;
   }
-  const std::uint64_t block = space_.packing == Packing::free_list
-                                  ? std::max(object.bytes, plan_.smallest_block)
-                                  : object.bytes;
+  const std::uint64_t block = finder_.block_bytes(object.bytes);
   if (!object || block > bound - cursor) return {};
   if (!was_copied) batch_[count_++] = {cursor, object.bytes, object.java_class->id};
   return cursor + block;
 }
 
-std::uint64_t SpaceWalker::free_chunk_bytes(Address cursor) const {
-  constexpr std::uint64_t kFreeMarkMask = 0x87;
-  constexpr std::uint64_t kFreeMark = 0x81;
-  if (space_.packing != Packing::free_list) return 0;
-  const auto words = vm_.memory().try_read<std::array<std::uint64_t, 2>>(cursor);
-  if (!words) return 0;
-  const auto [first, second] = *words;
-  const bool is_narrow = vm_.references().width() == 4;
-  const bool is_free = is_narrow ? (first & kFreeMarkMask) == kFreeMark : (second & 1) != 0;
-  const std::uint64_t size = is_narrow ? first >> 8 : first;
-  return is_free && size >= plan_.smallest_block / kWord && size <= space_.used().size() / kWord
-             ? size * kWord
-             : 0;
-}
-
 Address SpaceWalker::resume_after(Address damage, Address stop, Address bound) {
   constexpr unsigned kConvincingChain = 3;
-  // Free chunks and the padding of small blocks break up chains, so there one object must do.
-  const Address next = finder_.find({damage + objects_.format().alignment, stop}, bound,
-                                    space_.packing == Packing::free_list ? 1 : kConvincingChain);
+  const Address next =
+      finder_.find({damage + objects_.format().alignment, stop}, bound, kConvincingChain);
   // The fault may lie with the array before: then objects inside it lead to the same place.
   if (last_is_array() && pause_ == Pause::none &&
-      batch_[count_ - 1].address + batch_[count_ - 1].bytes == damage) {
+      batch_[count_ - 1].address + finder_.block_bytes(batch_[count_ - 1].bytes) == damage) {
     if (const Address swallowed = retract_overlong_array(next)) return swallowed;
     // No object is this small, so it is the rest of the array.
     if (next - damage < objects_.format().smallest_object() && next != stop)

@@ -31,7 +31,6 @@ class SpaceWalker {
   Address scan(Address cursor, Address stop, const RegionMarks* marks);
   /// The careful way over one object or free chunk; null if there is none that ends by `bound`.
   Address step(Address cursor, Address bound);
-  std::uint64_t free_chunk_bytes(Address cursor) const;
   bool read_marks(std::optional<RegionMarks>& marks) const;
 
   Address resume_after(Address damage, Address stop, Address bound);

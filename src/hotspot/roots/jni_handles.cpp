@@ -1,5 +1,6 @@
 #include "hotspot/roots/jni_handles.hpp"
 
+#include "hotspot/gc/collectors.hpp"
 #include "hotspot/gc/references.hpp"
 #include "hotspot/vm/thread_list.hpp"
 #include "vmcore/base/chain_guard.hpp"
@@ -99,6 +100,8 @@ std::vector<Handle> read_jni_handles(const Vm& vm, Findings& findings) {
   findings.attempt("the JNI weak references", [&] {
     reader.read_globals("JNIHandles::_weak_global_handles", "JNI weak global");
   });
+  // A concurrent collector mends a thread's handles only when it next runs.
+  if (find_collector(vm).moving != Moving::only_in_pauses) return reader.take();
   for (const ThreadRecord& record : vm.thread_list()) {
     // A thread that runs Java or VM code may be between raising a block's top and filling the slot.
     if (record.in_java || record.in_vm) continue;
