@@ -39,19 +39,30 @@ class Needle {
   bool fits_latin1_ = true;
 };
 
-/// The objects that `matches` accepts.
-template <class Matches>
+struct Matches {
+  LowestAddresses<HeapObject> found;
+  // Reported only after the walk, which may yet start over.
+  std::vector<HeapObject> unreadable;
+};
+
+/// The objects that `matches` accepts. It may throw CorruptData.
+template <class Predicate>
 ObjectList filter_objects(const Runtime& runtime, std::uint64_t top, unsigned jobs,
-                          Findings& findings, const Matches& matches) {
-  using Found = LowestAddresses<HeapObject>;
-  Found all(top);
-  for (Found& part : fold_objects(runtime.heap(), jobs, findings, all,
-                                  [&](Found& found, const HeapObject& object) {
-                                    if (matches(object)) found.add(object);
-                                  })) {
-    all.absorb(std::move(part));
+                          Findings& findings, const Predicate& matches) {
+  Matches all{LowestAddresses<HeapObject>(top)};
+  const auto visit = [&](Matches& part, const HeapObject& object) {
+    try {
+      if (matches(object)) part.found.add(object);
+    } catch (const CorruptData&) {
+      if (part.unreadable.size() <= Limits::kFindings) part.unreadable.push_back(object);
+    }
+  };
+  for (Matches& part : fold_objects(runtime.heap(), jobs, findings, all, visit)) {
+    all.found.absorb(std::move(part.found));
+    for (const HeapObject& object : part.unreadable)
+      findings.attempt("an object", [&] { matches(object); });
   }
-  return {&runtime.classes(), all.take_sorted(), all.count()};
+  return {&runtime.classes(), all.found.take_sorted(), all.found.count()};
 }
 
 }  // namespace
@@ -71,12 +82,9 @@ StringList find_strings(const Runtime& runtime, std::string_view text, std::uint
   const Needle needle(text);
   const ObjectList matching =
       filter_objects(runtime, top, jobs, findings, [&](const HeapObject& object) {
-        if (object.class_id != string_class) return false;
-        bool found = false;
         std::vector<std::uint8_t> scratch;
-        findings.attempt(
-            "a String", [&] { found = needle.is_in(strings.characters(object.address, scratch)); });
-        return found;
+        return object.class_id == string_class &&
+               needle.is_in(strings.characters(object.address, scratch));
       });
   StringList list{.count = matching.count};
   for (const HeapObject& object : matching.objects) {

@@ -39,7 +39,7 @@ void place_in_heap(const Runtime& runtime, Place& place, Findings& findings) {
 const Module* module_holding(const Process& process, Address address) {
   if (const Module* mapped = process.module_at(address)) return mapped;
   for (const Module& module : process.modules) {
-    const auto image = elf::LoadedImage::at(process.memory, module.range.begin);
+    const auto image = elf::LoadedImage::of(process.memory, module);
     if (image && image->loaded_segments().back().range.contains(address)) return &module;
   }
   return nullptr;

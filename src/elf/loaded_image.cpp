@@ -25,17 +25,24 @@ bool is_name_at(const AddressSpace& memory, Address address, std::string_view na
 
 }  // namespace
 
-std::optional<LoadedImage> LoadedImage::at(const AddressSpace& memory, Address base) {
+std::optional<LoadedImage> LoadedImage::at(const AddressSpace& memory, Address base,
+                                           std::span<const FileMapping> mappings) {
   const auto header = memory.try_read<Elf64_Ehdr>(base);
   if (!header || !header->checkMagic() || header->getFileClass() != ELFCLASS64 ||
       header->e_phnum > CoreLimits::kProgramHeaders ||
       (header->e_type != ET_DYN && header->e_type != ET_EXEC)) {
     return std::nullopt;
   }
+  Address table = base + header->e_phoff;
+  // The last such mapping, since the loader first reserves a library's whole span from offset 0.
+  for (const FileMapping& mapping : mappings) {
+    const std::uint64_t into = header->e_phoff - mapping.file_offset;
+    if (mapping.file_offset != 0 && into < mapping.range.size()) table = mapping.range.begin + into;
+  }
   LoadedImage image(memory, base);
   std::vector<Elf64_Phdr> entries;
   for (unsigned i = 0; i < header->e_phnum; ++i) {
-    const auto entry = memory.try_read<Elf64_Phdr>(base + header->e_phoff + i * sizeof(Elf64_Phdr));
+    const auto entry = memory.try_read<Elf64_Phdr>(table + i * sizeof(Elf64_Phdr));
     if (!entry) return std::nullopt;
     entries.push_back(*entry);
   }

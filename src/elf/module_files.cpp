@@ -45,12 +45,12 @@ class FileFinder {
         findings_(findings) {
     const auto libjvm = std::ranges::find(process.modules, kLibjvm, &Module::name);
     if (libjvm == process.modules.end() || libjvm->path.size() > Limits::kNameBytes) return;
-    libjvm_ = LoadedImage::at(memory_, libjvm->range.begin);
+    libjvm_ = LoadedImage::of(memory_, *libjvm);
     recorded_folder_ = fs::path(libjvm->path).parent_path();
   }
 
   void attach_library(Module& module) {
-    const auto image = LoadedImage::at(memory_, module.range.begin);
+    const auto image = LoadedImage::of(memory_, module);
     if (!image) return;
     find(module, [&](Bytes file) { return is_same_library(memory_, *image, file); });
     if (module.name() == kLibjvm && !search_.libjvm.empty() &&

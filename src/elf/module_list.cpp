@@ -73,7 +73,7 @@ void discover_libraries(const AddressSpace& memory, std::vector<NamedMapping>& m
 bool starts_another_copy(const AddressSpace& memory, const Module& module,
                          const FileMapping& mapping) {
   if (mapping.file_offset != 0) return false;
-  const auto image = LoadedImage::at(memory, module.range.begin);
+  const auto image = LoadedImage::of(memory, module);
   return image ? !image->maps_header_again_at(mapping.range.begin)
                : module.range.end != mapping.range.begin;
 }
@@ -127,7 +127,7 @@ std::vector<Module> list_modules(const AddressSpace& memory, std::vector<NamedMa
 
   std::uint64_t libraries = 0;
   for (Module& module : modules) {
-    const auto image = LoadedImage::at(memory, module.range.begin);
+    const auto image = LoadedImage::of(memory, module);
     if (!image && !holds_code(memory, module)) continue;
     if (++libraries > CoreLimits::kLibraries) {
       findings.add({"too_many_libraries", Severity::inconclusive, module.range.begin,

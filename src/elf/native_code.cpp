@@ -153,7 +153,9 @@ const NativeCode::Image* NativeCode::image_at(Address address) const {
 
   const std::scoped_lock lock(mutex_);
   const auto [known, is_new] = images_.try_emplace(base);
-  if (auto loaded = is_new ? LoadedImage::at(process_.memory, base) : std::nullopt) {
+  if (!is_new) return known->second.get();
+  if (auto loaded = module != nullptr ? LoadedImage::of(process_.memory, *module)
+                                      : LoadedImage::at(process_.memory, base)) {
     known->second = std::make_unique<Image>(process_.memory, std::move(*loaded), base, module);
   }
   return known->second.get();

@@ -25,13 +25,16 @@ def test_allocating_and_locking_threads(jdk, scratch, pytestconfig):
         assert all(finding["severity"] == "inconclusive" for finding in result["findings"])
         histogram = answer("histogram", core, status=EITHER)
         counted, orders = orders_counted(histogram), int(jvm.facts["orders"])
-        assert counted == orders if histogram["complete"] else counted > orders / 2
+        assert counted == orders if histogram["complete"] else 0 < counted <= 2 * orders
 
 
-def test_a_collection_in_progress_is_said_and_is_no_corruption(jdk, scratch):
+# Without counters nothing says which kind of collection it is.
+@pytest.mark.parametrize("flags", [[COLLECTORS["G1"]], [COLLECTORS["Serial"], "-XX:-UsePerfData"]],
+                         ids=["G1", "no_counters"])
+def test_a_collection_in_progress_is_said_and_is_no_corruption(jdk, flags, scratch):
     # The loop spends nearly all its time collecting, but not quite all.
-    for _ in range(10):
-        with Jvm(jdk, "Churn", [COLLECTORS["G1"]], ["gc"]) as jvm:
+    for _ in range(20):
+        with Jvm(jdk, "Churn", flags, ["gc"]) as jvm:
             core = jvm.dump(scratch / "core")
         summary = answer("summary", core, status=EITHER)
         if summary["heap"]["gc_in_progress"]:
@@ -41,4 +44,5 @@ def test_a_collection_in_progress_is_said_and_is_no_corruption(jdk, scratch):
     assert answer("verify", core, status=PARTIAL)["verdict"] == "inconclusive"
     histogram = answer("histogram", core, status=PARTIAL)
     assert "gc_in_progress" in {warning["kind"] for warning in histogram["warnings"]}
-    assert orders_counted(histogram) == pytest.approx(int(jvm.facts["orders"]), rel=0.5)
+    # A compaction can be caught with an object in two places, or in neither.
+    assert 0 < orders_counted(histogram) <= 2 * int(jvm.facts["orders"])

@@ -8,6 +8,7 @@ import sys
 from analyzer import answer, by_name, only_class, statics
 from corekit.errors import run_tool
 from corekit.javac import compiled_classes
+from corekit.jvm import Jvm
 from snapshots import application_rows
 
 PRIMITIVES = {
@@ -152,3 +153,9 @@ def test_loaders_account_for_every_class(shop):
     assert (boot["class"], boot["parent"]) == (None, None)
     classes = answer("classes", shop.core)["classes"]
     assert sum(loader["classes"] for loader in loaders) == len(classes)
+
+
+def test_a_refused_definition_is_no_class(jdk, scratch):
+    with Jvm(jdk, "Refused") as jvm:
+        core = jvm.dump(scratch / "core")
+    assert len(answer("classes", core, "fixture.Twin")["classes"]) == 1

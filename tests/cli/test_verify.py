@@ -187,6 +187,19 @@ def test_broken_class_list_costs_no_class(sample, link):
     assert {"fixture.Shop", "fixture.Settings"} <= classes.keys()
 
 
+def test_a_region_missing_from_its_table(sample):
+    table = address(answer("field", sample.core, "Universe::_collectedHeap")["value"])
+    prefix = "G1" if sample.jdk.major >= 23 else ""
+    for field in ("G1CollectedHeap::_hrm", f"{prefix}HeapRegionManager::_regions",
+                  "G1HeapRegionTable::_base"):
+        table += vm_offset(sample.core, field)
+    regions, surgeon = answer("heap", sample.core)["regions"], Surgeon(sample)
+    index, region = next(each for each in enumerate(regions) if each[1]["kind"] == "old")
+    with surgeon.pointer(surgeon.number(table, 8) + 8 * index, 0):
+        (warning,) = answer("histogram", sample.core, status=PARTIAL)["warnings"]
+    assert (warning["kind"], warning["address"]) == ("bad_region", region["start"])
+
+
 def test_memory_that_was_not_dumped_is_inconclusive(sample):
     victim, table = an_order(sample), elf.segments(sample.core)
     index, segment = next((index, each) for index, each in enumerate(table)

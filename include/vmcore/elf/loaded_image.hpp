@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "vmcore/memory/address_space.hpp"
+#include "vmcore/memory/process.hpp"
 
 namespace vmcore::elf {
 
@@ -20,7 +20,12 @@ struct ImageSegment {
 class LoadedImage {
  public:
   /// Empty unless `base` holds a readable ELF header with its program headers.
-  static std::optional<LoadedImage> at(const AddressSpace& memory, Address base);
+  static std::optional<LoadedImage> at(const AddressSpace& memory, Address base,
+                                       std::span<const FileMapping> mappings = {});
+  /// Also finds program headers that a tool such as patchelf has moved to a later segment.
+  static std::optional<LoadedImage> of(const AddressSpace& memory, const Module& module) {
+    return at(memory, module.range.begin, module.mappings);
+  }
 
   Address base() const { return base_; }
   /// What to add to an address in the file to get the address in the process.

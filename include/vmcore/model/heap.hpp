@@ -58,6 +58,8 @@ struct Excuse {
   }
 };
 
+inline constexpr Excuse kDuringCollection{"gc_in_progress", "during a collection"};
+
 class Heap {
  public:
   virtual ~Heap() = default;

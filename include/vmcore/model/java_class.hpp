@@ -32,7 +32,7 @@ struct JavaClass {
   Address statics_base;
   bool hidden = false;
   /// False for a class that only the heap or old frames still refer to: one archived and never
-  /// loaded, or a version that was redefined.
+  /// loaded, one whose definition failed, or a version that was redefined.
   bool loaded = true;
 
   bool is_array = false;

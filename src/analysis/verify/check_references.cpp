@@ -162,6 +162,7 @@ std::uint64_t check_references_of_width(Evidence& evidence, const ReferenceMaps&
     void begin(unsigned workers) override {
       // This check runs before any other that judges references.
       evidence.suspects.clear();
+      evidence.overflowed = overflowed_before;
       for (Lost& each : evidence.lost) each = {each.range};
       checkers.clear();
       checkers.reserve(workers);
@@ -173,6 +174,7 @@ std::uint64_t check_references_of_width(Evidence& evidence, const ReferenceMaps&
 
     Evidence& evidence;
     const ReferenceMaps& maps;
+    const bool overflowed_before = evidence.overflowed;
     std::vector<ReferenceChecker<Stored>> checkers;
   } sink(evidence, maps);
 

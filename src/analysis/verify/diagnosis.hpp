@@ -18,6 +18,6 @@ void add_context(Wound& wound, Evidence& evidence);
 AddressRange extent_of(const Wound& wound, Evidence& evidence);
 
 /// The object that the walk found to cover `address`.
-std::optional<HeapObject> walked_object_at(const Evidence& evidence, Address address);
+std::optional<HeapObject> walked_object_at(Evidence& evidence, Address address);
 
 }  // namespace vmcore

@@ -10,6 +10,17 @@ Lost* Evidence::lost_at(Address address) {
   return found != lost.end() && found->range.contains(address) ? &*found : nullptr;
 }
 
+Address Evidence::start_at_or_before(Address address) {
+  const auto after = searched_.upper_bound(address);
+  const auto [known, reach] =
+      after != searched_.begin() ? *std::prev(after) : std::pair<const Address, Address>();
+  if (address <= reach) return known;
+  const Address nearer = starts.previous(address + 1, reach);
+  const Address start = nearer ? nearer : known;
+  searched_[start] = address;
+  return start;
+}
+
 std::optional<Flaw> Evidence::flaw_of(const Reference& reference) {
   const Address target = reference.target;
   if (!runtime.is_in_heap(target)) return Flaw::outside_heap;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <mutex>
 
 #include "analysis/object_starts.hpp"
@@ -45,6 +46,9 @@ class Evidence {
   /// The lost stretch that holds `address`, if there is one.
   Lost* lost_at(Address address);
 
+  /// Null if there is none. For one thread only.
+  Address start_at_or_before(Address address);
+
   const Runtime& runtime;
   const unsigned jobs;
   TypeRules types;
@@ -62,6 +66,8 @@ class Evidence {
   std::optional<Flaw> flaw_of(const Reference& reference);
 
   std::mutex mutex_;
+  // From an object's start to how far no other follows, so that a huge array is searched once.
+  std::map<Address, Address> searched_;
 };
 
 // Each returns how many things it examined.

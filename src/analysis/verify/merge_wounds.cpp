@@ -10,13 +10,9 @@ AddressRange extent_of(const Wound& wound, Evidence& evidence) {
   return object ? AddressRange{object->address, object->address + object->bytes} : AddressRange();
 }
 
-std::optional<HeapObject> walked_object_at(const Evidence& evidence, Address address) {
-  if (evidence.heap == nullptr) return std::nullopt;
-  const std::vector<HeapRegion>& regions = evidence.heap->regions();
-  auto region = std::ranges::upper_bound(regions, address, {}, &HeapRegion::end);
-  if (region == regions.end() || !region->used().contains(address)) return std::nullopt;
-  while (region != regions.begin() && region->kind == "humongous_continued") --region;
-  const Address start = evidence.starts.previous(address + 1, region->start);
+std::optional<HeapObject> walked_object_at(Evidence& evidence, Address address) {
+  if (evidence.heap == nullptr || !evidence.runtime.is_in_heap(address)) return std::nullopt;
+  const Address start = evidence.start_at_or_before(address);
   if (!start) return std::nullopt;
   const ObjectHeader header = evidence.runtime.read_header(start);
   if (address - start >= header.bytes) return std::nullopt;

@@ -95,6 +95,8 @@ void add_context(Wound& wound, Evidence& evidence) {
   const std::uint64_t size =
       !is_reference ? 3 * kWord : (wound.object ? runtime.reference_bytes() : kWord);
   if (wound.address) wound.found = bytes_at(runtime.memory(), wound.address, size);
+  if (wound.severity == Severity::corrupt && runtime.pause() != Pause::none)
+    kDuringCollection.apply(wound);
   if (wound.severity == Severity::corrupt && evidence.heap != nullptr &&
       (wound.object || is_reference)) {
     if (const std::optional<Excuse> excuse = find_excuse(wound, evidence)) excuse->apply(wound);

@@ -91,7 +91,7 @@ class ClassGraphReader {
       java_class.loader = loader_of(data);
       vm_.findings().attempt("a class's mirror", [&] {
         java_class.mirror = java_class.statics_base = mirror_.read(vm_.references(), klass);
-        java_class.loaded = java_class.mirror && !klasses_.is_old_version(java_class);
+        java_class.loaded = java_class.mirror && klasses_.is_defined(java_class);
         if (is_anonymous_ && !java_class.is_array && data.integer(*is_anonymous_) != 0) {
           java_class.hidden = true;
           java_class.name += klasses_.anonymous_suffix(java_class);
@@ -106,7 +106,7 @@ class ClassGraphReader {
     const StructPtr data = klass.follow(klass_loader_data_);
     if (!damaged_lists_ && !loader_data_.contains(data.address())) return;
     read_class(klass, data);
-    if (damaged_lists_) return;
+    if (damaged_lists_ || table_->at(klass.address()) == nullptr) return;
     vm_.findings().add(
         {"bad_class_list", Severity::corrupt, data.address(),
          fmt::format("the list of classes of the loader data at {} ends early", data.address())});

@@ -28,6 +28,8 @@ KlassReader::KlassReader(const Vm& vm, const Capability& fields)
       super_(fields.member("Klass::_super")),
       layout_helper_(fields.member("Klass::_layout_helper")),
       pool_holder_(fields.member("ConstantPool::_pool_holder")),
+      state_{fields.member("InstanceKlass::_init_state").offset, 1},
+      loaded_state_(fields.constant("InstanceKlass::loaded")),
       names_anonymous_by_hash_(fields.type_of("Klass::_java_mirror") == "oop"),
       hash_shift_(fields.constant("markWord::hash_shift") & 63) {}
 
@@ -35,7 +37,8 @@ JavaClass KlassReader::read(Address klass) const {
   JavaClass java_class{.address = klass};
   java_class.name = vm_.metadata().symbol(vm_.at(klass).pointer(name_));
   read_shape(java_class);
-  if (java_class.name.empty() || java_class.name.starts_with('[') != java_class.is_array) {
+  // Not the reverse: some releases forget the bracket in the name of the filler array.
+  if (java_class.name.empty() || (java_class.name.starts_with('[') && !java_class.is_array)) {
     throw CorruptData(klass,
                       fmt::format("the name of the class at {} does not fit its layout", klass));
   }
@@ -75,10 +78,11 @@ void KlassReader::read_shape(JavaClass& java_class) const {
   }
 }
 
-bool KlassReader::is_old_version(const JavaClass& java_class) const {
-  if (java_class.is_array) return false;
+bool KlassReader::is_defined(const JavaClass& java_class) const {
+  if (java_class.is_array) return true;
+  if (vm_.at(java_class.address).integer(state_) < loaded_state_) return false;
   const StructPtr pool = vm_.metadata().constant_pool_of(java_class);
-  return pool && pool.pointer(pool_holder_) != java_class.address;
+  return !pool || pool.pointer(pool_holder_) == java_class.address;
 }
 
 std::string KlassReader::anonymous_suffix(const JavaClass& java_class) const {

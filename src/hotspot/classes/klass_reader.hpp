@@ -13,8 +13,8 @@ class KlassReader {
   JavaClass read(Address klass) const;
 
   Address super_of(Address klass) const { return vm_.at(klass).pointer(super_); }
-  /// Whether a redefinition left this Klass behind, to keep old methods alive.
-  bool is_old_version(const JavaClass& java_class) const;
+  /// False if its definition failed or is under way, or a redefinition left this Klass behind.
+  bool is_defined(const JavaClass& java_class) const;
 
   /// What an anonymous class has after its name in Class.getName().
   std::string anonymous_suffix(const JavaClass& java_class) const;
@@ -27,6 +27,8 @@ class KlassReader {
   Member super_;
   Member layout_helper_;
   Member pool_holder_;
+  Member state_;
+  std::int64_t loaded_state_;
   bool names_anonymous_by_hash_;
   unsigned hash_shift_;
 };

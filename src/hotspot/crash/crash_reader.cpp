@@ -74,7 +74,7 @@ Crash crash_by_record(const Vm& vm, const ErrorRecord& record) {
 
 /// glibc keeps what it printed before it aborted, such as a failed assertion or a double free.
 std::string abort_message(const AddressSpace& memory, const Module& libc) {
-  const auto image = elf::LoadedImage::at(memory, libc.range.begin);
+  const auto image = elf::LoadedImage::of(memory, libc);
   std::string text;
   Findings costs_only_the_message;
   costs_only_the_message.attempt("the message", [&] {

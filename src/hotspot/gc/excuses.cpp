@@ -47,6 +47,7 @@ Excuses::Excuses(const Vm& vm, const HeapPlan& plan) : vm_(vm), plan_(plan) {
     busy.insert(record.thread.address());
     if (record.in_vm) in_vm.insert(record.thread.address());
   }
+  any_busy_ = !busy.empty();
   any_in_vm_ = !in_vm.empty();
   for (const AllocationBuffer& buffer : plan.buffers) {
     if (busy.contains(buffer.thread)) busy_buffers_.push_back(buffer);
@@ -73,16 +74,18 @@ bool Excuses::is_half_built(const Space& space, AddressRange extent) const {
   if (const AllocationBuffer* buffer = holding(busy_buffers_)) {
     return buffer->top <= extent.end + kNearTopBytes || is_being_cleared(space, extent.begin);
   }
-  if (!any_in_vm_ || holding(plan_.buffers) != nullptr) return false;
-  return (any_between_buffers_ && space.kind == "eden") || extent.end == space.top ||
-         is_being_cleared(space, extent.begin);
+  if (!any_busy_ || holding(plan_.buffers) != nullptr) return false;
+  return extent.end == space.top || (any_between_buffers_ && space.kind == "eden") ||
+         (any_in_vm_ && is_being_cleared(space, extent.begin));
 }
 
 std::optional<Excuse> Excuses::at(const Space& space, AddressRange extent) const {
-  if (vm_.pause() != Pause::none) return Excuse{"gc_in_progress", "during a collection"};
+  if (vm_.pause() != Pause::none) return kDuringCollection;
   if (plan_.may_hold_stale_garbage && space.generation == "old") {
     return Excuse{"gc_in_progress", "to garbage that a concurrent collection has yet to clear"};
   }
+  if (plan_.eden_has_gaps && space.kind == "eden")
+    return Excuse{"unparsable_gap", "between the parts of a NUMA eden"};
   if (extent.empty() || !is_half_built(space, extent)) return std::nullopt;
   return Excuse{"half_built_object", "while a thread is allocating"};
 }

@@ -24,6 +24,7 @@ class Excuses {
   const Vm& vm_;
   const HeapPlan& plan_;
   std::vector<AllocationBuffer> busy_buffers_;
+  bool any_busy_ = false;
   bool any_in_vm_ = false;
   bool any_between_buffers_ = false;
 };

@@ -1,5 +1,7 @@
 #include "hotspot/gc/collectors.hpp"
 #include "hotspot/gc/g1_marking.hpp"
+#include "hotspot/gc/object_decoder.hpp"
+#include "hotspot/gc/references.hpp"
 #include "vmcore/base/chain_guard.hpp"
 
 namespace vmcore::hotspot {
@@ -22,6 +24,8 @@ class G1RegionReader {
         archive_(fields.has("G1HeapRegionType::ArchiveMask")
                      ? fields.constant("G1HeapRegionType::ArchiveMask")
                      : 0) {}
+
+  std::uint64_t region_bytes() const { return region_bytes_; }
 
   Space read(const StructPtr& region) const {
     const Address start = region.pointer(bottom_);
@@ -78,10 +82,27 @@ void plan_g1(const Vm& vm, const StructPtr& heap, HeapPlan& plan) {
   std::vector<StructPtr> regions;
   for (std::uint64_t i = 0; i < count; ++i) {
     const StructPtr region = entries.follow_element(i);
-    if (region && vm.findings().attempt("a heap region",
-                                        [&] { plan.spaces.push_back(reader.read(region)); })) {
-      regions.push_back(region);
-    }
+    vm.findings().attempt(
+        "a heap region",
+        [&] {
+          const Address start = vm.references().heap_range().begin + i * reader.region_bytes();
+          // Only a region that was never committed has no entry.
+          if (!region && vm.objects().decode(start)) {
+            throw CorruptData(
+                start,
+                fmt::format("the region at {} holds objects but is not in G1's table", start));
+          }
+          if (!region) return;
+          const Space space = reader.read(region);
+          if (space.kind == "humongous_continued" &&
+              (plan.spaces.empty() || !plan.spaces.back().kind.starts_with("humongous"))) {
+            throw CorruptData(start,
+                              fmt::format("the region at {} continues no humongous object", start));
+          }
+          plan.spaces.push_back(space);
+          regions.push_back(region);
+        },
+        "bad_region");
   }
   plan_g1_marking(vm, fields, heap, regions, plan);
 }

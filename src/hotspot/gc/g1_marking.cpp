@@ -122,6 +122,12 @@ void plan_g1_marking(const Vm& vm, const Capability& fields, const StructPtr& he
     const Address until = regions[i].pointer(*limit);
     if (space.start <= until && (until <= space.top || space.packing == Packing::humongous)) {
       space.marked_until = std::min(until, space.top);
+      const auto byte_of = [&](Address address) {
+        return plan.bitmap->data +
+               ((address - plan.bitmap->heap_start) >> plan.bitmap->log_bytes_per_bit) / 8;
+      };
+      plan.may_hold_stale_garbage |=
+          !vm.memory().gaps({byte_of(space.start), byte_of(space.marked_until)}).empty();
     } else {
       vm.findings().add({"bad_region",
                          vm.pause() == Pause::none ? Severity::corrupt : Severity::inconclusive,

@@ -47,6 +47,7 @@ struct HeapPlan {
   /// Whether old spaces may hold dead objects whose classes or referents are already freed, with
   /// nothing to tell them by.
   bool may_hold_stale_garbage = false;
+  bool eden_has_gaps = false;  ///< it has a part for each NUMA node, whose tops are not exported
 };
 
 }  // namespace vmcore::hotspot

@@ -1,4 +1,5 @@
 #include "hotspot/gc/collectors.hpp"
+#include "hotspot/vm/flags.hpp"
 
 namespace vmcore::hotspot {
 
@@ -11,6 +12,7 @@ void plan_parallel(const Vm& vm, const StructPtr& /*heap*/, HeapPlan& plan) {
                             space.pointer(fields.member("MutableSpace::_top")),
                             space.pointer(fields.member("MutableSpace::_end")), kind, generation}});
   };
+  plan.eden_has_gaps = vm.vm_flags().is_on("UseNUMA");
   const StructPtr young = fields.static_pointer("ParallelScavengeHeap::_young_gen");
   add(young, "PSYoungGen::_eden_space", "eden", "young");
   add(young, "PSYoungGen::_from_space", "survivor", "young");

@@ -146,8 +146,7 @@ class VmStructsReader {
 const Module* find_libjvm(const Process& process) {
   const Module* by_name = nullptr;
   for (const Module& module : process.modules) {
-    const auto image =
-        module.is_elf ? elf::LoadedImage::at(process.memory, module.range.begin) : std::nullopt;
+    const auto image = module.is_elf ? elf::LoadedImage::of(process.memory, module) : std::nullopt;
     bool exports_tables = false;
     Findings unreadable;
     const bool readable = image && unreadable.attempt("exports", [&] {
@@ -161,7 +160,7 @@ const Module* find_libjvm(const Process& process) {
 
 FieldTable read_vm_structs(const Process& process, const Module& libjvm, Findings& findings) {
   try {
-    const auto image = elf::LoadedImage::at(process.memory, libjvm.range.begin);
+    const auto image = elf::LoadedImage::of(process.memory, libjvm);
     if (!image) {
       // Says so if the header's page is missing, even in part.
       process.memory.read<std::array<std::uint8_t, 4096>>(libjvm.range.begin);
