@@ -24,7 +24,7 @@ endif()
 if(VMCORE_FUZZ)
   # RapidJSON 1.1 has a template member that clang only accepts while it is unused.
   add_compile_options(-fsanitize=fuzzer-no-link -fdelayed-template-parsing
-                      -Wno-delayed-template-parsing-in-cxx20)
+                      -Wno-delayed-template-parsing-in-cxx20 -Wno-deprecated-declarations)
 endif()
 
 # GCC 12 reports a false overlap in std::string's operator+ (GCC bug 105329).

@@ -25,12 +25,12 @@ std::string name_java_site(const Frame& frame, Line line) {
   const std::size_t generated = std::min(frame.class_name.find("$$"), frame.class_name.size());
   const std::string owner =
       frame.class_name.substr(0, generated) + without_numbers(frame.class_name.substr(generated));
-  if (line == Line::left_out || !frame.line) return fmt::format("{}.{}", owner, frame.method);
-  // javac numbers the bodies of lambdas, and the line tells them apart as well.
-  const bool is_lambda = frame.method.starts_with("lambda$");
-  return fmt::format("{}.{}:{}", owner,
-                     is_lambda ? frame.method.substr(0, frame.method.rfind('$')) : frame.method,
-                     *frame.line);
+  // javac numbers the bodies of lambdas, each release in its own way.
+  const std::string method = frame.method.starts_with("lambda$")
+                                 ? frame.method.substr(0, frame.method.rfind('$'))
+                                 : frame.method;
+  if (line == Line::left_out || !frame.line) return fmt::format("{}.{}", owner, method);
+  return fmt::format("{}.{}:{}", owner, method, *frame.line);
 }
 
 std::string name_by_offset(const Frame& frame) {
@@ -120,6 +120,10 @@ CrashSignature sign_fatal_error(const Crash& crash, const JavaThread* thread) {
 std::string name_deadlocks(const CrashScene& scene) {
   std::set<std::string> sites;
   for (const Deadlock& deadlock : scene.deadlocks) {
+    // Those take a heap walk to find, which not every caller makes.
+    if (std::ranges::any_of(deadlock.threads,
+                            [&](std::size_t index) { return scene.threads[index].is_virtual; }))
+      continue;
     for (const std::size_t index : deadlock.threads) {
       const Frame* site = java_site(scene.threads[index]);
       // A thread that waits to enter a monitor is one bytecode further when interpreted.
@@ -134,7 +138,7 @@ std::string name_deadlocks(const CrashScene& scene) {
 CrashSignature crash_signature(const CrashScene& scene) {
   if (!scene.is_ending_known) return {"unknown", "the cause cannot be read"};
   if (!scene.crash) {
-    if (scene.deadlocks.empty()) return {"snapshot", "snapshot of a healthy process"};
+    if (name_deadlocks(scene).empty()) return {"snapshot", "snapshot of a healthy process"};
     return SignatureBuilder("snapshot", "snapshot").add(" of a ", name_deadlocks(scene)).result();
   }
   const Crash& crash = *scene.crash;

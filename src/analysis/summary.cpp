@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "vmcore/analysis/threads.hpp"
+#include "vmcore/base/text.hpp"
+
 namespace vmcore {
 namespace {
 
@@ -11,6 +14,39 @@ std::optional<std::uint64_t> max_heap_bytes(const Runtime& runtime) {
     if (flag.name == "MaxHeapSize" && bytes != nullptr) return *bytes;
   }
   return std::nullopt;
+}
+
+/// Adds the deadlocks that run through unmounted virtual threads, and those threads.
+void add_virtual_deadlocks(const Runtime& runtime, unsigned jobs, Summary& summary,
+                           Findings& findings) {
+  const std::vector<HistogramRow>& rows = summary.histogram->rows;
+  const auto row = std::ranges::find(rows, "java.lang.VirtualThread", [](const HistogramRow& each) {
+    return each.java_class->name;
+  });
+  if (row == rows.end()) return;
+  if (row->instances > kVirtualThreadsInSummary) {
+    findings.add({"virtual_threads_not_read", Severity::note, Address(),
+                  fmt::format("{} were not searched for deadlocks; `threads --virtual` does that",
+                              counted(row->instances, "virtual thread"))});
+    return;
+  }
+  const ThreadDump dump = dump_threads(runtime, {.with_virtual_threads = true}, jobs, findings);
+  CrashScene& scene = summary.scene;
+  for (Deadlock deadlock : dump.deadlocks) {
+    const auto is_unmounted = [&](std::size_t index) {
+      return dump.threads[index].is_virtual && dump.threads[index].carrier_id == 0;
+    };
+    if (std::ranges::none_of(deadlock.threads, is_unmounted)) continue;
+    for (std::size_t& index : deadlock.threads) {
+      const JavaThread& thread = dump.threads[index];
+      const auto known = thread.is_virtual
+                             ? scene.threads.end()
+                             : std::ranges::find(scene.threads, thread.object, &JavaThread::object);
+      index = known - scene.threads.begin();
+      if (known == scene.threads.end()) scene.threads.push_back(thread);
+    }
+    scene.deadlocks.push_back(std::move(deadlock));
+  }
 }
 
 }  // namespace
@@ -26,6 +62,7 @@ Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings) {
     summary.gc_in_progress = runtime.pause() != Pause::none;
     try {
       summary.histogram = histogram(runtime, jobs, findings);
+      add_virtual_deadlocks(runtime, jobs, summary, findings);
     } catch (const InputError& refusal) {
       // Nothing is wrong with such a dump, and the rest of the summary stands.
       if (std::string_view(refusal.kind()) != "unsupported_collector") throw;

@@ -60,7 +60,9 @@ class NativeCode::Walk {
     const Address inside = at_.is_return ? pc() - 1 : pc();
     const Image* image = code_.image_at(inside);
     if (image == nullptr && !at_.is_wild_jump) {
-      if (memory_.presence(inside) != Presence::unmapped) return false;
+      // Generated code ends the run. What was not dumped may be such code.
+      const Segment* segment = memory_.segment_at(inside);
+      if (segment != nullptr && (segment->executable || segment->data == nullptr)) return false;
       throw CorruptData(sp(), fmt::format("the frame at {} has no code at {}", sp(), pc()));
     }
     if (const auto signal = at_.is_return ? signal_frame_at(pc(), sp()) : std::nullopt) {

@@ -41,9 +41,8 @@ Address FieldEntry::address() const {
                                qualified_name()));
 }
 
-void FieldTable::add_type(TypeEntry type) {
-  const std::string name = type.name;
-  types_.try_emplace(name, std::move(type));
+void FieldTable::add_type(const TypeEntry& type) {
+  types_.try_emplace(type.name, type);
 }
 
 void FieldTable::add_field(FieldEntry field) {

@@ -45,6 +45,10 @@ std::string describe_place(const Crash& crash, const JavaThread& thread) {
   const Frame* top = thread.frames.empty() ? nullptr : &thread.frames.front();
   // The VM raises its own errors, so saying that they happened in it tells nothing.
   if (crash.kind != CrashKind::signal || top == nullptr || top->module.empty()) top = native;
+  if (top == nullptr && java != nullptr && java->approximate && java->kind == FrameKind::compiled) {
+    return fmt::format(" in compiled code, near {} or in a method inlined there",
+                       short_frame_name(*java));
+  }
   if (top == nullptr) return java != nullptr ? " at " + short_frame_name(*java) : "";
 
   std::string place = fmt::format(" in {}", module_name(*top));
@@ -73,10 +77,11 @@ std::string describe_deadlocks(const CrashScene& scene) {
 std::string describe_kill(const CrashScene& scene) {
   const Signal& signal = *scene.crash->signal;
   // A sender outside the process's container has no pid inside it.
-  return fmt::format(
-      "the process did not crash: {} killed it with {}{}",
-      signal.sender_pid != 0 ? fmt::format("process {}", signal.sender_pid) : "another process",
-      signal_name(signal.number), scene.deadlocks.empty() ? "" : "; " + describe_deadlocks(scene));
+  std::string sender = signal.code > 0 ? "the kernel" : "another process";
+  if (signal.sender_pid != 0) sender = fmt::format("process {}", signal.sender_pid);
+  return fmt::format("the process did not crash: {} killed it with {}{}", sender,
+                     signal_name(signal.number),
+                     scene.deadlocks.empty() ? "" : "; " + describe_deadlocks(scene));
 }
 
 }  // namespace

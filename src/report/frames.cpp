@@ -12,6 +12,9 @@ NamedValue as_named_value(const FrameValue& value) {
 }
 
 void write_wait_line(TextWriter& text, const LockWait& wait) {
+  if (wait.initializing != nullptr)
+    return text.tabbed_line("- waiting on the Class initialization monitor for {}",
+                            wait.initializing->name);
   constexpr std::array kPhrases{"waiting to lock", "waiting to re-lock in wait()", "waiting on",
                                 "parking to wait for "};
   text.tabbed_line("- {} {}", kPhrases.at(static_cast<std::size_t>(wait.kind)),

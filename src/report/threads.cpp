@@ -13,7 +13,9 @@ namespace {
 
 std::string_view activity_of(const JavaThread& thread) {
   if (thread.state == "BLOCKED") return "waiting for monitor entry";
-  if (thread.state_detail == "on object monitor") return "in Object.wait()";
+  if (thread.state_detail == "on object monitor" ||
+      (thread.waiting_for && thread.waiting_for->initializing != nullptr))
+    return "in Object.wait()";
   return thread.state_detail.empty() ? "runnable" : "waiting on condition";
 }
 

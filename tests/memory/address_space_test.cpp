@@ -128,9 +128,10 @@ TEST(AddressSpace, AWildSizeFaultsWithoutAllocating) {
 }
 
 TEST(AddressSpace, AStringMaySpanSegmentsUpToItsLimit) {
-  const AddressSpace memory({{{Address(8), Address(10)}, Presence::in_core, backing_bytes() + 'a'},
-                             {{Address(10), Address(11)}, Presence::in_core, backing_bytes() + 'x'},
-                             {{Address(11), Address(12)}, Presence::in_core, backing_bytes()}});
+  const AddressSpace memory(
+      {{{Address(8), Address(10)}, Presence::in_core, &backing_bytes()[std::size_t{'a'}]},
+       {{Address(10), Address(11)}, Presence::in_core, &backing_bytes()[std::size_t{'x'}]},
+       {{Address(11), Address(12)}, Presence::in_core, backing_bytes()}});
   EXPECT_EQ(memory.c_string(Address(8), 3), "abx");
   EXPECT_THROW(memory.c_string(Address(8), 2), CorruptData);
 }

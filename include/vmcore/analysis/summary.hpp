@@ -7,6 +7,9 @@
 
 namespace vmcore {
 
+/// With more than this, a summary leaves the virtual threads' stacks unread.
+inline constexpr std::uint64_t kVirtualThreadsInSummary = 20000;
+
 struct Summary {
   const Process* process = nullptr;
   VmInfo vm;

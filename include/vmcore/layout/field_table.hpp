@@ -62,7 +62,7 @@ class FieldTable {
   using Constants = std::map<std::string, ConstantEntry, std::less<>>;
 
   // The first entry of a name stands.
-  void add_type(TypeEntry type);
+  void add_type(const TypeEntry& type);
   void add_field(FieldEntry field);
   void add_constant(std::string name, ConstantEntry constant);
 

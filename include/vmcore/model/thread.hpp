@@ -27,6 +27,7 @@ struct LockWait {
   Address monitor;            ///< the VM's own record of it; null for a parked thread
   std::int64_t owner_id = 0;  ///< the Java id of the thread that holds it; zero if none is known
   std::optional<std::string> owner_name;
+  const JavaClass* initializing = nullptr;  ///< if it waits for another thread to initialize this
 };
 
 /// The virtual thread that a carrier is running.

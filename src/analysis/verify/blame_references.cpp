@@ -131,6 +131,13 @@ class Blamer {
     }
     wound.message =
         fmt::format("{} refers to {}, which {}", place, suspect.target, what_is_wrong(suspect));
+    // A stale object that shows through may hide the real target.
+    if (const auto cover = walked_object_at(evidence_, suspect.target);
+        cover && cover->address != suspect.target) {
+      if (const auto excuse =
+              evidence_.heap->excuse_for({cover->address, cover->address + cover->bytes}))
+        excuse->apply(wound);
+    }
     return wound;
   }
 

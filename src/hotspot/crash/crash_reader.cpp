@@ -19,7 +19,10 @@ bool dumps_core(int signal) {
 }
 
 Crash crash_by_signal(const Process& process, const Signal& signal, const OsThread* thread) {
-  if (signal.code <= 0 && signal.sender_pid != process.pid) {
+  // A CPU limit or a terminal's quit key hits whichever thread happens to run.
+  const bool is_from_system =
+      signal.code == SI_KERNEL && (signal.number == SIGXCPU || signal.number == SIGQUIT);
+  if (is_from_system || (signal.code <= 0 && signal.sender_pid != process.pid)) {
     return {.kind = CrashKind::killed, .signal = signal};
   }
   Crash crash{.kind = CrashKind::signal, .signal = signal, .os_thread = thread};

@@ -1,10 +1,9 @@
 #include "hotspot/gc/excuses.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
-#include "hotspot/gc/object_decoder.hpp"
 #include "vmcore/model/crash.hpp"
+#include "vmcore/model/thread.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -22,61 +21,104 @@ Address crashed_stack_pointer(const Vm& vm) {
   return sp;
 }
 
+/// The thread's registers, then the words of the VM's frames on its stack.
+std::vector<Address> words_in_hand(const Vm& vm, const ThreadRecord& record) {
+  constexpr std::uint64_t kMostStackBytes = 64U << 10;
+  const Registers& registers = record.os_thread->registers;
+  std::vector<Address> words(registers.general.begin(), registers.general.end());
+  const Address end = std::min(record.last_java_sp, registers.sp + kMostStackBytes);
+  for (Address slot = registers.sp; slot < end; slot += kWord) {
+    words.push_back(vm.memory().try_read<Address>(slot).value_or(Address()));
+  }
+  return words;
+}
+
 }  // namespace
 
 std::vector<ThreadRecord> busy_threads(const Vm& vm) {
-  const Capability fields = vm.capability("allocation_buffers");
-  const Member last_java_sp{fields.member("JavaThread::_anchor").offset +
-                            fields.member("JavaFrameAnchor::_last_Java_sp").offset};
   const Address crashed = crashed_stack_pointer(vm);
   std::vector<ThreadRecord> busy;
   for (const ThreadRecord& record : vm.thread_list()) {
     // A compiler thread is often in the VM, but no Java code sent it there.
-    const bool serves_java =
-        record.in_vm &&
-        vm.memory().try_read<Address>(record.thread.address_of(last_java_sp)) != Address();
-    if ((record.in_java || serves_java) && !record.stack.contains(crashed)) busy.push_back(record);
+    const bool is_running = record.in_java || (record.in_vm && record.last_java_sp);
+    if (is_running && !record.stack.contains(crashed)) busy.push_back(record);
   }
   return busy;
 }
 
 Excuses::Excuses(const Vm& vm, const HeapPlan& plan) : vm_(vm), plan_(plan) {
-  std::unordered_set<Address> busy;
-  std::unordered_set<Address> in_vm;
   for (const ThreadRecord& record : busy_threads(vm)) {
-    busy.insert(record.thread.address());
-    if (record.in_vm) in_vm.insert(record.thread.address());
+    busy_.insert(record.thread.address());
+    any_in_vm_ |= record.in_vm;
+    if (record.os_thread == nullptr) {
+      lacks_registers_ = true;
+      continue;
+    }
+    // A thread that is building an object has its address at hand.
+    for (const Address word : words_in_hand(vm, record)) {
+      const AllocationBuffer* buffer = buffer_holding(word);
+      // Java code builds objects only in its own buffer.
+      if (buffer != nullptr ? buffer->thread == record.thread.address()
+                            : record.in_vm && vm.is_in_heap(word)) {
+        (buffer != nullptr ? held_in_buffers_ : held_elsewhere_).insert(word);
+      }
+    }
   }
-  any_busy_ = !busy.empty();
-  any_in_vm_ = !in_vm.empty();
-  for (const AllocationBuffer& buffer : plan.buffers) {
-    if (busy.contains(buffer.thread)) busy_buffers_.push_back(buffer);
-    in_vm.erase(buffer.thread);
+  // Only a thread that Java calls runnable can be waiting for memory. The stacks of the many
+  // others are left alone, since their stale words would excuse real damage.
+  std::set<Address> runnable;
+  Findings reported_elsewhere;
+  reported_elsewhere.attempt("the threads", [&] {
+    for (const JavaThread& thread : vm.threads().platform_threads({}, 1, reported_elsewhere)) {
+      if (thread.state == "RUNNABLE") runnable.insert(thread.address);
+    }
+  });
+  for (const ThreadRecord& record : vm.thread_list()) {
+    if (record.is_blocked && record.os_thread != nullptr &&
+        runnable.contains(record.thread.address())) {
+      find_granted_blocks(words_in_hand(vm, record));
+    }
   }
-  any_between_buffers_ = !in_vm.empty();
 }
 
-/// The VM clears a new object's body first, and writes its header last.
-bool Excuses::is_being_cleared(const Space& space, Address address) const {
-  const auto body =
-      vm_.memory().try_read<std::array<std::uint64_t, 16>>(address + HeaderFormat::kLongest);
-  return space.packing == Packing::humongous ||
-         (body && std::ranges::all_of(*body, [](std::uint64_t word) { return word == 0; }));
+/// A collection ends by allocating for the thread that asked for it, which has yet to wake. The
+/// request is on that thread's stack: a size in words, then the address.
+void Excuses::find_granted_blocks(const std::vector<Address>& words) {
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const auto space = std::ranges::upper_bound(plan_.spaces, words[i], {}, &Space::end);
+    const std::uint64_t size = words[i - 1].value();
+    if (space == plan_.spaces.end() || !space->used().contains(words[i]) || size < 2 ||
+        size > Limits::kHeapBytes)
+      continue;
+    const AddressRange block{words[i], words[i] + size * kWord};
+    const bool fits = space->packing == Packing::humongous ? block.begin == space->start
+                                                           : block.end <= space->top;
+    if (fits && granted_.size() < Limits::kFindings) granted_.push_back(block);
+  }
 }
 
-/// An allocation moves a top first, so for a moment the objects of an earlier age show through.
+const AllocationBuffer* Excuses::buffer_holding(Address address) const {
+  const auto found = std::ranges::upper_bound(plan_.buffers, address, {}, &AllocationBuffer::top);
+  return found != plan_.buffers.end() && found->start <= address ? &*found : nullptr;
+}
+
+/// An allocation moves a top first, so for a while the objects of an earlier age show through,
+/// from the new object's address on.
 bool Excuses::is_half_built(const Space& space, AddressRange extent) const {
-  constexpr std::uint64_t kNearTopBytes = 64U << 10;
-  const auto holding = [&](const std::vector<AllocationBuffer>& buffers) {
-    const auto found = std::ranges::upper_bound(buffers, extent.begin, {}, &AllocationBuffer::top);
-    return found != buffers.end() && found->start <= extent.begin ? &*found : nullptr;
+  const auto held_from = [&](const std::set<Address>& held, Address start) {
+    const auto first = held.lower_bound(start);
+    return lacks_registers_ || (first != held.end() && *first < extent.end);
   };
-  if (const AllocationBuffer* buffer = holding(busy_buffers_)) {
-    return buffer->top <= extent.end + kNearTopBytes || is_being_cleared(space, extent.begin);
+  if (const AllocationBuffer* buffer = buffer_holding(extent.begin)) {
+    return busy_.contains(buffer->thread) &&
+           (extent.end >= buffer->top || held_from(held_in_buffers_, buffer->start));
   }
-  if (!any_busy_ || holding(plan_.buffers) != nullptr) return false;
-  return extent.end == space.top || (any_between_buffers_ && space.kind == "eden") ||
-         (any_in_vm_ && is_being_cleared(space, extent.begin));
+  const auto overlaps = [&](AddressRange block) {
+    return block.begin < extent.end && extent.begin < block.end;
+  };
+  return std::ranges::any_of(granted_, overlaps) || (!busy_.empty() && extent.end == space.top) ||
+         (any_in_vm_ &&
+          (space.packing == Packing::humongous || held_from(held_elsewhere_, space.start)));
 }
 
 std::optional<Excuse> Excuses::at(const Space& space, AddressRange extent) const {

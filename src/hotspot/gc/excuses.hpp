@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "hotspot/gc/heap_plan.hpp"
 #include "hotspot/vm.hpp"
 #include "hotspot/vm/thread_list.hpp"
@@ -18,15 +20,19 @@ class Excuses {
   std::optional<Excuse> at(const Space& space, AddressRange extent) const;
 
  private:
-  bool is_being_cleared(const Space& space, Address address) const;
+  const AllocationBuffer* buffer_holding(Address address) const;
+  void find_granted_blocks(const std::vector<Address>& words);
   bool is_half_built(const Space& space, AddressRange extent) const;
 
   const Vm& vm_;
   const HeapPlan& plan_;
-  std::vector<AllocationBuffer> busy_buffers_;
-  bool any_busy_ = false;
+  std::set<Address> busy_;
+  // The heap addresses at which a busy thread may be building an object.
+  std::set<Address> held_in_buffers_;
+  std::set<Address> held_elsewhere_;
+  std::vector<AddressRange> granted_;
   bool any_in_vm_ = false;
-  bool any_between_buffers_ = false;
+  bool lacks_registers_ = false;
 };
 
 }  // namespace vmcore::hotspot

@@ -17,7 +17,7 @@ std::uint64_t ObjectFinder::free_chunk_bytes(Address address) const {
   const auto [first, second] = memory_.try_read<std::array<std::uint64_t, 2>>(address).value_or(
       std::array<std::uint64_t, 2>());
   const bool is_free =
-      has_narrow_references_ ? (first & kFreeMarkMask) == kFreeMark : (second & 7) == 1;
+      has_narrow_references_ ? (first & kFreeMarkMask) == kFreeMark : (second & 1) != 0;
   const std::uint64_t words = has_narrow_references_ ? first >> 8 : first;
   return is_free && words >= smallest_block_ / kWord && words <= Limits::kHeapBytes / kWord
              ? words * kWord

@@ -41,6 +41,11 @@ class HotspotThreads final : public ThreadReader {
       Findings damage;
       stacks.read_platform(record, thread, damage);
       damage.attempt("what it waits for", [&] { read_wait(record, monitors, thread); });
+      if (thread.frames.empty() && thread.broken_because.empty() &&
+          thread.state.ends_with("WAITING")) {
+        thread.broken_because = "it waits in Java code, but has no frame anchor";
+        damage.add({"broken_stack", Severity::inconclusive, thread.address, thread.broken_because});
+      }
       // Between virtual threads, a carrier runs a continuation under its own name.
       if (!thread.mounted) {
         for (Frame& frame : thread.frames) frame.in_virtual_thread = false;
@@ -80,6 +85,23 @@ class HotspotThreads final : public ThreadReader {
 
  private:
   const ThreadObjects& objects() const { return objects_.make(vm_); }
+
+  using InitLocks = std::unordered_map<Address, const JavaClass*>;
+
+  const InitLocks& init_locks() const {
+    return init_locks_.get([&] {
+      auto locks = std::make_unique<InitLocks>();
+      for (const JavaClass& each : vm_.classes()) {
+        Findings costs_only_the_name;
+        costs_only_the_name.attempt("a class", [&] {
+          for (const Slot& slot : vm_.class_slots(each, SlotState::slots)) {
+            if (slot.name == "init_lock" && slot.referent) locks->emplace(slot.referent, &each);
+          }
+        });
+      }
+      return locks;
+    });
+  }
 
   bool is_at_rest(const ThreadRecord& record) const {
     return !record.in_java && !record.in_vm && vm_.pause() == Pause::none;
@@ -150,6 +172,12 @@ class HotspotThreads final : public ThreadReader {
   void read_wait(const ThreadRecord& record, const Monitors& monitors, JavaThread& thread) const {
     thread.waiting_for = monitors.awaited_by(record, thread.state == "BLOCKED");
     mark_awaited_monitors(thread);
+    // Only the VM makes a thread wait on a monitor while Java still calls it runnable.
+    if (thread.waiting_for && thread.waiting_for->kind == WaitKind::object_wait &&
+        thread.state == "RUNNABLE") {
+      const auto found = init_locks().find(thread.waiting_for->object);
+      if (found != init_locks().end()) thread.waiting_for->initializing = found->second;
+    }
     if (!thread.waiting_for && thread.state_detail == "parking") {
       thread.waiting_for = objects().park_blocker(
           Object(vm_, thread.mounted ? thread.mounted->object : thread.object));
@@ -201,6 +229,7 @@ class HotspotThreads final : public ThreadReader {
   elf::NativeCode native_code_;
   std::vector<ThreadRecord> records_;
   Lazy<ThreadObjects> objects_;
+  Lazy<InitLocks> init_locks_;
 };
 
 }  // namespace

@@ -27,9 +27,14 @@ class TopFrameSearch {
     } else if (in_leaf_call()) {
       return true;
     }
-    return by_scanning() || (owns_complete_frame() && attempt(as_interpreted()));
+    if (by_scanning() || (!own_ && owns_complete_frame() && attempt(as_interpreted()))) return true;
+    if (own_ && best_.empty()) best_.push_back(*own_);
+    mark_newest_approximate(best_);
+    return false;
   }
 
+  /// Whether the newest method's caller was not where its frame says, so that some may be missing.
+  bool passed_own_frame() const { return passed_own_frame_; }
   PhysicalFrames take_frames() { return std::move(best_); }
 
  private:
@@ -122,8 +127,8 @@ class TopFrameSearch {
         (code_byte(here_.pc - 1) == kPushFp && ((next | 0x200) & 0xffffff) == kSubtractFromSp);
     // A method's call to interpreted code passes through a stub at its own end, which has no frame.
     const Address stubs = own->blob->address + method_field(*own->blob, "nmethod::_stub_offset");
-    if (nothing_pushed && attempt(before_push(), here_.pc < stubs ? own : std::nullopt))
-      return true;
+    if (here_.pc < stubs) own_ = own;
+    if (nothing_pushed && attempt(before_push(), own_)) return true;
     if (only_fp_pushed && attempt(linked(here_.sp), own)) return true;
     return attempt(here_) || attempt(linked(here_.sp), own);
   }
@@ -153,10 +158,16 @@ class TopFrameSearch {
     const Address end = std::min(thread_.stack.end, here_.sp + StackLimits::kScannedWords * kWord);
     for (Address slot = here_.sp; slot < end; slot += kWord) {
       // All above here belongs to the interpreted frame that the register points to.
-      if (slot == here_.fp && is_interpreted(slot) && attempt(as_interpreted())) return true;
+      if (slot == here_.fp && is_interpreted(slot) && attempt(as_interpreted(), own_)) {
+        passed_own_frame_ = own_.has_value();
+        return true;
+      }
       const Address pc = word(slot);
       if (!walker_.code().contains(pc)) continue;
-      if (attempt(linked(slot - kWord)) || attempt({slot + kWord, here_.fp, pc})) return true;
+      if (attempt(linked(slot - kWord), own_) || attempt({slot + kWord, here_.fp, pc}, own_)) {
+        passed_own_frame_ = own_ && slot - here_.sp >= own_->blob->frame_bytes + kCallAlignment;
+        return true;
+      }
     }
     return false;
   }
@@ -214,6 +225,8 @@ class TopFrameSearch {
   const ThreadRecord& thread_;
   const Registers& registers_;
   FramePosition here_;
+  std::optional<PhysicalFrame> own_;  // the compiled method that the pc is in
+  bool passed_own_frame_ = false;
   std::uint64_t guesses_ = 0;
   PhysicalFrames best_;
 };
@@ -231,6 +244,13 @@ void walk_running_thread(StackWalker& walker, const ThreadRecord& thread,
   TopFrameSearch search(walker, thread, registers);
   const bool found = search.run();
   frames = search.take_frames();
+  if (search.passed_own_frame()) {
+    throw CorruptData(
+        registers.sp,
+        fmt::format(
+            "its newest frame, at {}, has lost its return address; callers may be missing below it",
+            registers.sp));
+  }
   if (found) return;
   throw CorruptData(registers.sp, fmt::format("it was running at {}, and no frame near {} leads to "
                                               "the start of its stack",

@@ -70,6 +70,9 @@ ThreadList::ThreadList(const Vm& vm) {
   const Member stack_base = fields.member("JavaThread::_stack_base");
   const Member stack_size = fields.member("JavaThread::_stack_size");
   const Member thread_state = fields.member("JavaThread::_thread_state");
+  const Member anchor = fields.member("JavaThread::_anchor");
+  const Member last_java_sp = fields.member("JavaFrameAnchor::_last_Java_sp");
+  const std::int64_t blocked = fields.constant("_thread_blocked");
   const std::int64_t in_java = fields.constant("_thread_in_Java");
   const std::int64_t in_vm = fields.constant("_thread_in_vm");
   const std::optional<Member> pthread_id =
@@ -82,6 +85,8 @@ ThreadList::ThreadList(const Vm& vm) {
       const std::int64_t state = thread.integer(thread_state) & ~1;
       ThreadRecord& record = threads_.emplace_back(ThreadRecord{
           thread, 0, {base - thread.integer(stack_size), base}, state == in_java, state == in_vm});
+      record.is_blocked = state == blocked;
+      record.last_java_sp = thread.embedded(anchor).pointer(last_java_sp);
       if (const StructPtr os = thread.follow(os_thread)) {
         record.tid = static_cast<std::int32_t>(os.integer(thread_id));
         record.os_thread =

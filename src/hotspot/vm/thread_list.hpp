@@ -14,6 +14,9 @@ struct ThreadRecord {
   bool in_java = false;                 ///< running Java code
   bool in_vm = false;                   ///< running the VM's code, and not blocked there
   const OsThread* os_thread = nullptr;  ///< its registers, if the core has them
+  bool is_blocked = false;              ///< waiting inside the VM
+  Address last_java_sp;  ///< where its Java frames end and the VM's begin; null if there is no such
+                         ///< place
 };
 
 class ThreadList {
