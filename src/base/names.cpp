@@ -20,15 +20,22 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+/// Swapping two neighbours, the commonest slip, counts as one edit.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
+  std::vector<std::size_t> above = row;
+  std::vector<std::size_t> two_above = row;
+  for (std::size_t line = 0; line < from.size(); ++line) {
+    two_above.swap(above);
+    above.swap(row);
+    row[0] = line + 1;
     for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
-      diagonal = row[i];
-      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
+      row[i] = std::min(
+          {above[i - 1] + (from[line] == to[i - 1] ? 0 : 1), above[i] + 1, row[i - 1] + 1});
+      if (line > 0 && i > 1 && from[line] == to[i - 2] && from[line - 1] == to[i - 1]) {
+        row[i] = std::min(row[i], two_above[i - 2] + 1);
+      }
     }
   }
   return row.back();

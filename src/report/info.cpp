@@ -38,10 +38,8 @@ std::vector<Setting> changed_flags(const Info& info) {
 }  // namespace
 
 void add_identity_rows(Table& table, const Process& process, const VmInfo& vm) {
-  table.row(
-      {"Process",
-       fmt::format("{}, pid {}{}", process.name.empty() ? "unnamed" : process.name, process.pid,
-                   process.signal ? ", last signal " + signal_name(process.signal->number) : "")});
+  table.row({"Process", fmt::format("{}, pid {}", process.name.empty() ? "unnamed" : process.name,
+                                    process.pid)});
   table.row({"VM", fmt::format("{} {} (Java {}), {} collector", vm.name, vm.version, vm.major,
                                vm.collector)});
 }

@@ -51,7 +51,6 @@ def reported_rows(histogram):
 def take(jvm, core):
     with jvm:
         histogram = jvm.jcmd.histogram()
-        jvm.rest()
         return Snapshot(jvm.dump(core), jvm.jdk, jvm.facts, histogram)
 
 
@@ -73,6 +72,5 @@ def take_shop(jdk, case, core):
     with Jvm(jdk, "Shop", case.flags, ["two words"], case.ending) as jvm:
         flags, properties, counters = jvm.jcmd.flags(), jvm.jcmd.properties(), jvm.jcmd.counters()
         histogram = histogram_with_open_buffers(jvm)
-        jvm.rest()
         return ShopSnapshot(jvm.dump(core), jdk, jvm.facts, histogram, case, jvm.jvm_args,
                             flags, properties, counters)

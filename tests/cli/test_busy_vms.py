@@ -20,7 +20,7 @@ def orders_counted(histogram):
 def test_allocating_and_locking_threads(jdk, scratch, pytestconfig):
     for collector in collectors_of(jdk) * pytestconfig.getoption("moments"):
         with Jvm(jdk, "Churn", [COLLECTORS[collector]]) as jvm:
-            core = jvm.dump(scratch / "core")
+            core = jvm.dump(scratch / "core", at_rest=False)
         result = answer("verify", core, status=EITHER)
         assert all(finding["severity"] == "inconclusive" for finding in result["findings"])
         histogram = answer("histogram", core, status=EITHER)
@@ -35,7 +35,7 @@ def test_a_collection_in_progress_is_said_and_is_no_corruption(jdk, flags, scrat
     # The loop spends nearly all its time collecting, but not quite all.
     for _ in range(20):
         with Jvm(jdk, "Churn", flags, ["gc"]) as jvm:
-            core = jvm.dump(scratch / "core")
+            core = jvm.dump(scratch / "core", at_rest=False)
         summary = answer("summary", core, status=EITHER)
         if summary["heap"]["gc_in_progress"]:
             break

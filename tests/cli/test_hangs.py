@@ -11,7 +11,6 @@ from wounds import address, vm_offset
 
 def at_rest(jdk, program, core):
     with Jvm(jdk, program) as jvm:
-        jvm.rest()
         return jvm.dump(core)
 
 

@@ -34,6 +34,7 @@ def test_waiting_threads(jdk, scratch):
     core = scratch / "core"
     args = [str(compiled_library(jdk, "faults")), "waiting"]
     with Jvm(jdk, "Faults", args=args, ending=Ending.GCORE) as jvm:
+        jvm.rest()
         live = jvm.jcmd.run("Thread.print")
         jvm.dump(core)
     plain, mixed = stacks(core), stacks(core, "--mixed")
@@ -61,7 +62,10 @@ def test_waiting_threads(jdk, scratch):
     others = [thread for thread in threads if thread["name"] not in plain]
     assert "VM Thread" in by_name(others)
     for thread in others:
-        assert [int(frame["pc"], 16) for frame in thread["frames"]] == traces[thread["tid"]]
+        ours, theirs = [int(frame["pc"], 16) for frame in thread["frames"]], traces[thread["tid"]]
+        # Where JDK 8's launcher has debug information, gdb adds a frame for a tail call.
+        assert in_order(ours, theirs)
+        assert len(theirs) - len(ours) <= (1 if jdk.major == 8 else 0)
         # JDK 8 prints names of its own for the collector's threads.
         if jdk.major > 8 and thread["tid"] in live_names:
             assert thread["name"] == live_names[thread["tid"]]

@@ -232,7 +232,7 @@ CALLERS = {
 def check_running(jdk, flags, scratch):
     with Jvm(jdk, "Running", [*PREDICTABLE_JIT, *flags], [str(RUNNERS)]) as jvm:
         jvm.ask("spin")
-        core = jvm.dump(scratch / "core")
+        core = jvm.dump(scratch / "core", at_rest=False)
     document = answer("threads", core, "--locals")
     runners = [each for each in document["threads"] if each["name"].startswith("runner-")]
     assert len(runners) == RUNNERS

@@ -220,7 +220,6 @@ def test_jni_code_overruns_an_array_and_a_handle(jdk, scratch):
     arguments = [str(compiled_library(jdk, "overrun")), "x" * 32 + spill]
     with Jvm(jdk, "Overrun", ["-XX:+UseSerialGC", "-Xint"], arguments) as jvm:
         jvm.ask("overrun")
-        jvm.rest()
         core = jvm.dump(scratch / "core")
     buffer = static_value(core, "fixture.Overrun", "buffer")
     finding = only_finding(core)

@@ -1,8 +1,24 @@
 #include "hotspot/crash/thread_records.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 namespace vmcore::hotspot {
+
+namespace {
+
+/// Such as "VM Thread", "GC Thread#0" or "Gang worker#1 (Parallel GC Threads)".
+bool is_like_thread_name(std::string_view text) {
+  constexpr std::size_t kShortest = 5;
+  const auto is_usual = [](unsigned char each) {
+    return std::isalnum(each) != 0 ||
+           std::string_view(" #()-_").find(static_cast<char>(each)) != std::string_view::npos;
+  };
+  return text.size() >= kShortest && text[0] >= 'A' && text[0] <= 'Z' &&
+         std::ranges::all_of(text, is_usual);
+}
+
+}  // namespace
 
 ThreadRecords::ThreadRecords(const Vm& vm) : process_(vm.process()) {
   const Capability fields = vm.capability("vm_threads");
@@ -37,10 +53,7 @@ std::string ThreadRecords::name_of(const OsThread& thread) const {
     const Address text = memory.try_read<Address>(*record + name_.offset).value_or(Address());
     const std::string_view bytes = as_text(memory.view(text)).substr(0, kLongestName);
     const std::string_view name = bytes.substr(0, bytes.find('\0'));
-    const auto is_printable = [](char each) { return each >= ' ' && each <= '~'; };
-    if (name.size() < bytes.size() && std::ranges::all_of(name, is_printable)) {
-      return std::string(name);
-    }
+    if (name.size() < bytes.size() && is_like_thread_name(name)) return std::string(name);
   }
   return {};
 }

@@ -1,5 +1,7 @@
 #include "hotspot/vm/identity.hpp"
 
+#include <charconv>
+
 #include "hotspot/gc/collectors.hpp"
 #include "vmcore/base/chain_guard.hpp"
 
@@ -11,10 +13,11 @@ VmInfo read_vm_info(const Vm& vm) {
   VmInfo info{.name = "HotSpot"};
   vm.findings().attempt("the VM's version", [&] {
     const Capability fields = vm.capability("version");
-    info.major = static_cast<int>(
-        fields.static_integer("Abstract_VM_Version::_vm_major_version") -
-        (fields.has("Abstract_VM_Version::_vm_security_version") ? 0 : kOldNumberingLead));
     info.version = fields.static_c_string("Abstract_VM_Version::_s_vm_release");
+    // The VM's own number is parsed from this text too, but only once it has started.
+    std::from_chars(info.version.data(), info.version.data() + info.version.size(), info.major);
+    if (info.major <= 0) throw CorruptData(Address(), "it starts with no number");
+    if (!fields.has("Abstract_VM_Version::_vm_security_version")) info.major -= kOldNumberingLead;
     info.build = fields.static_c_string("Abstract_VM_Version::_s_internal_vm_info_string");
     if (const std::size_t end = info.build.find(" ("); end != std::string::npos) {
       info.name = info.build.substr(0, end);
