@@ -4,11 +4,16 @@ import re
 
 import pytest
 
-from analyzer import USAGE, answer, refusal, run, static_value, text
+from analyzer import COMPLETE, PARTIAL, USAGE, answer, refusal, run, static_value, text
 
 COMMANDS = ["summary", "info", "structs", "field", "classes", "loaders", "class", "histogram",
-            "heap", "objects", "inspect", "whatis", "memory", "find"]
+            "heap", "objects", "inspect", "whatis", "memory", "find", "threads", "verify", "triage"]
 TERMINAL_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def status_of(sample, command):
+    """JDK 8 leaves its counters out of the core."""
+    return PARTIAL if command == "info" and sample.jdk.major == 8 else COMPLETE
 
 
 def test_help_lists_every_command():
@@ -77,7 +82,7 @@ def test_logs_stay_off_standard_output(sample):
     (["find", "needle-2"], "needle-20000-Ω"),
 ], ids=lambda value: value[0] if isinstance(value, list) else "")
 def test_text_shows_the_answer(sample, args, expected):
-    assert expected in text(args[0], sample.core, *args[1:])
+    assert expected in text(args[0], sample.core, *args[1:], status=status_of(sample, args[0]))
 
 
 def test_text_from_the_core_cannot_drive_the_terminal(sample):
@@ -86,4 +91,5 @@ def test_text_from_the_core_cannot_drive_the_terminal(sample):
         output = text(command, sample.core, *args)
         assert "hostile" in output
         assert not TERMINAL_CONTROLS.search(output)
-    assert not TERMINAL_CONTROLS.search(text("info", sample.core))
+    info = text("info", sample.core, status=status_of(sample, "info"))
+    assert not TERMINAL_CONTROLS.search(info)
