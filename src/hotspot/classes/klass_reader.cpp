@@ -30,7 +30,8 @@ KlassReader::KlassReader(const Vm& vm, const Capability& fields)
       pool_holder_(fields.member("ConstantPool::_pool_holder")),
       state_{fields.member("InstanceKlass::_init_state").offset, 1},
       loaded_state_(fields.constant("InstanceKlass::loaded")),
-      names_anonymous_by_hash_(fields.type_of("Klass::_java_mirror") == "oop"),
+      names_anonymous_by_hash_(vm.vm().major <
+                               fields.constant("Quirk::anonymous_names_hold_address_since")),
       hash_shift_(fields.constant("markWord::hash_shift") & 63) {}
 
 JavaClass KlassReader::read(Address klass) const {
