@@ -121,7 +121,7 @@ Address SpaceWalker::scan(Address cursor, Address stop, const RegionMarks* marks
 
 Address SpaceWalker::step(Address cursor, Address bound) {
   if (const std::uint64_t free = finder_.free_chunk_bytes(cursor);
-      free != 0 && free <= bound - cursor) {
+      free != 0 && free <= bound - cursor && !is_inside_object(cursor, bound)) {
     free_bytes_ += free;
     return cursor + free;
   }
@@ -143,17 +143,34 @@ Address SpaceWalker::step(Address cursor, Address bound) {
   return cursor + block;
 }
 
+/// After an array with a wrong length, the middle of an object can pass for a free chunk. Then
+/// objects run from inside the array to beyond the chunk's start.
+bool SpaceWalker::is_inside_object(Address chunk, Address bound) const {
+  constexpr std::uint64_t kLookBackBytes = 256;
+  constexpr unsigned kChain = 16;
+  if (!last_is_array() || pause_ != Pause::none) return false;
+  const HeapObject& array = batch_[count_ - 1];
+  if (array.address + array.bytes != chunk || array.bytes < kLargeObjectBytes ||
+      vm_.classes()[array.class_id].element_kind == JavaKind::int32)
+    return false;
+  const Address first = finder_.find({chunk - kLookBackBytes, chunk}, bound, kChain);
+  // Numbers pass for free chunks too easily to count as evidence.
+  return first < chunk && objects_.decode(first);
+}
+
 Address SpaceWalker::resume_after(Address damage, Address stop, Address bound) {
   constexpr unsigned kConvincingChain = 3;
   const Address next =
       finder_.find({damage + objects_.format().alignment, stop}, bound, kConvincingChain);
   // The fault may lie with the array before: then objects inside it lead to the same place.
-  if (last_is_array() && pause_ == Pause::none &&
-      batch_[count_ - 1].address + finder_.block_bytes(batch_[count_ - 1].bytes) == damage) {
+  if (last_is_array() && pause_ == Pause::none) {
+    const HeapObject array = batch_[count_ - 1];
     if (const Address swallowed = retract_overlong_array(next)) return swallowed;
     // No object is this small, so it is the rest of the array.
-    if (next - damage < objects_.format().smallest_object() && next != stop)
+    if (array.address + array.bytes == damage &&
+        next - damage < objects_.format().smallest_object() && next != stop) {
       damage = batch_[--count_].address;
+    }
   }
   skip_({damage, next});
   return next;

@@ -36,6 +36,7 @@ class SpaceWalker {
   Address resume_after(Address damage, Address stop, Address bound);
   Address retract_overlong_array(Address goal);
 
+  bool is_inside_object(Address chunk, Address bound) const;
   bool last_is_array() const;
   void make_room();
 
