@@ -1,5 +1,6 @@
 """summary: why the process ended, against the hs_err log and crashes known by construction."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -10,7 +11,7 @@ import pytest
 from analyzer import COMPLETE, PARTIAL, answer, by_name, text
 from corekit import elf
 from corekit.dumping import Ending
-from corekit.errors import run_tool
+from corekit.errors import FixtureError, run_tool
 from faults import FAULTS, die, die_at_start, in_order, line_after, names
 
 SCREEN_LINES = 40
@@ -194,7 +195,13 @@ def test_native_memory_runs_out(need_jdk, scratch):
     """The VM leaves no core for this, so one is taken while it reports."""
     flags = ["-XX:OnError=kill -ABRT %p", "-Xint"]  # a compiler would run out first
     # Under the fixture's memory limit, JDK 25 does not end.
-    death = die(need_jdk("8"), "native_memory", scratch / "core", flags)
+    for _ in range(8):
+        # With its memory gone, the VM cannot always start the command that takes the core.
+        with contextlib.suppress(FixtureError):
+            death = die(need_jdk("8"), "native_memory", scratch / "core", flags)
+            break
+    else:
+        pytest.skip("the VM never managed to run its OnError command")
     crash = summarize(death.core)[1]["crash"]
     assert crash["kind"] == "out_of_memory"
     # Any thread may be the first that malloc refuses.

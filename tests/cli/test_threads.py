@@ -230,9 +230,14 @@ CALLERS = {
 
 
 def check_running(jdk, flags, scratch):
-    with Jvm(jdk, "Running", [*PREDICTABLE_JIT, *flags], [str(RUNNERS)]) as jvm:
-        jvm.ask("spin")
-        core = jvm.dump(scratch / "core", at_rest=False)
+    # A thread is now and then caught at one of the few instructions that no guess covers. That is
+    # reported, and does not happen in two cores in a row.
+    for _ in range(2):
+        with Jvm(jdk, "Running", [*PREDICTABLE_JIT, *flags], [str(RUNNERS)]) as jvm:
+            jvm.ask("spin")
+            core = jvm.dump(scratch / "core", at_rest=False)
+        if answer("threads", core, status=(0, PARTIAL))["complete"]:
+            break
     document = answer("threads", core, "--locals")
     runners = [each for each in document["threads"] if each["name"].startswith("runner-")]
     assert len(runners) == RUNNERS

@@ -244,7 +244,10 @@ void walk_running_thread(StackWalker& walker, const ThreadRecord& thread,
   TopFrameSearch search(walker, thread, registers);
   const bool found = search.run();
   frames = search.take_frames();
-  if (search.passed_own_frame()) {
+  // Some intrinsics move sp for a moment, so this means damage only in a thread that faulted.
+  const bool faulted =
+      thread.os_thread != nullptr && thread.os_thread->registers.sp != registers.sp;
+  if (faulted && search.passed_own_frame()) {
     throw CorruptData(
         registers.sp,
         fmt::format(
