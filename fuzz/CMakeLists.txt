@@ -12,3 +12,10 @@ foreach(source IN LISTS targets)
   target_link_libraries(fuzz-${name} PRIVATE vmcore_cli)
   vmcore_precompile_headers(fuzz-${name})
 endforeach()
+
+# RapidJSON 1.1 adds to a null pointer whenever it first grows a stack.
+if(VMCORE_FUZZ)
+  foreach(layer layout report cli)
+    target_compile_options(vmcore_${layer} PRIVATE -fno-sanitize=pointer-overflow)
+  endforeach()
+endif()
