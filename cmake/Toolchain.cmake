@@ -12,6 +12,11 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -Werror)
 add_link_options(-Wl,--gc-sections -Wl,--as-needed)
 
+# An object's id is a count of bits, which is otherwise a library call.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-mpopcnt)
+endif()
+
 if(VMCORE_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
   # GCC's uninitialized-use analysis misfires on instrumented std::optional and std::variant.

@@ -24,7 +24,7 @@ struct Option {
 inline constexpr Option kTopOption{"top", "N", "list only the first N, or `all`"};
 
 /// The help lists the commands by topic, in this order.
-enum class Topic { overview, heap, classes, low_level };
+enum class Topic { overview, heap, leaks, classes, low_level };
 
 struct Command {
   std::string_view name;

@@ -36,6 +36,7 @@ struct Setting {
 
 struct Crash;
 class Integrity;
+class ObjectLinks;
 class ThreadReader;
 
 enum class Pause { none, young, full, unknown };
@@ -106,6 +107,7 @@ class Runtime {
   /// The addresses set aside for objects. Unlike heap(), this works with every collector.
   virtual bool is_in_heap(Address address) const = 0;
   virtual const Heap& heap() const = 0;
+  virtual const ObjectLinks& links() const;
 
   virtual const ThreadReader& threads() const = 0;
   /// What the VM calls one of its own threads that run no Java code; empty for any other thread.

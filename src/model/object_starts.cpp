@@ -1,4 +1,4 @@
-#include "analysis/object_starts.hpp"
+#include "model/object_starts.hpp"
 
 #include <atomic>
 #include <bit>

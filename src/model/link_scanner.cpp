@@ -1,0 +1,34 @@
+#include "model/link_scanner.hpp"
+
+namespace vmcore {
+
+const LinkMap& LinkMaps::of(ClassId id) const {
+  return maps_[id].get([&] {
+    auto map = std::make_unique<LinkMap>();
+    const JavaClass& type = runtime_.classes()[id];
+    findings_.attempt(fmt::format("class {}", type.name),
+                      [&] { *map = runtime_.links().map_of(type); });
+    return map;
+  });
+}
+
+LinkScanner::LinkScanner(const LinkMaps& maps)
+    : shared_(&maps),
+      links_(&maps.runtime().links()),
+      format_(maps.runtime().reference_format()),
+      needs_resolving_(links_->needs_resolving()),
+      memory_(maps.runtime().memory()),
+      maps_(maps.runtime().classes().size()) {}
+
+const std::uint8_t* LinkScanner::gather(Address address, std::uint64_t size) {
+  const AddressSpace& memory = shared_->runtime().memory();
+  gathered_.assign(size, 0);
+  if (!memory.try_copy(address, gathered_)) {
+    gathered_.assign(size, 0);
+    shared_->findings().attempt("the references of an object",
+                                [&] { memory.fault(address, size); });
+  }
+  return gathered_.data();
+}
+
+}  // namespace vmcore

@@ -1,0 +1,114 @@
+#pragma once
+
+#include "vmcore/base/lazy.hpp"
+#include "vmcore/memory/memory_window.hpp"
+#include "vmcore/model/object_links.hpp"
+#include "vmcore/model/runtime.hpp"
+
+namespace vmcore {
+
+/// Each class's LinkMap, built on first use. Safe to share between threads.
+class LinkMaps {
+ public:
+  /// A class whose fields cannot be read gets an empty map, and a finding.
+  LinkMaps(const Runtime& runtime, Findings& findings)
+      : runtime_(runtime), findings_(findings), maps_(runtime.classes().size()) {}
+
+  const LinkMap& of(ClassId id) const;
+  const Runtime& runtime() const { return runtime_; }
+  Findings& findings() const { return findings_; }
+
+ private:
+  const Runtime& runtime_;
+  Findings& findings_;
+  std::vector<Lazy<LinkMap>> maps_;
+};
+
+/// A reference as a LinkScanner finds it. Nothing has checked that an object is at `target`.
+struct Link {
+  Address target;
+  std::uint64_t offset = 0;  ///< in the holder; zero for the link to its class, or a hidden one
+  Strength strength = Strength::strong;
+  const HiddenLink* hidden = nullptr;  ///< valid during the visit only
+};
+
+/// One thread's way to the references of objects.
+class alignas(64) LinkScanner {
+ public:
+  explicit LinkScanner(const LinkMaps& maps);
+
+  const LinkMap& map_of(ClassId id) {
+    const LinkMap*& map = maps_[id];
+    if (map == nullptr) [[unlikely]]
+      map = &shared_->of(id);
+    return *map;
+  }
+
+  /// The address that a field or element with these bytes refers to.
+  Address target_at(const std::uint8_t* slot) const {
+    const std::uint64_t stored =
+        format_.bytes == 4 ? load<std::uint32_t>(slot) : load<std::uint64_t>(slot);
+    if (stored == 0) return {};
+    const Address pointer(format_.base + (stored << format_.shift));
+    return needs_resolving_ ? links_->resolve(pointer) : pointer;
+  }
+
+  /// Calls `visit(Link)` for each reference of the object that is not null.
+  template <class Visit>
+  void scan(const HeapObject& object, const Visit& visit) {
+    const LinkMap& map = map_of(object.class_id);
+    if (map.mirror) visit(Link{map.mirror});
+    if (map.first_element != 0) return scan_elements(object, map.first_element, visit);
+    if (map.fields.empty() && map.referent == 0 && !map.has_hidden_links) return;
+
+    const std::uint8_t* bytes = bytes_of(object.address, object.bytes);
+    const auto follow = [&](std::uint32_t offset, Strength strength) {
+      const Address target = target_at(bytes + offset);
+      if (target) visit(Link{target, offset, strength});
+      return static_cast<bool>(target);
+    };
+    for (const std::uint32_t offset : map.fields) follow(offset, Strength::strong);
+    if (map.referent != 0) [[unlikely]] {
+      if (!follow(map.referent, map.referent_strength) && map.discovered != 0)
+        follow(map.discovered, Strength::strong);
+    }
+    if (map.has_hidden_links) [[unlikely]] {
+      for (const HiddenLink& each : links_->hidden_links(object, shared_->findings()))
+        visit(Link{each.target, 0, Strength::strong, &each});
+    }
+  }
+
+ private:
+  template <class Visit>
+  void scan_elements(const HeapObject& array, std::uint64_t first, const Visit& visit) {
+    // In pieces, so that one that spans segments is never copied whole.
+    constexpr std::uint64_t kPiece = 1U << 16;
+    const std::uint64_t length =
+        load<std::uint32_t>(bytes_of(array.address + format_.array_length_offset, 4));
+    const std::uint64_t end = std::min(first + length * format_.bytes, array.bytes);
+    for (std::uint64_t start = first; start < end; start += kPiece) {
+      const std::uint64_t size = std::min(kPiece, end - start);
+      const std::uint8_t* bytes = bytes_of(array.address + start, size);
+      for (std::uint64_t at = 0; at + format_.bytes <= size; at += format_.bytes) {
+        if (const Address target = target_at(bytes + at)) visit(Link{target, start + at});
+      }
+    }
+  }
+
+  /// Valid until the next call. What the core lacks reads as nulls, with a finding.
+  const std::uint8_t* bytes_of(Address address, std::uint64_t size) {
+    const std::uint8_t* bytes = memory_.find(address, size);
+    return bytes != nullptr ? bytes : gather(address, size);
+  }
+  const std::uint8_t* gather(Address address, std::uint64_t size);
+
+  const LinkMaps* shared_;
+  const ObjectLinks* links_;
+  ReferenceFormat format_;
+  bool needs_resolving_;
+  MemoryWindow memory_;
+  std::vector<const LinkMap*> maps_;
+  std::vector<std::uint8_t> gathered_;
+};
+
+}  // namespace vmcore
