@@ -12,6 +12,9 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -Werror)
 add_link_options(-Wl,--gc-sections -Wl,--as-needed)
 
+# The layers also go into the Python module. Hidden symbols keep their calls direct and inlined.
+add_compile_options(-fPIC -fvisibility=hidden -fvisibility-inlines-hidden)
+
 # An object's id is a count of bits, which is otherwise a library call.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_compile_options(-mpopcnt)
