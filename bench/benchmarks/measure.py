@@ -24,6 +24,15 @@ def median_seconds(action: Callable[[], object], runs: int) -> float:
     return statistics.median(seconds(action) for _ in range(runs))
 
 
+def median_seconds_writing(file: Path, action: Callable[[], object], runs: int) -> float:
+    """For an action that makes `file`. Deleting that is not timed, and nor is the first run."""
+    times = []
+    for _ in range(1 + runs):
+        times.append(seconds(action))
+        file.unlink()
+    return statistics.median(times[1:])
+
+
 def command_seconds(command: Command, runs: int) -> float:
     return median_seconds(lambda: subprocess.run(command, check=True, capture_output=True), runs)
 

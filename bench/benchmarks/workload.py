@@ -10,7 +10,7 @@ from corekit.jcmd import HistogramRow
 from corekit.jdks import Jdk
 from corekit.jvm import Jvm
 
-from .measure import Command, median_seconds
+from .measure import Command, median_seconds, median_seconds_writing
 
 # BigHeap's objects average 30 bytes with the references to them; the rest is room for G1.
 _HEAP_BYTES_PER_OBJECT = 48
@@ -41,6 +41,16 @@ class Workload:
     jhsdb_objects: int
 
     @functools.cached_property
+    def live_dump_seconds(self) -> float:
+        """The live VM's `GC.heap_dump -all` of the large heap, less jcmd's start-up."""
+        file = self.folder / "live.hprof"
+        with self._start(self.objects) as jvm:
+            start_up = median_seconds(lambda: jvm.jcmd.run("VM.version"), self.runs)
+            whole = median_seconds_writing(
+                file, lambda: jvm.jcmd.run("GC.heap_dump", "-all", str(file)), self.runs)
+        return whole - start_up
+
+    @functools.cached_property
     def large(self) -> Heap:
         return self._build("large.core", self.objects)
 
@@ -55,10 +65,12 @@ class Workload:
     def jhsdb(self, heap: Heap, *tool: str) -> Command:
         return [self.jdk.tool("jhsdb"), *tool, "--exe", self.jdk.tool("java"), "--core", heap.core]
 
-    def _build(self, name: str, objects: int) -> Heap:
+    def _start(self, objects: int) -> Jvm:
         megabytes = 64 + (objects * _HEAP_BYTES_PER_OBJECT >> 20)
-        flags = [COLLECTORS["G1"], f"-Xmx{megabytes}m"]
-        with Jvm(self.jdk, "BigHeap", flags, [str(objects)]) as jvm:
+        return Jvm(self.jdk, "BigHeap", [COLLECTORS["G1"], f"-Xmx{megabytes}m"], [str(objects)])
+
+    def _build(self, name: str, objects: int) -> Heap:
+        with self._start(objects) as jvm:
             jcmd = jvm.jcmd
             start_up = median_seconds(lambda: jcmd.run("VM.version"), self.runs)
             whole = median_seconds(lambda: jcmd.run("GC.class_histogram", "-all"), self.runs)

@@ -61,6 +61,21 @@ void ObjectStarts::add(std::span<const HeapObject> objects) {
   std::atomic_ref(*word) |= bits;
 }
 
+void ObjectStarts::list(AddressRange range, std::vector<Address>& found) const {
+  found.clear();
+  if (range.end <= base_) return;
+  const std::uint64_t end =
+      std::min(align_up(range.end - base_, kWord) / kWord, chunks_.size() * kChunkBits);
+  for (std::uint64_t bit = align_up(std::max(range.begin, base_) - base_, kWord) / kWord; bit < end;
+       bit = bit / 64 * 64 + 64) {
+    const std::uint64_t* chunk = chunks_[bit / kChunkBits].get();
+    std::uint64_t bits = chunk != nullptr ? chunk[bit % kChunkBits / 64] >> (bit % 64) : 0;
+    if (end - bit < 64) bits &= (std::uint64_t{1} << (end - bit)) - 1;
+    for (const Address first = base_ + bit * kWord; bits != 0; bits &= bits - 1)
+      found.push_back(first + std::countr_zero(bits) * kWord);
+  }
+}
+
 Address ObjectStarts::previous(Address address, Address floor) const {
   floor = std::max(floor, base_);
   if (address <= floor || chunks_.empty()) return {};

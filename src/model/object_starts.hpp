@@ -30,6 +30,8 @@ class ObjectStarts {
 
   /// The nearest start below `address` and not below `floor`; else null.
   Address previous(Address address, Address floor) const;
+  /// Replaces `found` with the starts in `range`, in order.
+  void list(AddressRange range, std::vector<Address>& found) const;
 
  private:
   static constexpr unsigned kChunkShift = 26;

@@ -31,6 +31,13 @@ TEST(ObjectStarts, AgreesWithASet) {
     RC_ASSERT(!starts.contains(address + 4));
     RC_ASSERT(starts.previous(address, kFirstWord).value() ==
               (above == words.begin() ? 0 : (kFirstWord + *std::prev(above) * kWord).value()));
+
+    std::vector<Address> listed;
+    starts.list({kFirstWord + probe, address}, listed);
+    std::erase_if(objects, [&](const HeapObject& each) {
+      return each.address < kFirstWord + probe || each.address >= address;
+    });
+    RC_ASSERT(std::ranges::equal(listed, objects, {}, {}, &HeapObject::address));
   }));
 }
 
