@@ -1,5 +1,7 @@
 #include "vmcore/analysis/describe.hpp"
 
+#include "vmcore/model/collections.hpp"
+
 namespace vmcore {
 
 Referent Describer::referent(Address object, std::string_view holder) const {
@@ -8,6 +10,7 @@ Referent Describer::referent(Address object, std::string_view holder) const {
   findings_.attempt(fmt::format("what {} refers to", holder), [&] {
     const Object target(runtime_, object);
     referent.java_class = &target.java_class();
+    referent.boxed = unbox(target);
     if (!strings_) strings_.emplace(runtime_);
     if (strings_->is_string(target))
       referent.text = strings_->text(target, Limits::kValueCharacters);

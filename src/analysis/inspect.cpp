@@ -21,6 +21,30 @@ Object object_starting_at(const Runtime& runtime, Address address, Findings& fin
                                                 whatis(runtime, address, on_the_way).description));
 }
 
+CollectionDetail describe_collection(const Collection& collection, const Describer& describer,
+                                     Findings& findings) {
+  CollectionDetail detail{collection.kind()};
+  findings.attempt("the collection's size", [&] { detail.size = collection.size(); });
+  detail.for_each = [collection, describer, &findings](std::uint64_t most, const auto& show) {
+    const auto described = [&](std::uint64_t index, Address object) {
+      return describer.value(fmt::format("[{}]", index), "java.lang.Object",
+                             {JavaKind::reference, object.value()});
+    };
+    CollectionItems next;
+    findings.attempt("the collection's items", [&] { next = collection.items(); });
+    for (std::uint64_t index = 0; next && index < most;) {
+      std::optional<CollectionItem> item;
+      if (!findings.attempt("the collection's items", [&] { item = next(); })) continue;
+      if (!item) break;
+      const bool has_key = collection.kind() == CollectionKind::map;
+      show({has_key ? std::optional(described(index, item->key)) : std::nullopt,
+            described(index, item->value)});
+      ++index;
+    }
+  };
+  return detail;
+}
+
 }  // namespace
 
 ObjectDetail inspect(const Runtime& runtime, Address address, Findings& findings) {
@@ -38,6 +62,10 @@ ObjectDetail inspect(const Runtime& runtime, Address address, Findings& findings
   findings.attempt("the object's content", [&] {
     if (type.name == "java.lang.String") detail.text = StringReader(runtime).text(object);
     if (type.name == "java.lang.Class") detail.represents = runtime.class_of_mirror(address);
+    detail.boxed = unbox(object);
+    if (const std::optional<Collection> collection = Collection::of(object)) {
+      detail.collection = describe_collection(*collection, describer, findings);
+    }
   });
   if (type.is_array) {
     // A filler array is named as if it held references.

@@ -3,12 +3,12 @@
 #include <map>
 
 #include "vmcore/base/chain_guard.hpp"
+#include "vmcore/model/collections.hpp"
 #include "vmcore/model/java_string.hpp"
 
 namespace vmcore {
 namespace {
 
-/// Reads the Hashtable, or the ConcurrentHashMap that later releases keep inside Properties.
 class PropertyReader {
  public:
   PropertyReader(const Runtime& runtime, Findings& findings)
@@ -18,12 +18,7 @@ class PropertyReader {
   void read(std::optional<Object> properties) {
     for (; properties && guard_.visit(properties->address());
          properties = properties->follow("defaults")) {
-      const std::optional<Object> map =
-          properties->has_field("map") ? properties->follow("map") : properties;
-      if (!map) continue;
-      read_table(map->follow("table"));
-      // While a ConcurrentHashMap grows, the bins already moved are here.
-      if (map->has_field("nextTable")) read_table(map->follow("nextTable"));
+      if (const std::optional<Collection> map = Collection::of(*properties)) read_entries(*map);
     }
   }
 
@@ -35,23 +30,15 @@ class PropertyReader {
   }
 
  private:
-  void read_table(const std::optional<Object>& table) {
-    if (!table) return;
-    checked_count(table->length(), Limits::kMapEntries, table->address(),
-                  "the property table's size");
-    for (std::uint32_t i = 0; i < table->length(); ++i) {
-      const Address bin = table->element(i).address();
-      findings_.attempt("a system property", [&] { read_bin(Object::at(runtime_, bin)); });
-    }
-  }
-
-  void read_bin(std::optional<Object> node) {
-    if (node && node->has_field("first")) node = node->follow("first");
-    ChainGuard chain("a bin of the property table", Limits::kMapEntries);
-    for (; node && chain.visit(node->address()); node = node->follow("next")) {
-      const std::optional<Object> key = node->follow("key");
-      const std::optional<Object> value = node->follow(node->has_field("val") ? "val" : "value");
-      if (key && value) found_.try_emplace(shown(*key), shown(*value));
+  void read_entries(const Collection& map) {
+    const CollectionItems next = map.items();
+    for (bool more = true; more;) {
+      findings_.attempt("a system property", [&] {
+        const std::optional<CollectionItem> entry = next();
+        more = entry.has_value();
+        if (!entry || !entry->key || !entry->value) return;
+        found_.try_emplace(shown({runtime_, entry->key}), shown({runtime_, entry->value}));
+      });
     }
   }
 

@@ -3,6 +3,37 @@
 #include "vmcore/base/text.hpp"
 
 namespace vmcore::report {
+namespace {
+
+void write_collection(TextWriter& text, const CollectionDetail& collection, std::uint64_t top) {
+  const bool is_map = collection.kind == CollectionKind::map;
+  text.line(
+      "  a {} of {}", name_of(collection.kind),
+      collection.size ? counted(*collection.size, is_map ? "key" : "element") : "unknown size");
+  collection.for_each(top, [&](const CollectionDetail::Item& item) {
+    text.line("  {} = {}", item.key ? show_value(*item.key) : item.value.name,
+              show_value(item.value));
+  });
+  text.omitted(top, collection.size.value_or(0));
+}
+
+void write_collection(JsonWriter& json, const CollectionDetail& collection, std::uint64_t top) {
+  const bool is_map = collection.kind == CollectionKind::map;
+  json.member("collection", name_of(collection.kind));
+  json.member("length", collection.size);
+  json.key(is_map ? "elements" : "entries").array([] {});
+  json.key(is_map ? "entries" : "elements").array([&] {
+    collection.for_each(top, [&](const CollectionDetail::Item& item) {
+      json.object([&] {
+        if (!item.key) return write_value_members(json, item.value);
+        json.key("key").object([&] { write_value_members(json, *item.key); });
+        json.key("value").object([&] { write_value_members(json, item.value); });
+      });
+    });
+  });
+}
+
+}  // namespace
 
 void write_text(TextWriter& text, const ObjectDetail& detail, std::uint64_t top) {
   const Object& object = detail.object;
@@ -11,6 +42,7 @@ void write_text(TextWriter& text, const ObjectDetail& detail, std::uint64_t top)
             counted(object.bytes(), "byte"),
             is_array ? ", " + counted(object.length(), "element") : "");
   if (detail.text) text.line("  {}", quote(*detail.text, kAll));
+  if (detail.boxed) text.line("  {}", show_primitive(*detail.boxed));
   if (detail.represents != nullptr) text.line("  stands for class {}", detail.represents->name);
   write_values(text, detail.fields, 2);
   for (std::uint32_t i = 0; i < object.length() && i < top; ++i) {
@@ -18,6 +50,7 @@ void write_text(TextWriter& text, const ObjectDetail& detail, std::uint64_t top)
     text.line("  {} = {}", element.name, show_value(element));
   }
   text.omitted(top, object.length());
+  if (detail.collection) write_collection(text, *detail.collection, top);
 }
 
 void write_json(JsonWriter& json, const ObjectDetail& detail, std::uint64_t top) {
@@ -29,6 +62,10 @@ void write_json(JsonWriter& json, const ObjectDetail& detail, std::uint64_t top)
   write_class_name(json, "represents", detail.represents);
   json.objects("fields", detail.fields,
                [&](const NamedValue& value) { write_value_members(json, value); });
+  json.member("boxed", detail.boxed ? detail.boxed->datum() : Datum());
+  if (detail.collection) return write_collection(json, *detail.collection, top);
+  json.key("collection").null();
+  json.key("entries").array([] {});
   json.member("length",
               object.java_class().is_array ? std::optional(object.length()) : std::nullopt);
   json.key("elements").array([&] {

@@ -2,10 +2,19 @@
 
 namespace vmcore::report {
 
+std::string show_primitive(Value value) {
+  const std::string shown = show(value.datum());
+  return value.kind == JavaKind::char16 ? fmt::format("'{}'", shown) : shown;
+}
+
 std::string show_reference(Address address, const Referent& referent) {
   constexpr std::size_t kShownCharacters = 120;
   if (!address) return "null";
   if (referent.text) return fmt::format("{} {}", address, quote(*referent.text, kShownCharacters));
+  if (referent.boxed) {
+    return fmt::format("{} {} {}", address, referent.java_class->name,
+                       show_primitive(*referent.boxed));
+  }
   return fmt::format("{} {}", address,
                      referent.java_class != nullptr ? referent.java_class->name : "<unreadable>");
 }
@@ -14,8 +23,7 @@ std::string show_value(const NamedValue& value) {
   if (!value.value) return "<unreadable>";
   if (value.value->kind == JavaKind::reference)
     return show_reference(value.value->address(), value.referent);
-  const std::string shown = show(value.value->datum());
-  return value.value->kind == JavaKind::char16 ? fmt::format("'{}'", shown) : shown;
+  return show_primitive(*value.value);
 }
 
 void write_values(TextWriter& text, const std::vector<NamedValue>& values, std::size_t indent) {
@@ -37,6 +45,7 @@ void write_value_members(JsonWriter& json, const NamedValue& value) {
   if (value.value && value.value->kind == JavaKind::reference) {
     write_class_name(json, "class", value.referent.java_class);
     if (value.referent.text) json.member("text", *value.referent.text);
+    if (value.referent.boxed) json.member("boxed", value.referent.boxed->datum());
   }
 }
 

@@ -8,6 +8,7 @@ import pytest
 pytest.register_assert_rewrite("analyzer")
 
 from cases import Case, cases_for  # noqa: E402
+from containers import take_containers  # noqa: E402
 from corekit import jdks  # noqa: E402
 from corekit.flags import COLLECTORS  # noqa: E402
 from snapshots import take_shop  # noqa: E402
@@ -73,6 +74,14 @@ def sample(request):
     """One G1 core of Shop, for tests that do not depend on the JDK."""
     name = (request.config.getoption("jdks") or [jdks.SYSTEM])[0]
     yield from _shop_core(request.config, Case(name, "G1"))
+
+
+@pytest.fixture(scope="module")
+def containers(request):
+    """One core of Containers."""
+    name = (request.config.getoption("jdks") or [jdks.SYSTEM])[0]
+    with tempfile.TemporaryDirectory(prefix="vmcore-test-") as folder:
+        yield take_containers(_jdk_or_skip(request.config, name), Path(folder, "core"))
 
 
 @pytest.fixture

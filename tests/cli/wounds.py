@@ -67,6 +67,14 @@ def field_of(core, holder, name):
     return address(by_name(answer("inspect", core, hex(holder))["fields"])[name]["value"])
 
 
+def java_offset(core, holder, name):
+    """The offset of a field of the object at `holder`."""
+    owner = answer("inspect", core, hex(holder), "--top", 1)["class"]
+    while name not in by_name((found := only_class(core, owner))["fields"]):
+        owner = found["super"]
+    return by_name(found["fields"])[name]["offset"]
+
+
 def vm_offset(core, name):
     return answer("field", core, name, "--as", "offset")["offset"]
 

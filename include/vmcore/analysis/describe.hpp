@@ -11,6 +11,7 @@ namespace vmcore {
 struct Referent {
   const JavaClass* java_class = nullptr;  ///< null for a null reference or a damaged target
   std::optional<std::string> text;        ///< of a String
+  std::optional<Value> boxed;             ///< of an Integer or another box
 };
 
 /// A field, static or element, ready to show.

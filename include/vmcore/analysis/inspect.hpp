@@ -4,8 +4,22 @@
 #include <vector>
 
 #include "vmcore/analysis/describe.hpp"
+#include "vmcore/model/collections.hpp"
 
 namespace vmcore {
+
+/// What a list, set, queue or map holds.
+struct CollectionDetail {
+  struct Item {
+    std::optional<NamedValue> key;  ///< in a map
+    NamedValue value;
+  };
+
+  CollectionKind kind = CollectionKind::list;
+  std::optional<std::uint64_t> size;  ///< empty if it cannot be read
+  /// Describes the first `most` items, one at a time. Damage becomes a finding.
+  std::function<void(std::uint64_t most, const std::function<void(const Item&)>&)> for_each;
+};
 
 struct ObjectDetail {
   Object object;
@@ -14,6 +28,8 @@ struct ObjectDetail {
   const JavaClass* represents = nullptr;  ///< for a java.lang.Class
   /// Elements are described one at a time, since there may be two billion.
   std::function<NamedValue(std::uint32_t)> element;
+  std::optional<Value> boxed;  ///< of an Integer or another box
+  std::optional<CollectionDetail> collection;
 };
 
 /// Throws UsageError, saying what is there instead, unless an object starts at `address`.

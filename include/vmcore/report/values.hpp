@@ -6,7 +6,8 @@
 
 namespace vmcore::report {
 
-/// `null`, `0x7f10 a.B` or `0x7f10 "text"`.
+std::string show_primitive(Value value);
+/// `null`, `0x7f10 a.B`, `0x7f10 java.lang.Long 5` or `0x7f10 "text"`.
 std::string show_reference(Address address, const Referent& referent);
 std::string show_value(const NamedValue& value);
 /// A row of type, name and value for each.

@@ -18,7 +18,8 @@ Command inspect_command() {
           .summary = "one object's fields or elements",
           .details =
               "Shows the object that starts at ADDR: its fields, an array's elements, a "
-              "String's text. `objects`, `find` and `class` give addresses.",
+              "String's text, a box's value, a collection's items. `objects`, `find` and `class` "
+              "give addresses.",
           .example = "core.1234 0xfe012a48",
           .options = {kTopOption},
           .run = run_inspect};
