@@ -11,6 +11,8 @@
 #include "hotspot/gc/object_decoder.hpp"
 #include "hotspot/gc/references.hpp"
 #include "hotspot/integrity.hpp"
+#include "hotspot/roots/links.hpp"
+#include "hotspot/roots/loader_graph.hpp"
 #include "hotspot/stack/thread_reader.hpp"
 #include "hotspot/vm/areas.hpp"
 #include "hotspot/vm/flags.hpp"
@@ -112,7 +114,15 @@ const Heap& Vm::heap() const {
   return heap_.get([&] { return open_heap(*this); });
 }
 
+const ObjectLinks& Vm::links() const {
+  return links_.get([&] { return open_links(*this); });
+}
+
 const ThreadReader& Vm::threads() const {
+  return observed_threads();
+}
+
+const ObservedThreads& Vm::observed_threads() const {
   return threads_.get([&] { return open_threads(*this); });
 }
 
@@ -138,6 +148,10 @@ const Flags& Vm::vm_flags() const {
 
 const Hierarchy& Vm::hierarchy() const {
   return hierarchy_.make(*this);
+}
+
+const LoaderGraph& Vm::loaders() const {
+  return loaders_.make(*this);
 }
 
 const Metadata& Vm::metadata() const {

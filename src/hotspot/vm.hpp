@@ -11,8 +11,10 @@ class ClassSlots;
 class FieldLists;
 class Flags;
 class Hierarchy;
+class LoaderGraph;
 class Metadata;
 class ObjectDecoder;
+class ObservedThreads;
 class References;
 class ThreadList;
 
@@ -40,6 +42,7 @@ class Vm final : public Runtime {
   Value read_value(Address slot, JavaKind kind) const override;
   bool is_in_heap(Address address) const override;
   const Heap& heap() const override;
+  const ObjectLinks& links() const override;
   const ThreadReader& threads() const override;
   std::string vm_thread_name(const OsThread& thread) const override;
   std::optional<Crash> crash(Findings& findings) const override;
@@ -55,9 +58,11 @@ class Vm final : public Runtime {
 
   const Flags& vm_flags() const;
   const Hierarchy& hierarchy() const;
+  const LoaderGraph& loaders() const;
   const Metadata& metadata() const;
   const References& references() const;
   const ObjectDecoder& objects() const;
+  const ObservedThreads& observed_threads() const;
   const ThreadList& thread_list() const;
 
  private:
@@ -81,7 +86,9 @@ class Vm final : public Runtime {
   Lazy<Hierarchy> hierarchy_;
   Lazy<Integrity> integrity_;
   Lazy<Heap> heap_;
-  Lazy<ThreadReader> threads_;
+  Lazy<ObservedThreads> threads_;
+  Lazy<LoaderGraph> loaders_;
+  Lazy<ObjectLinks> links_;
 };
 
 }  // namespace vmcore::hotspot

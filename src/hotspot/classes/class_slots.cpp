@@ -91,6 +91,11 @@ StructPtr ClassSlots::resolved_holder(const JavaClass& java_class) const {
   return cache_ ? pool.follow(*cache_) : pool;
 }
 
+Address ClassSlots::resolved_references_slot(const JavaClass& java_class) const {
+  const StructPtr holder = resolved_holder(java_class);
+  return holder ? resolved_references_.slot(holder) : Address();
+}
+
 std::vector<Slot> ClassSlots::constant_pool(const JavaClass& java_class) const {
   // A pool has 65,535 entries at most, but each call site in the code adds to this array.
   constexpr std::uint64_t kMostResolved = 1U << 22;
@@ -139,10 +144,8 @@ std::vector<Slot> ClassSlots::vm_slots(const JavaClass& java_class) const {
   for (const MirrorSlot& slot : java_class.is_array ? array_slots_ : instance_slots_) {
     slots.push_back(in_heap(SlotState::slots, slot.name, java_class.mirror + slot.offset));
   }
-  if (const StructPtr holder = resolved_holder(java_class);
-      holder && resolved_references_.slot(holder)) {
-    slots.push_back(in_root("resolved_references", resolved_references_.slot(holder)));
-  }
+  if (const Address slot = resolved_references_slot(java_class))
+    slots.push_back(in_root("resolved_references", slot));
   return slots;
 }
 

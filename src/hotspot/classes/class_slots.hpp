@@ -14,6 +14,8 @@ class ClassSlots {
   explicit ClassSlots(const Vm& vm);
 
   std::vector<Slot> of(const JavaClass& java_class, SlotState state) const;
+  /// Where the array of a class's resolved references is stored; null if it has none.
+  Address resolved_references_slot(const JavaClass& java_class) const;
 
  private:
   struct MirrorSlot {

@@ -2,6 +2,7 @@
 
 #include "hotspot/gc/references.hpp"
 #include "hotspot/vm/flags.hpp"
+#include "vmcore/memory/memory_window.hpp"
 #include "vmcore/model/object.hpp"
 
 namespace vmcore::hotspot {
@@ -85,6 +86,42 @@ DecodedObject ObjectDecoder::decode(Address object) const {
   decoded.java_class = &classes_[rule.class_id];
   read_size(object, decoded);
   return decoded;
+}
+
+void ObjectDecoder::decode_many(std::span<const Address> addresses,
+                                std::span<HeapObject> objects) const {
+  // All the loads are started before any is needed, since most miss the cache.
+  constexpr std::size_t kAtOnce = 64;
+  MemoryWindow memory(memory_);
+  const SizeTable::View sizes = sizes_.view();
+  const HeaderFormat format = format_;
+  const AddressRange heap = heap_;
+  std::array<const std::uint8_t*, kAtOnce> headers{};
+  for (std::size_t first = 0; first < addresses.size(); first += kAtOnce) {
+    const std::size_t count = std::min(kAtOnce, addresses.size() - first);
+    for (std::size_t i = 0; i < count; ++i) {
+      headers[i] = memory.find(addresses[first + i], HeaderFormat::kLongest);
+      __builtin_prefetch(headers[i]);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      const Address address = addresses[first + i];
+      HeapObject& object = objects[first + i] = {address};
+      if (!heap.contains(address) || (address.value() & (format.alignment - 1)) != 0) continue;
+      if (headers[i] != nullptr) {
+        const SizeTable::Rule& rule = sizes.find(format.class_key(headers[i]));
+        const std::uint64_t length = load<std::uint32_t>(headers[i] + format.length_offset());
+        const std::uint64_t bytes =
+            align_up(rule.fixed_bytes + length * rule.element_bytes, format.alignment);
+        // Fewer elements than bytes, so the length is possible too.
+        if (bytes <= INT32_MAX && bytes <= heap.end - address) [[likely]] {
+          object = {address, bytes, rule.class_id};
+          continue;
+        }
+      }
+      if (const DecodedObject decoded = decode(address))
+        object = {address, decoded.bytes, decoded.java_class->id};
+    }
+  }
 }
 
 void ObjectDecoder::read_size(Address object, DecodedObject& decoded) const {

@@ -61,6 +61,8 @@ class ObjectDecoder {
 
   /// Never throws: what is wrong is in the result.
   DecodedObject decode(Address object) const;
+  /// The same for many at once, and faster. Where there is no valid header, `bytes` is zero.
+  void decode_many(std::span<const Address> addresses, std::span<HeapObject> objects) const;
   /// Throws CorruptData unless a valid header is at `object`.
   ObjectHeader read(Address object) const;
   /// Says in words what is wrong with a header.

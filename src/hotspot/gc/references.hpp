@@ -11,6 +11,8 @@ class Barrier {
  public:
   virtual ~Barrier() = default;
   virtual Address resolve(std::uint64_t pointer) const = 0;
+  /// Whether a word is an address in the heap with a color that the collector uses.
+  virtual bool is_colored_pointer(std::uint64_t /*word*/) const { return false; }
   /// Where objects are read from, if that is not the heap's reserved range.
   virtual std::optional<AddressRange> heap_view() const { return std::nullopt; }
 };
@@ -35,6 +37,10 @@ class References {
   std::uint64_t base() const { return base_; }
   unsigned shift() const { return shift_; }
   AddressRange heap_range() const { return heap_; }
+  bool has_barrier() const { return barrier_ != nullptr; }
+  bool is_colored_pointer(std::uint64_t word) const {
+    return barrier_ && barrier_->is_colored_pointer(word);
+  }
 
   Address from_narrow(std::uint32_t narrow) const {
     return narrow == 0 ? Address() : from_wide(base_ + (std::uint64_t{narrow} << shift_));

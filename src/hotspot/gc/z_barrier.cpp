@@ -52,6 +52,11 @@ class HighColorBarrier final : public Barrier {
     return Address(good_ | ((pointer & stale_) != 0 ? map_->forward(offset) : offset));
   }
 
+  bool is_colored_pointer(std::uint64_t word) const override {
+    const std::uint64_t color = word & ~offset_mask_;
+    return color != 0 && color / 16 <= offset_mask_;
+  }
+
   std::optional<AddressRange> heap_view() const override {
     return AddressRange{Address(good_), Address(good_ + offset_mask_ + 1)};
   }
@@ -103,6 +108,11 @@ class LowColorBarrier final : public Barrier {
       offset = maps_[is_young ? kYoung : kOld]->forward(offset);
     }
     return Address(offset_mask_ + 1 + offset);
+  }
+
+  bool is_colored_pointer(std::uint64_t word) const override {
+    return std::has_single_bit(word >> 12 & 15) &&
+           (word >> (13 + remap_index(word)) & ~offset_mask_) == offset_mask_ + 1;
   }
 
   std::optional<AddressRange> heap_view() const override {

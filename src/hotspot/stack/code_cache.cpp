@@ -126,6 +126,7 @@ void CodeCache::read_compiled_method(CodeBlob& blob) const {
   } else {
     blob.metadata = blob.oops + number("nmethod::_metadata_offset");
   }
+  blob.oops_end = fields_.has("CodeBlob::_mutable_data") ? blob.code.end : blob.metadata;
 }
 
 std::optional<PcDesc> CodeCache::describe(const CodeBlob& blob, Address pc) const {

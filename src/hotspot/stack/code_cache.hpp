@@ -24,6 +24,7 @@ struct CodeBlob {
   AddressRange pc_descs;
   AddressRange scopes;
   Address oops;
+  Address oops_end;
   Address metadata;
 };
 

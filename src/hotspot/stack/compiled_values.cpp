@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "hotspot/stack/saved_registers.hpp"
+#include "hotspot/stack/oop_maps.hpp"
 #include "vmcore/base/stack_limits.hpp"
 
 namespace vmcore::hotspot {

@@ -7,10 +7,9 @@
 #include "vmcore/model/object.hpp"
 
 namespace vmcore::hotspot {
-namespace {
 
-/// The part of a StackChunk's stack that holds frames.
-AddressRange frames_of_chunk(const Object& chunk) {
+ChunkStack stack_of_chunk(const Object& chunk) {
+  constexpr std::uint64_t kHasBitmap = 16;
   const auto words = [&](std::string_view name, std::uint64_t limit) {
     return checked_count(chunk.field(name).integer(), limit, chunk.address(),
                          "a position in the stack chunk");
@@ -19,10 +18,10 @@ AddressRange frames_of_chunk(const Object& chunk) {
   const std::uint64_t bottom =
       chunk.has_field("bottom") ? words("bottom", size) : size - words("argsize", size);
   const Address start = chunk.address() + chunk.java_class().fixed_bytes;
-  return {start + kWord * words("sp", size), start + kWord * bottom};
+  return {{start, start + kWord * size},
+          {start + kWord * words("sp", size), start + kWord * bottom},
+          (chunk.field("flags").bits & kHasBitmap) != 0};
 }
-
-}  // namespace
 
 FramePosition StackWalker::cross_return_barrier(const ThreadRecord& thread, Address sp,
                                                 PhysicalFrames& frames) {
@@ -43,25 +42,22 @@ FramePosition StackWalker::cross_return_barrier(const ThreadRecord& thread, Addr
 }
 
 void StackWalker::walk_chunks(Address continuation, PhysicalFrames& frames) {
-  constexpr std::uint64_t kHasBitmap = 16;
-  const bool compressed = vm_.references().width() < kWord;
   ChainGuard guard("the list of stack chunks", StackLimits::kFrames);
   for (std::optional<Object> chunk = Object(vm_, continuation).follow("tail");
        chunk && guard.visit(chunk->address()); chunk = chunk->follow("parent")) {
-    walk_chunk(frames_of_chunk(*chunk),
-               compressed && (chunk->field("flags").bits & kHasBitmap) != 0, frames);
+    walk_chunk(stack_of_chunk(*chunk), frames);
   }
 }
 
-void StackWalker::walk_chunk(AddressRange stack, bool all_references_narrow,
-                             PhysicalFrames& frames) {
+void StackWalker::walk_chunk(const ChunkStack& chunk, PhysicalFrames& frames) {
+  const AddressRange stack = chunk.frames;
   if (stack.empty()) return;
   for (FramePosition at = linked_caller(x86_64::link_below(stack.begin)); at.sp < stack.end;) {
     // A chunk moves, so an interpreted frame's pointer is kept as a distance from its slot.
     if (interpreter_.contains(at.pc)) at.fp = at.saved_fp + kWord * at.fp.value();
     PhysicalFrame frame = identify(at);
-    frame.in_chunk = true;
-    frame.all_references_narrow = all_references_narrow;
+    frame.chunk = chunk;
+    frame.all_references_narrow = chunk.has_bitmap && vm_.references().width() < kWord;
     const bool is_interpreted = frame.type == FrameType::interpreted;
     if (frame.type == FrameType::entry || (is_interpreted && !stack.contains(frame.fp))) {
       throw CorruptData(at.sp, fmt::format("the frame at {} leaves its stack chunk", at.sp));

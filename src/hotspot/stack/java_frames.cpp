@@ -35,12 +35,12 @@ Frame& add_named_frame(std::vector<Frame>& out, const PhysicalFrame& physical, c
 JavaFrames::JavaFrames(StackWalker& walker, const StackOptions& options)
     : walker_(walker), options_(options), layout_(walker.vm().capability("frame_values")) {}
 
-void JavaFrames::add(JavaThread& thread, const PhysicalFrames& frames,
-                     const StackReferences& references, Findings& findings) const {
+void JavaFrames::add(JavaThread& thread, WalkedStack& stack, Findings& findings) const {
   const PhysicalFrame* callee = nullptr;
-  thread.frames.reserve(frames.size());
-  for (const PhysicalFrame& frame : frames) {
+  thread.frames.reserve(stack.frames.size());
+  for (PhysicalFrame& frame : stack.frames) {
     const std::size_t first = thread.frames.size();
+    const StackReferences references = stack.references.of_frame(frame);
     const FrameContext context{walker_, layout_, references, frame, callee};
     if (frame.type == FrameType::interpreted) {
       add_interpreted(thread.frames, context, findings);
@@ -52,10 +52,11 @@ void JavaFrames::add(JavaThread& thread, const PhysicalFrames& frames,
       thread.native_callers.push_back(native_caller(frame));
     }
     // A carrier's frames that are still in the heap take the place of the last one on its stack.
-    if (frame.in_chunk && !thread.is_virtual) {
+    if (frame.chunk && !thread.is_virtual) {
       const Address sp = first > 0 ? thread.frames[first - 1].sp : thread.stack.end;
       for (Frame& each : std::span(thread.frames).subspan(first)) each.sp = sp;
     }
+    if (thread.frames.size() > first) frame.java_frame = thread.frames.size() - 1;
     callee = &frame;
   }
 }

@@ -13,8 +13,7 @@ class JavaFrames {
 
   /// Fills in the thread's `frames` and `native_callers`. Damage in a frame's values becomes a
   /// finding. A frame that cannot be named throws, and the frames before it stay.
-  void add(JavaThread& thread, const PhysicalFrames& frames, const StackReferences& references,
-           Findings& findings) const;
+  void add(JavaThread& thread, WalkedStack& stack, Findings& findings) const;
 
  private:
   void add_interpreted(std::vector<Frame>& out, const FrameContext& context,

@@ -25,6 +25,14 @@ enum class FrameType {
   entry,  ///< the VM's call stub or an upcall stub, whose caller is native code
 };
 
+/// The stack inside a jdk.internal.vm.StackChunk.
+struct ChunkStack {
+  /// What the collector keeps about the chunk, such as its bitmap, starts at the end.
+  AddressRange whole;
+  AddressRange frames;
+  bool has_bitmap = false;
+};
+
 /// One frame as it lies on a stack or in a stack chunk, before inlining is undone.
 struct PhysicalFrame : FramePosition {
   FrameType type = FrameType::stub;
@@ -32,10 +40,12 @@ struct PhysicalFrame : FramePosition {
   const Method* method = nullptr;
   int bci = 0;                    ///< of an interpreted frame
   std::optional<PcDesc> pc_desc;  ///< of a compiled frame
+  /// The outermost of its frames in JavaThread::frames, once it has been named.
+  std::optional<std::uint32_t> java_frame;
   bool approximate = false;
   bool deoptimized = false;
   bool in_continuation = false;
-  bool in_chunk = false;
+  std::optional<ChunkStack> chunk;
   bool all_references_narrow = false;  ///< as the collector leaves a chunk
 };
 

@@ -44,9 +44,11 @@ void StackReader::read(JavaThread& thread, const StackReferences& references, Fi
       }
     });
   };
-  PhysicalFrames frames;
-  step([&] { walk(frames); });
-  step([&] { java_frames_.add(thread, frames, references, findings); });
+  walked_.references = references;
+  walked_.frames.clear();
+  walked_.registers.reset();
+  step([&] { walk(walked_.frames); });
+  step([&] { java_frames_.add(thread, walked_, findings); });
 }
 
 void StackReader::read_platform(const ThreadRecord& record, JavaThread& thread,
@@ -72,6 +74,7 @@ void StackReader::walk_platform(const ThreadRecord& record, PhysicalFrames& fram
     // The error handler may have changed the state of a thread that crashed in Java code.
     const Registers registers = interrupted_registers(*record.os_thread);
     if (walker_.code().contains(registers.pc)) {
+      walked_.registers = registers;
       walk_running_thread(walker_, record, registers, frames);
     }
   }
@@ -83,19 +86,22 @@ void StackReader::walk_platform(const ThreadRecord& record, PhysicalFrames& fram
 void StackReader::walk_in_java(const ThreadRecord& record,
                                const std::optional<FramePosition>& anchor, PhysicalFrames& frames) {
   Findings ignored;
+  if (record.os_thread != nullptr) walked_.registers = interrupted_registers(*record.os_thread);
   if (anchor && ignored.attempt("an anchor", [&] { walker_.walk(record, *anchor, frames); })) {
     // Generated code may be halfway through setting the anchor. In the VM, as at a safepoint poll,
     // it stands.
     if (record.os_thread == nullptr || walker_.code().contains(record.os_thread->registers.pc)) {
       mark_newest_approximate(frames);
+    } else {
+      walked_.registers.reset();
     }
     return;
   }
-  if (record.os_thread == nullptr) {
+  if (!walked_.registers) {
     throw MissingMemory(record.thread.address(),
                         "it was running Java code, and the core lacks its registers");
   }
-  walk_running_thread(walker_, record, interrupted_registers(*record.os_thread), frames);
+  walk_running_thread(walker_, record, *walked_.registers, frames);
 }
 
 Registers StackReader::interrupted_registers(const OsThread& thread) {

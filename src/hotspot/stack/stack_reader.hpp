@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hotspot/stack/frame_scanner.hpp"
 #include "hotspot/stack/java_frames.hpp"
 #include "vmcore/elf/native_code.hpp"
 
@@ -14,6 +15,10 @@ class StackReader {
   void read_platform(const ThreadRecord& record, JavaThread& thread, Findings& findings);
   void read_unmounted(Address continuation, JavaThread& thread, Findings& findings);
 
+  /// The stack that was read last.
+  const WalkedStack& walked() const { return walked_; }
+  FrameScanner& scanner() { return scanner_; }
+
  private:
   void walk_platform(const ThreadRecord& record, PhysicalFrames& frames);
   void walk_in_java(const ThreadRecord& record, const std::optional<FramePosition>& anchor,
@@ -26,6 +31,8 @@ class StackReader {
   const elf::NativeCode& native_code_;
   StackWalker walker_;
   JavaFrames java_frames_;
+  FrameScanner scanner_{walker_};
+  WalkedStack walked_{walker_.references()};
   std::optional<Member> unpacked_frames_;
 };
 

@@ -29,6 +29,21 @@ StackReferences StackReferences::of_thread(const StructPtr& thread) const {
   return references;
 }
 
+StackReferences StackReferences::of_frame(const PhysicalFrame& frame) const {
+  StackReferences references = *this;
+  // A chunk's references have no color until it is first marked. It keeps the one they would have.
+  if (thread_color_ && frame.chunk) {
+    const std::uint64_t color = vm_->memory().read<std::uint64_t>(frame.chunk->whole.end) & 0xf000;
+    references.color_ = std::has_single_bit(color) ? color : 0;
+  }
+  return references;
+}
+
+bool StackReferences::may_refer(std::uint64_t stored) const {
+  return stored % kWord == 0 &&
+         (vm_->is_in_heap(Address(stored)) || vm_->references().is_colored_pointer(stored));
+}
+
 Address StackReferences::from_wide(std::uint64_t stored) const {
   // Generational ZGC keeps stacks uncolored, and mends a sleeping thread's only in its next cycle.
   // Until then they have the color that the thread last saw.

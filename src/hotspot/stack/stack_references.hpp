@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hotspot/stack/physical_frame.hpp"
 #include "hotspot/vm.hpp"
 #include "vmcore/model/frame_value.hpp"
 
@@ -12,11 +13,17 @@ class StackReferences {
 
   /// The same for the stack of a JavaThread.
   StackReferences of_thread(const StructPtr& thread) const;
+  /// The same for one frame of that stack, or of a stack chunk.
+  StackReferences of_frame(const PhysicalFrame& frame) const;
 
+  /// Whether a word of unknown type has the form of a reference into the heap.
+  bool may_refer(std::uint64_t stored) const;
   Address from_wide(std::uint64_t stored) const;
   Address from_narrow(std::uint32_t stored) const;
   /// A constant of compiled code, which no thread's lateness affects.
   Address from_code(std::uint64_t stored) const;
+  /// Generational ZGC mends them lazily, and keeps their color in the machine code.
+  bool can_decode_constants() const { return !thread_color_; }
 
   /// Has no class, rather than throwing, if no object is there.
   ObjectType type_of(Address object) const;

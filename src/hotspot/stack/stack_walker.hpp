@@ -4,10 +4,19 @@
 #include "hotspot/stack/physical_frame.hpp"
 #include "hotspot/stack/stack_references.hpp"
 #include "hotspot/vm/thread_list.hpp"
+#include "vmcore/model/object.hpp"
 
 namespace vmcore::hotspot {
 
 using PhysicalFrames = std::vector<PhysicalFrame>;
+
+/// One thread's physical frames, with what it takes to read references from them.
+struct WalkedStack {
+  StackReferences references;
+  PhysicalFrames frames;
+  /// Of a thread that was stopped in generated code.
+  std::optional<Registers> registers;
+};
 
 /// Follows physical frames from callee to caller. A walk appends to `frames`, innermost first, and
 /// throws CorruptData where the stack breaks. Frames point into the walker's caches, so it must
@@ -22,6 +31,7 @@ class StackWalker {
   void walk(const ThreadRecord& thread, FramePosition start, PhysicalFrames& frames);
   /// Walks the frames that a jdk.internal.vm.Continuation keeps in the heap.
   void walk_chunks(Address continuation, PhysicalFrames& frames);
+  void walk_chunk(const ChunkStack& chunk, PhysicalFrames& frames);
 
   /// The frame at a position. Throws CorruptData if there is none.
   PhysicalFrame identify(const FramePosition& position);
@@ -47,7 +57,6 @@ class StackWalker {
   // In continuations.cpp.
   FramePosition cross_return_barrier(const ThreadRecord& thread, Address sp,
                                      PhysicalFrames& frames);
-  void walk_chunk(AddressRange stack, bool all_references_narrow, PhysicalFrames& frames);
 
   const Vm& vm_;
   Capability fields_;
@@ -64,6 +73,8 @@ class StackWalker {
   Member anchor_fp_;
   Member anchor_pc_;
 };
+
+ChunkStack stack_of_chunk(const Object& chunk);
 
 InputError too_many_frames();
 /// Appends a frame, or throws past StackLimits::kFrames.

@@ -23,7 +23,7 @@ void report_thread_damage(const JavaThread& thread, bool at_rest, const Findings
   }
 }
 
-class HotspotThreads final : public ThreadReader {
+class HotspotThreads final : public ObservedThreads {
  public:
   explicit HotspotThreads(const Vm& vm)
       : vm_(vm),
@@ -31,8 +31,8 @@ class HotspotThreads final : public ThreadReader {
         native_code_(vm.process()),
         records_(vm.thread_list().begin(), vm.thread_list().end()) {}
 
-  std::vector<JavaThread> platform_threads(const StackOptions& options, unsigned jobs,
-                                           Findings& findings) const override {
+  std::vector<JavaThread> read_platform(const StackOptions& options, const StackObserver& observe,
+                                        unsigned jobs, Findings& findings) const override {
     Monitors monitors(vm_);
     std::vector<JavaThread> threads = identify_platform_threads(monitors, findings);
     for_each_stack(threads.size(), options, jobs, [&](std::size_t index, StackReader& stacks) {
@@ -50,14 +50,15 @@ class HotspotThreads final : public ThreadReader {
       if (!thread.mounted) {
         for (Frame& frame : thread.frames) frame.in_virtual_thread = false;
       }
+      if (observe) observe({thread, &record, is_at_rest(record), stacks, damage});
       report_thread_damage(thread, is_at_rest(record), damage, findings);
     });
     return threads;
   }
 
-  std::vector<JavaThread> unmounted_threads(const StackOptions& options, unsigned jobs,
-                                            Findings& findings) const override {
-    if (objects().virtual_class() == nullptr) return {};
+  std::vector<JavaThread> read_unmounted(const StackOptions& options, const StackObserver& observe,
+                                         unsigned jobs, Findings& findings) const override {
+    if (!objects().may_have_virtual_threads()) return {};
     Monitors monitors(vm_);
     Findings already_reported;
     std::unordered_set<Address> mounted;
@@ -71,11 +72,13 @@ class HotspotThreads final : public ThreadReader {
     for_each_stack(threads.size(), options, jobs, [&](std::size_t index, StackReader& stacks) {
       JavaThread& thread = threads[index];
       Findings damage;
-      damage.attempt(fmt::format("its object at {}", found[index]), [&] {
-        read_unmounted(Object(vm_, found[index]), monitors, stacks, thread, damage);
+      const bool is_read = damage.attempt(fmt::format("its object at {}", found[index]), [&] {
+        read_virtual(Object(vm_, found[index]), monitors, stacks, thread, damage);
       });
-      report_thread_damage(thread, vm_.pause() == Pause::none && thread.state != "RUNNABLE", damage,
-                           findings);
+      const bool at_rest = vm_.pause() == Pause::none && thread.state != "RUNNABLE";
+      if (observe && is_read && thread.is_virtual)
+        observe({thread, nullptr, at_rest, stacks, damage});
+      report_thread_damage(thread, at_rest, damage, findings);
     });
     std::erase_if(threads, [](const JavaThread& thread) { return !thread.is_virtual; });
     std::ranges::sort(threads, {},
@@ -204,8 +207,8 @@ class HotspotThreads final : public ThreadReader {
   }
 
   /// Leaves `thread` as it is unless the virtual thread is alive.
-  void read_unmounted(const Object& object, const Monitors& monitors, StackReader& stacks,
-                      JavaThread& thread, Findings& damage) const {
+  void read_virtual(const Object& object, const Monitors& monitors, StackReader& stacks,
+                    JavaThread& thread, Findings& damage) const {
     const std::optional<ThreadState> state = objects().virtual_state(object);
     if (!state) return;
     thread.is_virtual = true;
@@ -234,7 +237,7 @@ class HotspotThreads final : public ThreadReader {
 
 }  // namespace
 
-std::unique_ptr<ThreadReader> open_threads(const Vm& vm) {
+std::unique_ptr<ObservedThreads> open_threads(const Vm& vm) {
   return std::make_unique<HotspotThreads>(vm);
 }
 

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "hotspot/vm.hpp"
+#include "vmcore/model/root.hpp"
+
+namespace vmcore::hotspot {
+
+/// Every root but those of unmounted virtual threads, which only a heap walk finds.
+std::vector<Root> roots_outside_heap(const Vm& vm, unsigned jobs, Findings& findings);
+
+void add_platform_thread_roots(const Vm& vm, unsigned jobs, std::vector<Root>& roots,
+                               Findings& findings);
+void add_unmounted_thread_roots(const Vm& vm, unsigned jobs, std::vector<Root>& roots,
+                                Findings& findings);
+/// JNI's global references and the VM's own. A slot that is in `roots` already is left out.
+void add_global_roots(const Vm& vm, std::vector<Root>& roots, Findings& findings);
+
+}  // namespace vmcore::hotspot
