@@ -1,5 +1,4 @@
-#include <archive.h>
-
+#include "elf/decompressor.hpp"
 #include "elf/file_kind.hpp"
 #include "elf/scratch_file.hpp"
 #include "vmcore/base/core_limits.hpp"
@@ -8,60 +7,6 @@
 
 namespace vmcore::elf {
 namespace {
-
-/// The content of a file that may be compressed, a block at a time.
-class Decompressor {
- public:
-  explicit Decompressor(Bytes packed) : reader_(archive_read_new(), archive_read_free) {
-    if (!reader_) throw std::bad_alloc();
-    archive_read_support_filter_zstd(reader_.get());
-    archive_read_support_filter_lz4(reader_.get());
-    archive_read_support_filter_xz(reader_.get());
-    archive_read_support_filter_gzip(reader_.get());
-    archive_read_support_format_raw(reader_.get());
-    archive_read_support_format_empty(reader_.get());
-    if (archive_read_open_memory2(reader_.get(), packed.data(), packed.size(), kBlock) < 0) {
-      note_failure();
-      return;
-    }
-    archive_entry* entry = nullptr;
-    const int status = archive_read_next_header(reader_.get(), &entry);
-    has_more_ = status == ARCHIVE_OK;
-    if (status < 0) note_failure();
-  }
-
-  /// Empty at the end, and after a failure.
-  Bytes next() {
-    // A read that fails loses all that it had gathered, so each is small.
-    constexpr std::size_t kStep = 1U << 16;
-    std::size_t size = 0;
-    while (has_more_ && size < kBlock) {
-      const la_ssize_t count =
-          archive_read_data(reader_.get(), &block_[size], std::min(kStep, kBlock - size));
-      has_more_ = count > 0;
-      if (count > 0) size += count;
-      if (count < 0) note_failure();
-    }
-    return Bytes(block_).first(size);
-  }
-
-  std::uint64_t consumed() const { return archive_filter_bytes(reader_.get(), -1); }
-  const std::string& failure() const { return failure_; }
-
- private:
-  static constexpr std::size_t kBlock = 1U << 20;
-
-  void note_failure() {
-    if (archive_errno(reader_.get()) == ENOMEM) throw std::bad_alloc();
-    const char* reason = archive_error_string(reader_.get());
-    failure_ = reason != nullptr ? reason : "truncated input";
-  }
-
-  std::unique_ptr<archive, int (*)(archive*)> reader_;
-  std::vector<std::uint8_t> block_ = std::vector<std::uint8_t>(kBlock);
-  bool has_more_ = false;
-  std::string failure_;
-};
 
 std::shared_ptr<const MappedFile> unpack(const MappedFile& packed, Findings& findings,
                                          Progress progress, const Log& log) {

@@ -7,7 +7,8 @@ import pytest
 from analyzer import COMPLETE, PARTIAL, USAGE, answer, refusal, run, static_value, text
 
 COMMANDS = ["summary", "info", "structs", "field", "classes", "loaders", "class", "histogram",
-            "heap", "objects", "inspect", "whatis", "memory", "find", "threads", "verify", "triage"]
+            "heap", "objects", "inspect", "whatis", "memory", "find", "threads", "verify", "triage",
+            "jfr"]
 TERMINAL_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
