@@ -15,7 +15,7 @@ function(vmcore_layer name)
   vmcore_precompile_headers(vmcore_${name})
 endfunction()
 
-# Parsing the standard library is most of a small file's compile time, so it is done once.
+# Parsing the common headers is most of a small file's compile time, so it is done once.
 function(vmcore_precompile_headers target)
   if(NOT CMAKE_UNITY_BUILD)
     target_precompile_headers(${target} REUSE_FROM vmcore_headers)
@@ -26,7 +26,10 @@ if(NOT CMAKE_UNITY_BUILD)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/headers.cpp CONTENT "")
   add_library(vmcore_headers OBJECT ${PROJECT_BINARY_DIR}/headers.cpp)
   target_link_libraries(vmcore_headers PRIVATE fmt::fmt)
+  target_include_directories(vmcore_headers PRIVATE ${PROJECT_SOURCE_DIR}/include)
   target_precompile_headers(vmcore_headers PRIVATE <algorithm> <array> <filesystem> <functional>
     <map> <memory> <mutex> <optional> <set> <span> <string> <unordered_map> <unordered_set>
-    <variant> <vector> <fmt/format.h>)
+    <utility> <variant> <vector> <fmt/format.h> <vmcore/base/cursor.hpp> <vmcore/base/datum.hpp>
+    <vmcore/base/finding.hpp> <vmcore/base/lazy.hpp> <vmcore/layout/capability.hpp>
+    <vmcore/memory/process.hpp> <vmcore/model/java_class.hpp>)
 endif()

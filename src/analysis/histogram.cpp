@@ -2,24 +2,15 @@
 
 #include <algorithm>
 
+#include "analysis/tallies.hpp"
+
 namespace vmcore {
 
-Histogram histogram(const Runtime& runtime, unsigned jobs, Findings& findings) {
-  const Heap& heap = runtime.heap();
-  const ClassTable& classes = runtime.classes();
+Histogram histogram_of(const ClassTable& classes, std::span<const Tallies> parts) {
   Histogram result;
-  const auto parts = fold_objects(
-      heap, jobs, findings, std::vector<Tally>(classes.size()),
-      [](std::vector<Tally>& tallies, const HeapObject& object) {
-        Tally& tally = tallies[object.class_id];
-        ++tally.instances;
-        tally.bytes += object.bytes;
-      },
-      &result.coverage);
-
   for (const JavaClass& each : classes) {
     HistogramRow row{{}, &each};
-    for (const std::vector<Tally>& part : parts) {
+    for (const Tallies& part : parts) {
       row.instances += part[each.id].instances;
       row.bytes += part[each.id].bytes;
     }
@@ -32,6 +23,24 @@ Histogram histogram(const Runtime& runtime, unsigned jobs, Findings& findings) {
     return std::tie(right.bytes, left.java_class->name, left.java_class->id) <
            std::tie(left.bytes, right.java_class->name, right.java_class->id);
   });
+  return result;
+}
+
+Histogram histogram(const Runtime& runtime, unsigned jobs, Findings& findings) {
+  const Heap& heap = runtime.heap();
+  const ClassTable& classes = runtime.classes();
+  WalkCoverage coverage;
+  const auto parts = fold_objects(
+      heap, jobs, findings, Tallies(classes.size()),
+      [](Tallies& tallies, const HeapObject& object) {
+        Tally& tally = tallies[object.class_id];
+        ++tally.instances;
+        tally.bytes += object.bytes;
+      },
+      &coverage);
+  Histogram result = histogram_of(classes, parts);
+  result.coverage = std::move(coverage);
+  if (heap.is_traced()) result.method = "trace";
   return result;
 }
 

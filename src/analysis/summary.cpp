@@ -72,4 +72,20 @@ Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings) {
   return summary;
 }
 
+void add_leak_suspect(Summary& summary, const std::function<const HeapGraph&()>& graph,
+                      Findings& findings) {
+  const std::optional<Crash>& crash = summary.scene.crash;
+  if (!crash || crash->kind != CrashKind::out_of_memory || !summary.histogram) return;
+  findings.attempt("the leak suspects", [&] {
+    try {
+      std::vector<Suspect> suspects = find_suspects(graph(), findings);
+      findings.add_all(graph().findings());
+      if (!suspects.empty()) summary.suspect = std::move(suspects.front());
+    } catch (const std::bad_alloc&) {
+      throw InputError("out_of_memory",
+                       "this machine lacks the memory; run `leaks` on a larger one");
+    }
+  });
+}
+
 }  // namespace vmcore

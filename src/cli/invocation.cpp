@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "vmcore/analysis/heap_graph.hpp"
 #include "vmcore/base/parallel.hpp"
 #include "vmcore/base/text.hpp"
 
@@ -86,6 +87,7 @@ const Dump& Invocation::dump() {
 
 std::vector<Finding> Invocation::collect_warnings() {
   if (dump_) findings_.add_all(dump_->findings());
+  if (graph_ != nullptr) findings_.add_all(graph_->findings());
   std::vector<Finding> warnings = findings_.list();
   if (findings_.dropped() != 0) {
     warnings.push_back(

@@ -35,6 +35,8 @@ class Invocation {
   /// Opens the core on first use.
   const Dump& dump();
   const Runtime& runtime() { return dump().runtime(); }
+  /// The dump's graph, whose findings then bear on the answer.
+  const HeapGraph& graph() { return *(graph_ = &dump().graph(jobs())); }
   Findings& findings() { return findings_; }
 
   /// Prints a result through its write_text or write_json, with the findings.
@@ -58,6 +60,7 @@ class Invocation {
   const Request& request_;
   report::Output& output_;
   std::optional<Dump> dump_;
+  const HeapGraph* graph_ = nullptr;
   Findings findings_;
   std::optional<ExitStatus> status_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "vmcore/analysis/heap_graph.hpp"
 #include "vmcore/base/lazy.hpp"
 #include "vmcore/elf/core_file.hpp"
 #include "vmcore/hotspot/hotspot.hpp"
@@ -45,6 +46,7 @@ struct Dump::Parts {
   Findings findings;
   Process process;
   Lazy<Runtime> runtime;
+  Lazy<HeapGraph> graph;
 };
 
 Dump::Dump(const std::filesystem::path& core, OpenOptions options)
@@ -70,6 +72,11 @@ const Runtime& Dump::runtime() const {
     require_class_archives(parts_->findings);
     return runtime;
   });
+}
+
+const HeapGraph& Dump::graph(unsigned jobs) const {
+  const OpenOptions& chosen = parts_->options;
+  return parts_->graph.make(runtime(), GraphOptions{jobs, chosen.progress, chosen.log});
 }
 
 bool Dump::has_lost_vm() const {

@@ -142,6 +142,10 @@ std::optional<VmArea> Vm::area_at(Address address) const {
   return find_vm_area(*this, address);
 }
 
+std::shared_ptr<const FlightRecorder> Vm::flight_recorder() const {
+  return Runtime::flight_recorder();
+}
+
 const Flags& Vm::vm_flags() const {
   return flags_.get([&] { return std::make_unique<Flags>(capability("flags"), findings_); });
 }

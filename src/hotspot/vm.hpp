@@ -48,6 +48,7 @@ class Vm final : public Runtime {
   std::optional<Crash> crash(Findings& findings) const override;
   const Integrity& integrity() const override;
   std::optional<VmArea> area_at(Address address) const override;
+  std::shared_ptr<const FlightRecorder> flight_recorder() const override;
 
   Capability capability(std::string_view name) const { return {name, manifest_, table_, memory()}; }
   StructPtr at(Address address) const { return {memory(), address}; }

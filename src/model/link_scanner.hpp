@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "vmcore/base/lazy.hpp"
 #include "vmcore/memory/memory_window.hpp"
 #include "vmcore/model/object_links.hpp"
@@ -11,16 +13,24 @@ namespace vmcore {
 class LinkMaps {
  public:
   /// A class whose fields cannot be read gets an empty map, and a finding.
-  LinkMaps(const Runtime& runtime, Findings& findings)
-      : runtime_(runtime), findings_(findings), maps_(runtime.classes().size()) {}
+  /// `is_object`, if given, picks the conservative links that count.
+  LinkMaps(const Runtime& runtime, Findings& findings, std::function<bool(Address)> is_object = {})
+      : runtime_(runtime),
+        findings_(findings),
+        is_object_(std::move(is_object)),
+        maps_(runtime.classes().size()) {}
 
   const LinkMap& of(ClassId id) const;
   const Runtime& runtime() const { return runtime_; }
   Findings& findings() const { return findings_; }
+  bool counts(const HiddenLink& link) const {
+    return !link.conservative || !is_object_ || is_object_(link.target);
+  }
 
  private:
   const Runtime& runtime_;
   Findings& findings_;
+  std::function<bool(Address)> is_object_;
   std::vector<Lazy<LinkMap>> maps_;
 };
 
@@ -73,8 +83,9 @@ class alignas(64) LinkScanner {
         follow(map.discovered, Strength::strong);
     }
     if (map.has_hidden_links) [[unlikely]] {
-      for (const HiddenLink& each : links_->hidden_links(object, shared_->findings()))
-        visit(Link{each.target, 0, Strength::strong, &each});
+      for (const HiddenLink& each : links_->hidden_links(object, shared_->findings())) {
+        if (shared_->counts(each)) visit(Link{each.target, 0, Strength::strong, &each});
+      }
     }
   }
 

@@ -33,10 +33,18 @@ class ObjectStarts {
   /// Replaces `found` with the starts in `range`, in order.
   void list(AddressRange range, std::vector<Address>& found) const;
 
- private:
   static constexpr unsigned kChunkShift = 26;
   static constexpr std::uint64_t kChunkBits = (std::uint64_t{1} << kChunkShift) / kWord;
 
+  /// The address of the first chunk's first bit.
+  Address base() const { return base_; }
+  std::size_t chunk_count() const { return chunks_.size(); }
+  /// Empty for a part of the heap that is not in the core.
+  std::span<const std::uint64_t> chunk(std::size_t index) const {
+    return {chunks_[index].get(), chunks_[index] ? kChunkBits / 64 : 0};
+  }
+
+ private:
   struct Free {
     void operator()(std::uint64_t* chunk) const { std::free(chunk); }
   };

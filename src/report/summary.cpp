@@ -8,6 +8,7 @@
 #include "vmcore/report/crash.hpp"
 #include "vmcore/report/heap.hpp"
 #include "vmcore/report/info.hpp"
+#include "vmcore/report/leaks.hpp"
 #include "vmcore/report/threads.hpp"
 
 namespace vmcore::report {
@@ -109,6 +110,7 @@ void write_text(TextWriter& text, const Summary& summary, std::uint64_t top) {
   add_deadlock_rows(facts, summary.scene);
   if (summary.loaded_classes) facts.row({"Classes", with_commas(*summary.loaded_classes)});
   facts.row({"Heap", describe_heap(summary)});
+  if (summary.suspect) facts.row({"Suspect", summary.suspect->description});
   facts.write(text);
   if (summary.histogram) write_top_classes(text, *summary.histogram, top);
 }
@@ -128,6 +130,9 @@ void write_json(JsonWriter& json, const Summary& summary, std::uint64_t top) {
     json.member("max_bytes", summary.max_heap_bytes);
     json.member("gc_in_progress", summary.gc_in_progress);
   });
+  json.key("suspect");
+  summary.suspect ? json.object([&] { write_suspect_members(json, *summary.suspect); })
+                  : json.null();
   write_histogram_rows(
       json, "top_classes",
       histogram ? first_of(histogram->rows, top) : std::span<const HistogramRow>());

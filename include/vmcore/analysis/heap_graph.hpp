@@ -45,6 +45,8 @@ class HeapGraph {
   /// Damage met by the parts built so far. It bears on every answer from this graph.
   const Findings& findings() const;
 
+  /// How much of the heap its objects were found in.
+  const WalkCoverage& coverage() const;
   /// Whether an object starts at `address`.
   bool has_object(Address address) const;
   /// Those that lead to an object, weak ones included.

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "vmcore/analysis/heap_graph.hpp"
 #include "vmcore/model/runtime.hpp"
 
 namespace vmcore {
@@ -24,5 +25,7 @@ struct Histogram {
 
 /// Counts every object in the heap, reachable or not.
 Histogram histogram(const Runtime& runtime, unsigned jobs, Findings& findings);
+/// Counts the objects that have one of these solidities.
+Histogram histogram(const HeapGraph& graph, std::span<const Solidity> solidities);
 
 }  // namespace vmcore

@@ -7,6 +7,10 @@
 
 namespace vmcore {
 
+/// A longer path keeps its two ends.
+inline constexpr std::size_t kMostPathSteps = 1000;
+inline constexpr std::uint64_t kMostPaths = 1000;
+
 /// An object, and the reference through which it is reached or that it holds.
 struct PathStep {
   Address address;

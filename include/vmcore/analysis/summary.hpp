@@ -1,9 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "vmcore/analysis/crash_scene.hpp"
-#include "vmcore/analysis/histogram.hpp"
+#include "vmcore/analysis/leaks.hpp"
 
 namespace vmcore {
 
@@ -19,9 +20,15 @@ struct Summary {
   std::optional<std::uint64_t> max_heap_bytes;
   bool gc_in_progress = false;
   std::optional<Histogram> histogram;  ///< empty if the heap cannot be walked
+  std::optional<Suspect> suspect;      ///< set by add_leak_suspect
 };
 
 /// The first look at a dump. A part that cannot be read is left out, with a finding.
 Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings);
+
+/// After an out-of-memory crash, adds the first leak suspect. Only then is `graph` called; the
+/// summary must not outlive what it returns.
+void add_leak_suspect(Summary& summary, const std::function<const HeapGraph&()>& graph,
+                      Findings& findings);
 
 }  // namespace vmcore

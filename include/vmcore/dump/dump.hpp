@@ -9,6 +9,8 @@
 
 namespace vmcore {
 
+class HeapGraph;
+
 struct OpenOptions {
   std::filesystem::path sysroot;  ///< a copy of the other machine's or container's root
   std::filesystem::path libjvm;   ///< libjvm.so, or a JDK folder that holds it
@@ -29,6 +31,8 @@ class Dump {
   const Process& process() const;
   /// Throws InputError if the process held no supported VM, or the VM's tables are lost.
   const Runtime& runtime() const;
+  /// Kept for later questions. The first call says how many threads it may use.
+  const HeapGraph& graph(unsigned jobs) const;
   /// Whether the core is cut so short that only process() is left.
   bool has_lost_vm() const;
   /// Damage met so far in the file and the VM's shared structures. It bears on every answer.

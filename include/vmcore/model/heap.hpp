@@ -78,6 +78,8 @@ class Heap {
   virtual bool holds_objects(AddressRange range) const = 0;
   /// `extent` is an object or a skipped stretch; empty for damage outside the heap.
   virtual std::optional<Excuse> excuse_for(AddressRange extent) const = 0;
+  /// Whether objects are found from the roots, so that a walk meets no garbage.
+  virtual bool is_traced() const { return false; }
 };
 
 /// Walks the heap with one State per thread, each a copy of `initial`, and returns them for

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,6 +11,8 @@ namespace vmcore {
 
 /// How firmly a reference keeps its object alive, firmest first.
 enum class Strength : std::uint8_t { strong, soft, weak, finalizer, phantom };
+
+std::string_view name_of(Strength strength);
 
 enum class RootKind : std::uint8_t {
   system_class,    ///< the mirror of a class that is never unloaded
@@ -22,6 +25,9 @@ enum class RootKind : std::uint8_t {
   vm,  ///< the VM's own storages and tables
 };
 
+inline constexpr std::array<std::string_view, 8> kRootKindNames{
+    "system_class", "frame",     "virtual_thread", "thread",
+    "monitor",      "jni_local", "jni_global",     "vm"};
 std::string_view name_of(RootKind kind);
 
 /// A reference from outside the objects' fields.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,6 +36,7 @@ struct Setting {
 };
 
 struct Crash;
+class FlightRecorder;
 class Integrity;
 class ObjectLinks;
 class ThreadReader;
@@ -117,6 +119,8 @@ class Runtime {
 
   virtual const Integrity& integrity() const = 0;
   virtual std::optional<VmArea> area_at(Address address) const = 0;
+  /// Null if the VM has none.
+  virtual std::shared_ptr<const FlightRecorder> flight_recorder() const { return nullptr; }
 };
 
 }  // namespace vmcore

@@ -1,3 +1,4 @@
+#include "cli/choices.hpp"
 #include "cli/invocation.hpp"
 #include "vmcore/report/heap.hpp"
 
@@ -5,7 +6,7 @@ namespace vmcore::cli {
 namespace {
 
 void run_histogram(Invocation& call) {
-  call.answer(histogram(call.runtime(), call.jobs(), call.findings()), call.top());
+  call.answer(chosen_histogram(call, call.dump(), call.findings()), call.top());
 }
 
 }  // namespace
@@ -19,7 +20,7 @@ Command histogram_command() {
               "Counts every object in the heap, reachable or not, as `jcmd GC.class_histogram "
               "-all` does, and lays the text out as `jmap -histo` does.",
           .example = "core.1234 --top 20",
-          .options = {kTopOption},
+          .options = {kSolidityOption, kTopOption},
           .run = run_histogram};
 }
 

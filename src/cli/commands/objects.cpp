@@ -1,5 +1,5 @@
+#include "cli/choices.hpp"
 #include "cli/invocation.hpp"
-#include "vmcore/analysis/classes.hpp"
 #include "vmcore/report/heap.hpp"
 
 namespace vmcore::cli {
@@ -8,10 +8,7 @@ namespace {
 void run_objects(Invocation& call) {
   const std::uint64_t top = call.top(100);
   const Runtime& runtime = call.runtime();
-  const std::string& name = call.arguments()[1];
-  const bool is_glob = name.find_first_of("*?") != std::string::npos;
-  const std::vector<const JavaClass*> classes =
-      is_glob ? list_classes(runtime, name).classes : runtime.classes().named(name);
+  const std::vector<const JavaClass*> classes = classes_argument(runtime, call.arguments()[1]);
   call.answer(find_objects(runtime, classes, top, call.jobs(), call.findings()), top);
 }
 

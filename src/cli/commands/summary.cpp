@@ -8,8 +8,9 @@ void run_summary(Invocation& call) {
   constexpr std::uint64_t kTopClasses = 10;
   constexpr std::uint64_t kTopThreads = 10;
   if (answer_with_remains(call, report::write_remains_as_summary, call.top(kTopThreads))) return;
-  call.answer(summarize(call.runtime(), call.jobs(), call.findings()),
-              call.has("top") ? call.top() : kTopClasses);
+  Summary summary = summarize(call.runtime(), call.jobs(), call.findings());
+  add_leak_suspect(summary, [&]() -> const HeapGraph& { return call.graph(); }, call.findings());
+  call.answer(summary, call.has("top") ? call.top() : kTopClasses);
 }
 
 }  // namespace
@@ -21,7 +22,8 @@ Command summary_command() {
           .summary = "what happened, on one screen",
           .details =
               "Says why the process ended, with the failing thread's stack and any deadlock, then "
-              "how full the heap is and which classes fill it.",
+              "how full the heap is and which classes fill it. If it ran out of memory, also names "
+              "the first leak suspect.",
           .example = "core.1234",
           .options = {{"top", "N", "list N classes instead of 10"}},
           .run = run_summary};

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "analysis/graph/object_id.hpp"
+#include "base/flat_array.hpp"
+
+namespace vmcore {
+
+/// Each node's successors. kNoObject stands for a reference that leads to no object.
+class Edges {
+ public:
+  explicit Edges(std::uint32_t nodes)
+      : nodes_(nodes), pages_((std::size_t{nodes} + kIdsInPage - 1) / kIdsInPage) {}
+
+  /// `bounds` starts with zero, and then has the end in `targets` of each of the page's nodes.
+  /// Threads may set different pages at once.
+  void set_page(std::size_t page, std::span<const std::uint32_t> bounds,
+                std::span<const ObjectId> targets);
+  void clear();
+
+  std::uint32_t nodes() const { return nodes_; }
+  std::span<const ObjectId> of(ObjectId node) const {
+    const Page& page = pages_[node / kIdsInPage];
+    const std::uint32_t* bounds = page.bounds + node % kIdsInPage;
+    return {page.targets + bounds[0], page.targets + bounds[1]};
+  }
+  void prefetch(ObjectId node) const {
+    __builtin_prefetch(pages_[node / kIdsInPage].bounds + node % kIdsInPage);
+  }
+
+ private:
+  struct Page {
+    const std::uint32_t* bounds = nullptr;
+    const ObjectId* targets = nullptr;
+  };
+
+  std::uint32_t* allocate(std::size_t count);
+
+  std::uint32_t nodes_;
+  std::vector<Page> pages_;
+  std::mutex mutex_;
+  std::vector<FlatArray<std::uint32_t>> slabs_;
+  std::size_t used_ = 0;  // of the last slab
+};
+
+}  // namespace vmcore

@@ -1,0 +1,160 @@
+#include "vmcore/analysis/heap_graph.hpp"
+
+#include <utility>
+
+#include "analysis/graph/dominator_tree.hpp"
+#include "analysis/graph/object_scan.hpp"
+#include "analysis/graph/solidity.hpp"
+#include "model/link_scanner.hpp"
+
+namespace vmcore {
+namespace {
+
+ObjectStarts find_object_starts(const Runtime& runtime, const GraphOptions& options,
+                                Findings& findings, WalkCoverage& coverage) {
+  struct Sink final : ObjectSink {
+    Sink(ObjectStarts empty, const GraphOptions& options, std::uint64_t used_bytes)
+        : starts(std::move(empty)), bar(options.progress, "finding objects", used_bytes) {}
+    void begin(unsigned /*workers*/) override {
+      if (std::exchange(has_begun, true)) starts.clear();
+    }
+    void take(unsigned /*worker*/, std::span<const HeapObject> objects) override {
+      starts.add(objects);
+      if (!objects.empty())
+        bar.advance(objects.back().address - objects.front().address + objects.back().bytes);
+    }
+    ObjectStarts starts;
+    ProgressBar bar;
+    bool has_begun = false;
+  };
+  const Heap& heap = runtime.heap();
+  std::uint64_t used_bytes = 0;
+  for (const HeapRegion& region : heap.regions()) used_bytes += region.used().size();
+  Sink sink(ObjectStarts(runtime.memory(), heap.regions()), options, used_bytes);
+  coverage = heap.walk(sink, options.jobs, findings);
+  return std::move(sink.starts);
+}
+
+Solidity sweep_unless_reached(Solidity traced) {
+  return traced == Solidity::free ? Solidity::sweep : traced;
+}
+
+}  // namespace
+
+struct HeapGraph::Parts {
+  const Runtime& runtime;
+  GraphOptions options;
+  Findings findings;
+  WalkCoverage coverage;
+  Lazy<ObjectIndex> index;
+  Lazy<LinkMaps> link_maps;
+  Lazy<std::vector<Root>> roots;
+  Lazy<FlatArray<Solidity>> solidities;
+  Lazy<DominatorTree> dominator_tree;
+
+  const FlatArray<Solidity>& solidities_of(const HeapGraph& graph) {
+    return solidities.get(
+        [&] { return std::make_unique<FlatArray<Solidity>>(trace_solidities(graph, findings)); });
+  }
+};
+
+HeapGraph::HeapGraph(const Runtime& runtime, GraphOptions options)
+    : parts_(new Parts{runtime, std::move(options)}) {
+  parts_->options.jobs = std::max(parts_->options.jobs, 1U);
+  if (runtime.pause() == Pause::full) {
+    throw InputError("gc_in_progress",
+                     "the core was taken during a full collection, which rewrites references "
+                     "before it moves their objects, so they cannot be followed; `histogram` still "
+                     "works, or take another core");
+  }
+}
+
+HeapGraph::~HeapGraph() = default;
+
+const Runtime& HeapGraph::runtime() const {
+  return parts_->runtime;
+}
+
+const GraphOptions& HeapGraph::options() const {
+  return parts_->options;
+}
+
+const Findings& HeapGraph::findings() const {
+  return parts_->findings;
+}
+
+const ObjectIndex& HeapGraph::index() const {
+  return parts_->index.get([&] {
+    auto index = std::make_unique<ObjectIndex>(
+        find_object_starts(runtime(), options(), parts_->findings, parts_->coverage));
+    options().log("numbered {} objects", index->size());
+    return index;
+  });
+}
+
+const WalkCoverage& HeapGraph::coverage() const {
+  index();
+  return parts_->coverage;
+}
+
+const LinkMaps& HeapGraph::link_maps() const {
+  return parts_->link_maps.make(runtime(), parts_->findings, [&objects = index()](Address guess) {
+    return objects.find(guess) != kNoObject;
+  });
+}
+
+const DominatorTree& HeapGraph::dominator_tree() const {
+  return parts_->dominator_tree.make(*this, parts_->findings);
+}
+
+bool HeapGraph::has_object(Address address) const {
+  return index().find(address) != kNoObject;
+}
+
+const std::vector<Root>& HeapGraph::roots() const {
+  return parts_->roots.get([&] {
+    const ObjectIndex& objects = index();
+    auto roots = std::make_unique<std::vector<Root>>(
+        runtime().links().roots(options().jobs, parts_->findings));
+    std::erase_if(*roots, [&](const Root& root) {
+      if (objects.find(root.object) != kNoObject) return false;
+      // A weak root may outlast its object by a moment.
+      if (!root.conservative && root.strength == Strength::strong)
+        note_dangling_references(parts_->findings, root.object);
+      return true;
+    });
+    options().log("found {} roots", roots->size());
+    return roots;
+  });
+}
+
+Solidity HeapGraph::solidity(Address object) const {
+  const ObjectId id = require_object(*this, object);
+  return sweep_unless_reached(parts_->solidities_of(*this)[id]);
+}
+
+void HeapGraph::solidities(std::span<const HeapObject> objects,
+                           std::span<Solidity> solidities) const {
+  const ObjectIndex& ids = index();
+  const FlatArray<Solidity>& traced = parts_->solidities_of(*this);
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    // A walk that starts over may first have offered what is no object.
+    const ObjectId id = ids.find(objects[i].address);
+    solidities[i] = id != kNoObject ? sweep_unless_reached(traced[id]) : Solidity::sweep;
+  }
+}
+
+std::uint64_t HeapGraph::retained_bytes(Address object) const {
+  const ObjectId id = require_object(*this, object);
+  const Order order = dominator_tree().order_of(id);
+  return order != kTop ? dominator_tree()[order].retained_bytes : 0;
+}
+
+Address HeapGraph::dominator(Address object) const {
+  const ObjectId id = require_object(*this, object);
+  const DominatorTree& tree = dominator_tree();
+  const Order above = tree.dominator(tree.order_of(id));
+  return above != kTop ? index().address_of(tree[above].id) : Address();
+}
+
+}  // namespace vmcore

@@ -1,0 +1,160 @@
+#include "vmcore/analysis/paths.hpp"
+
+#include <algorithm>
+
+#include "analysis/graph/breadth_first.hpp"
+
+namespace vmcore {
+namespace {
+
+using RootFilter = bool (*)(const Root&);
+
+bool any_root(const Root& /*root*/) {
+  return true;
+}
+
+bool is_lasting_root(const Root& root) {
+  return root.kind == RootKind::system_class || root.kind == RootKind::jni_global ||
+         root.kind == RootKind::vm || (root.kind == RootKind::thread && root.object == root.thread);
+}
+
+void search_until_reached(BreadthFirst& search, std::vector<ObjectId> missing) {
+  search.run(
+      [&] {
+        while (!missing.empty() && search.has_reached(missing.back())) missing.pop_back();
+        return missing.empty();
+      },
+      [](ObjectId, ObjectId, bool) {});
+}
+
+/// Each round starts at further roots, for the objects that the earlier ones did not reach.
+std::vector<Path> paths_in_rounds(const HeapGraph& graph, std::span<const Address> objects,
+                                  std::initializer_list<RootFilter> rounds) {
+  std::vector<ObjectId> ids;
+  for (const Address object : objects) ids.push_back(require_object(graph, object));
+  BreadthFirst search(graph);
+  for (const RootFilter chosen : rounds) {
+    search.start_at(chosen);
+    search_until_reached(search, ids);
+  }
+  std::vector<Path> paths(ids.size());
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (!search.has_reached(ids[i])) continue;
+    const std::vector<ObjectId> route = search.route_to(ids[i]);
+    paths[i] = search.describe_route(search.root_of(route.front()), route);
+  }
+  return paths;
+}
+
+/// Finds the other ways into the last steps of a shortest route.
+class OtherRoutes {
+ public:
+  OtherRoutes(const HeapGraph& graph, std::vector<ObjectId> route, std::uint64_t most)
+      : graph_(graph),
+        search_(graph),
+        route_(std::move(route)),
+        first_watched_(route_.size() - std::min(route_.size(), kWatched)),
+        most_(most),
+        marks_(graph.index().size()),
+        joins_(route_.size() - first_watched_) {
+    for (std::size_t step = 1; step <= joins_.size(); ++step)
+      marks_[route_[first_watched_ + step - 1]] = kOnRoute | step;
+  }
+
+  /// Adds paths until there are `most`, nearest the object first.
+  void add_to(std::vector<Path>& paths) {
+    search_.start_at(any_root);
+    search_.run([] { return false; }, [&](ObjectId holder, ObjectId target,
+                                          bool is_new) { see(holder, target, is_new); });
+    for (std::size_t step = joins_.size(); step > 0; --step) {
+      const std::span rest = std::span(route_).subspan(first_watched_ + step - 1);
+      add_other_roots(rest, paths);
+      for (const ObjectId holder : joins_[step - 1]) {
+        if (paths.size() >= most_) return;
+        std::vector<ObjectId> route = search_.route_to(holder);
+        route.insert(route.end(), rest.begin(), rest.end());
+        paths.push_back(search_.describe_route(search_.root_of(route.front()), route));
+      }
+    }
+  }
+
+ private:
+  // A mark is the number of the last watched step on the way to the object, from 1.
+  static constexpr std::size_t kWatched = 0x7f;
+  static constexpr std::uint8_t kOnRoute = 0x80;
+
+  void see(ObjectId holder, ObjectId target, bool is_new) {
+    const std::uint8_t behind = marks_[holder] & kWatched;
+    if ((marks_[target] & kOnRoute) == 0) {
+      if (is_new && behind != 0) marks_[target] = behind;
+      return;
+    }
+    const std::size_t step = marks_[target] & kWatched;
+    const std::size_t position = first_watched_ + step - 1;
+    // What refers to a root object does not keep it, unless it is the object that was asked for.
+    if (behind >= step || (position == 0 ? route_.size() > 1 : holder == route_[position - 1]))
+      return;
+    std::vector<ObjectId>& joins = joins_[step - 1];
+    if (joins.size() < most_ && (joins.empty() || joins.back() != holder)) joins.push_back(holder);
+  }
+
+  void add_other_roots(std::span<const ObjectId> route, std::vector<Path>& paths) {
+    const Address object = graph_.index().address_of(route.front());
+    std::set<std::string> told;
+    if (paths.front().root->object == object) told.insert(describe(*paths.front().root));
+    for (const Root& root : graph_.roots()) {
+      if (root.object == object && root.strength == Strength::strong && paths.size() < most_ &&
+          told.insert(describe(root)).second) {
+        paths.push_back(search_.describe_route(root, route));
+      }
+    }
+  }
+
+  const HeapGraph& graph_;
+  BreadthFirst search_;
+  std::vector<ObjectId> route_;
+  std::size_t first_watched_;
+  std::uint64_t most_;
+  FlatArray<std::uint8_t> marks_;
+  std::vector<std::vector<ObjectId>> joins_;
+};
+
+std::uint64_t length_of(const Path& path) {
+  std::uint64_t length = path.steps.size();
+  for (const PathStep& step : path.steps) length += step.skipped;
+  return length;
+}
+
+}  // namespace
+
+std::vector<Path> shortest_paths(const HeapGraph& graph, std::span<const Address> objects) {
+  return paths_in_rounds(graph, objects, {any_root});
+}
+
+std::vector<Path> lasting_paths(const HeapGraph& graph, std::span<const Address> objects) {
+  return paths_in_rounds(graph, objects, {is_lasting_root, any_root});
+}
+
+Paths find_paths(const HeapGraph& graph, Address object, std::uint64_t most) {
+  const ObjectId id = require_object(graph, object);
+  Paths result{object};
+  std::vector<ObjectId> route;
+  {
+    BreadthFirst search(graph);
+    search.start_at(any_root);
+    search_until_reached(search, {id});
+    if (search.has_reached(id)) {
+      route = search.route_to(id);
+      result.paths.push_back(search.describe_route(search.root_of(route.front()), route));
+    }
+  }
+  if (route.empty()) {
+    result.solidity = graph.solidity(object);
+  } else if (most > 1) {
+    OtherRoutes(graph, std::move(route), std::min(most, kMostPaths)).add_to(result.paths);
+    std::ranges::stable_sort(result.paths, {}, length_of);
+  }
+  return result;
+}
+
+}  // namespace vmcore

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "analysis/graph/dominator_tree.hpp"
+
+namespace vmcore {
+
+/// A suspect retains at least one part in this many of the reachable bytes.
+inline constexpr std::uint64_t kSuspectParts = 20;
+
+/// Where the dominator tree's bytes gather.
+struct Piles {
+  /// Under each, the bytes spread out over many objects. None is under another.
+  std::vector<Order> piles;
+  /// The large objects above and between the piles, which only pass bytes on.
+  std::vector<Order> passed;
+};
+
+Piles find_piles(const HeapGraph& graph, Findings& findings);
+
+/// The size of a collection or the length of an array; nothing for any other object.
+std::optional<std::uint64_t> entries_of(const Runtime& runtime, Address object, Findings& findings);
+
+}  // namespace vmcore

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "base/flat_array.hpp"
+#include "vmcore/analysis/heap_graph.hpp"
+
+namespace vmcore {
+
+/// By ObjectId. What no root reaches is left as `free`, which is zero.
+FlatArray<Solidity> trace_solidities(const HeapGraph& graph, Findings& findings);
+
+}  // namespace vmcore
