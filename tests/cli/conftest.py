@@ -18,6 +18,8 @@ def pytest_generate_tests(metafunc):
     names = metafunc.config.getoption("jdks") or jdks.known_names()
     if "jdk" in metafunc.fixturenames:
         metafunc.parametrize("jdk", names, indirect=True)
+    if "module_jdk" in metafunc.fixturenames:
+        metafunc.parametrize("module_jdk", names, indirect=True, scope="module")
     if "shop" in metafunc.fixturenames:
         # Every test gets the same list, so that pytest groups them and makes each core once.
         cases = [case for name in names for case in cases_for(name)]
@@ -49,6 +51,12 @@ def _shop_core(config, case):
 @pytest.fixture
 def jdk(request):
     """Each chosen JDK in turn."""
+    return _jdk_or_skip(request.config, request.param)
+
+
+@pytest.fixture(scope="module")
+def module_jdk(request):
+    """The same, for a core that the tests of one file share."""
     return _jdk_or_skip(request.config, request.param)
 
 

@@ -26,6 +26,8 @@ def command_lines(core):
             ["histogram"], ["heap"], ["classes"], ["loaders"], ["class", "fixture.Settings"],
             ["objects", "fixture.Entity"], ["find", "needle"], ["inspect", order],
             ["whatis", order], ["whatis", "0x1000"], ["memory", order], ["structs"],
+            ["leaks"], ["roots", "--weak"], ["paths", order], ["referrers", order],
+            ["dominators", "--class", "fixture.Order"], ["histogram", "--solidity", "soft,sweep"],
             ["field", "Universe::_collectedHeap"]]
 
 

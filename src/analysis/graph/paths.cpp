@@ -101,7 +101,11 @@ class OtherRoutes {
   void add_other_roots(std::span<const ObjectId> route, std::vector<Path>& paths) {
     const Address object = graph_.index().address_of(route.front());
     std::set<std::string> told;
-    if (paths.front().root->object == object) told.insert(describe(*paths.front().root));
+    if (const Root& first = *paths.front().root; first.object == object) {
+      // A class that is never unloaded needs no second reason.
+      if (first.kind == RootKind::system_class) return;
+      told.insert(describe(first));
+    }
     for (const Root& root : graph_.roots()) {
       if (root.object == object && root.strength == Strength::strong && paths.size() < most_ &&
           told.insert(describe(root)).second) {

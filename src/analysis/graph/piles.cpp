@@ -69,12 +69,27 @@ class PileFinder {
     }
   }
 
+  bool is_collection(Order order) const {
+    const Runtime& runtime = graph_.runtime();
+    return !runtime.classes()[tree_[order].class_id].is_array &&
+           entries_of(runtime, graph_.index().address_of(tree_[order].id), findings_);
+  }
+
+  /// In a lopsided tree the line goes some way down before the bytes spread out.
+  std::size_t top_of_tree(const std::vector<Order>& line) const {
+    std::size_t top = line.size() - 1;
+    for (std::size_t i = line.size(); i-- > 0 && !is_collection(line[i]);) {
+      if (tree_[line[i]].class_id == tree_[line.back()].class_id) top = i;
+    }
+    return top;
+  }
+
   /// A line that loses its bytes bit by bit is a linked structure, whose head is the pile.
   std::size_t pile_on(const std::vector<Order>& line) const {
     const auto keeps_half = [&](Order order) {
       return bytes(order) * 2 >= bytes(line.front()) && bytes(order) >= least_bytes_;
     };
-    if (keeps_half(line.back()) && !cut_short_.contains(line.back())) return line.size() - 1;
+    if (keeps_half(line.back()) && !cut_short_.contains(line.back())) return top_of_tree(line);
     const std::size_t last_large = std::ranges::count_if(line, keeps_half) - 1;
     const auto class_of = [&](Order order) { return tree_[order].class_id; };
     for (std::size_t i = 0; i < last_large; ++i) {

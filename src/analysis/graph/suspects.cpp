@@ -3,6 +3,7 @@
 #include "analysis/graph/breadth_first.hpp"
 #include "analysis/graph/piles.hpp"
 #include "analysis/graph/suspect_words.hpp"
+#include "analysis/graph/whole_collections.hpp"
 #include "analysis/tallies.hpp"
 
 namespace vmcore {
@@ -13,6 +14,12 @@ using Owner = std::uint8_t;
 constexpr Owner kNoOwner = 0;
 constexpr Owner kPassedOn = 0xff;
 static_assert(2 * kSuspectParts < kPassedOn);
+
+constexpr std::size_t kClassesShown = 5;
+
+void keep_largest(std::vector<HistogramRow>& rows, std::size_t most) {
+  rows.resize(std::min(most, rows.size()));
+}
 
 struct Group {
   std::uint64_t instances = 0;
@@ -38,8 +45,9 @@ class SuspectFinder {
     tally_contents();
     owners_ = {};
     add_paths();
+    name_whole_collections(graph_, suspects_, findings_);
     for (Suspect& suspect : suspects_) {
-      if (suspect.instances == 1) name_by_collection(suspect);
+      keep_largest(suspect.contents, kClassesShown);
       suspect.share = static_cast<double>(suspect.retained_bytes) /
                       static_cast<double>(tree_.reachable_bytes());
       suspect.description = describe_suspect(graph_.runtime(), suspect, findings_);
@@ -81,7 +89,6 @@ class SuspectFinder {
 
   /// An object's own size is what it retains, less what its children do.
   void tally_contents() {
-    constexpr std::size_t kClassesShown = 5;
     const ClassTable& classes = graph_.runtime().classes();
     std::vector<Tallies> tallies(suspects_.size(), Tallies(classes.size()));
     for (Order order = 1; order <= tree_.last(); ++order) {
@@ -102,7 +109,8 @@ class SuspectFinder {
     }
     for (std::size_t i = 0; i < suspects_.size(); ++i) {
       suspects_[i].contents = histogram_of(classes, {&tallies[i], 1}).rows;
-      suspects_[i].contents.resize(std::min(kClassesShown, suspects_[i].contents.size()));
+      // Enough to add up the parts of one collection.
+      keep_largest(suspects_[i].contents, 20 * kClassesShown);
     }
   }
 
@@ -111,39 +119,6 @@ class SuspectFinder {
     for (const Suspect& suspect : suspects_) objects.push_back(suspect.address);
     std::vector<Path> paths = lasting_paths(graph_, objects);
     for (std::size_t i = 0; i < paths.size(); ++i) suspects_[i].path = std::move(paths[i]);
-  }
-
-  /// A developer knows the HashMap, not its table, and the HashSet, not the map inside.
-  void name_by_collection(Suspect& suspect) {
-    const Runtime& runtime = graph_.runtime();
-    suspect.entries = entries_of(runtime, suspect.address, findings_);
-    std::vector<PathStep>& steps = suspect.path.steps;
-    while (steps.size() > 1 && steps.back().skipped == 0) {
-      const PathStep& holder = steps[steps.size() - 2];
-      const JavaClass& inner = *suspect.java_class;
-      if (holder.java_class->is_array) return;
-      const std::optional<std::uint64_t> entries = entries_of(runtime, holder.address, findings_);
-      const bool is_collection = suspect.entries && !inner.is_array;
-      const bool is_part = is_collection    ? entries == suspect.entries
-                           : inner.is_array ? inner.element_kind == JavaKind::reference
-                                            : inner.name.starts_with("java.util.");
-      if (!entries || !is_part) return;
-      widen(suspect, holder.address);
-      suspect.entries = entries;
-      steps.pop_back();
-    }
-  }
-
-  /// A frame at work on a collection often holds its table too. Then the collection does not
-  /// dominate it, but will again as soon as the frame returns.
-  void widen(Suspect& suspect, Address collection) {
-    Retainer wider = retainer_at(graph_, tree_.order_of(graph_.index().find(collection)));
-    if (graph_.dominator(suspect.address) != collection) {
-      wider.retained_bytes += suspect.retained_bytes;
-    } else {
-      wider.retained_bytes += suspect.retained_bytes - graph_.retained_bytes(suspect.address);
-    }
-    static_cast<Retainer&>(suspect) = wider;
   }
 
   const HeapGraph& graph_;
