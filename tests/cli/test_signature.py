@@ -34,13 +34,21 @@ def test_native_crash_in_every_tier_and_collector(jdk, scratch):
         f"signal|SIGSEGV|codec::store(char*, int)|{FAULTS}.encode:{line_after('void encode(')}"}
 
 
-def test_unsafe_crash_in_the_vm_or_in_compiled_code(jdk, scratch):
-    apart = ["-XX:CompileCommand=quiet", f"-XX:CompileCommand=dontinline,{FAULTS}::poke"]
+def test_unsafe_crash_in_the_vm_or_inlined_into_compiled_code(jdk, scratch):
     cold = summary_of(jdk, "poke", scratch, INTERPRETED)
-    hot = [summary_of(jdk, "poke", scratch, flags + apart, hot=True) for flags in (C1, C2)]
+    hot = [summary_of(jdk, "poke", scratch, flags, hot=True) for flags in (C1, C2)]
     assert cold["crash"]["frames"][0]["module"].endswith("libjvm.so")
-    assert hot[1]["crash"]["frames"][0]["kind"] == "compiled"
+    top = hot[1]["crash"]["frames"][0]
+    assert (top["kind"], top["inlined"], top["approximate"]) == ("compiled", True, True)
+    assert top["line"] == line_after("void poke(")
     assert {each["signature"] for each in (cold, *hot)} == {f"signal|SIGSEGV|{FAULTS}.poke"}
+
+
+@pytest.mark.parametrize("way, site", [("prod", ".prod"), ("peek", "$Reader.touch")])
+def test_inlined_accesses_of_one_compiled_method_differ(need_jdk, scratch, way, site):
+    summary = summary_of(need_jdk("system"), way, scratch, C2, hot=True)
+    assert summary["crash"]["frames"][0]["inlined"]
+    assert summary["signature"] == f"signal|SIGSEGV|{FAULTS}{site}"
 
 
 @pytest.mark.parametrize("way", ["poke", "heap", "jni_fatal"])

@@ -1,5 +1,6 @@
 #include "hotspot/stack/java_frames.hpp"
 
+#include "hotspot/crash/inlined_access.hpp"
 #include "hotspot/stack/compiled_values.hpp"
 #include "hotspot/stack/interpreted_values.hpp"
 #include "vmcore/base/stack_limits.hpp"
@@ -82,9 +83,7 @@ void JavaFrames::add_compiled(std::vector<Frame>& out, const FrameContext& conte
   }
   std::vector<std::uint8_t> scratch;
   const AddressRange stream = physical.blob->scopes;
-  DebugInfo debug_info(
-      Cursor(context.memory().bytes(stream.begin, stream.size(), scratch), stream.begin),
-      walker_.quirks());
+  DebugInfo debug_info = debug_info_of(physical, scratch);
   const std::vector<Scope> scopes = debug_info.scopes(physical.pc_desc->scope);
   if (&method_of_scope(physical, scopes.back().method_index) != physical.method) {
     throw CorruptData(stream.begin,
@@ -110,6 +109,36 @@ void JavaFrames::add_compiled(std::vector<Frame>& out, const FrameContext& conte
       frame.stack = values->operands(scope);
     });
   }
+}
+
+void JavaFrames::add_inlined_access(JavaThread& thread, WalkedStack& stack,
+                                    const PhysicalFrame& faulted,
+                                    std::optional<MemoryAccess> access) const {
+  std::vector<CallStep> hint;
+  if (faulted.pc_desc) {
+    std::vector<std::uint8_t> scratch;
+    for (const Scope& scope : debug_info_of(faulted, scratch).scopes(faulted.pc_desc->scope))
+      hint.insert(hint.begin(), {&method_of_scope(faulted, scope.method_index), scope.bci});
+  }
+  const std::vector<CallStep> way = find_inlined_access(walker_, *faulted.method, access, hint);
+  if (way.empty()) return;
+  std::vector<Frame> frames;
+  for (auto step = way.rbegin(); step != way.rend(); ++step)
+    add_named_frame(frames, faulted, *step->method, step->bci).inlined = step + 1 != way.rend();
+  const auto outermost = std::ranges::find(thread.frames, false, &Frame::inlined);
+  if (outermost == thread.frames.end()) return;
+  frames.insert(frames.end(), outermost + 1, thread.frames.end());
+  for (PhysicalFrame& each : stack.frames) {
+    if (each.java_frame) *each.java_frame += frames.size() - thread.frames.size();
+  }
+  thread.frames = std::move(frames);
+}
+
+DebugInfo JavaFrames::debug_info_of(const PhysicalFrame& frame,
+                                    std::vector<std::uint8_t>& scratch) const {
+  const AddressRange stream = frame.blob->scopes;
+  return {Cursor(walker_.vm().memory().bytes(stream.begin, stream.size(), scratch), stream.begin),
+          walker_.quirks()};
 }
 
 const Method& JavaFrames::method_of_scope(const PhysicalFrame& frame, std::uint32_t index) const {

@@ -1,5 +1,7 @@
 #include "hotspot/stack/stack_reader.hpp"
 
+#include <algorithm>
+
 #include "hotspot/crash/signal_frame.hpp"
 #include "hotspot/stack/top_frame.hpp"
 #include "vmcore/base/text.hpp"
@@ -55,8 +57,24 @@ void StackReader::read_platform(const ThreadRecord& record, JavaThread& thread,
                                 Findings& findings) {
   StackReferences references = walker_.references();
   findings.attempt("its color", [&] { references = references.of_thread(record.thread); });
-  read(thread, references, findings,
-       [&](PhysicalFrames& frames) { walk_platform(record, frames); });
+  std::optional<PhysicalFrame> guessed;
+  read(thread, references, findings, [&](PhysicalFrames& frames) {
+    walk_platform(record, frames);
+    const auto newest = std::ranges::find_if(
+        frames, [](const PhysicalFrame& frame) { return frame.method != nullptr; });
+    if (newest != frames.end() && newest->type == FrameType::compiled && newest->approximate)
+      guessed = *newest;
+  });
+  if (guessed) explain_fault(*guessed, thread);
+}
+
+void StackReader::explain_fault(const PhysicalFrame& newest, JavaThread& thread) {
+  Findings costs_only_a_guess;
+  costs_only_a_guess.attempt("the inlined methods", [&] {
+    if (!crash_) crash_ = walker_.vm().crash(costs_only_a_guess).value_or(Crash());
+    if (crash_->fault_address() && crash_->os_thread == thread.os_thread)
+      java_frames_.add_inlined_access(thread, walked_, newest, crash_->access);
+  });
 }
 
 void StackReader::read_unmounted(Address continuation, JavaThread& thread, Findings& findings) {

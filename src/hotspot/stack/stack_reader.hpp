@@ -3,6 +3,7 @@
 #include "hotspot/stack/frame_scanner.hpp"
 #include "hotspot/stack/java_frames.hpp"
 #include "vmcore/elf/native_code.hpp"
+#include "vmcore/model/crash.hpp"
 
 namespace vmcore::hotspot {
 
@@ -23,6 +24,7 @@ class StackReader {
   void walk_platform(const ThreadRecord& record, PhysicalFrames& frames);
   void walk_in_java(const ThreadRecord& record, const std::optional<FramePosition>& anchor,
                     PhysicalFrames& frames);
+  void explain_fault(const PhysicalFrame& newest, JavaThread& thread);
   /// The registers of the thread's own work, before any signal handler ran.
   Registers interrupted_registers(const OsThread& thread);
   template <class Walk>
@@ -34,6 +36,7 @@ class StackReader {
   FrameScanner scanner_{walker_};
   WalkedStack walked_{walker_.references()};
   std::optional<Member> unpacked_frames_;
+  std::optional<Crash> crash_;  // read on first need
 };
 
 /// "thread "main"", for findings.
