@@ -1,4 +1,6 @@
-"""Options of the Python tests. pytest reads them only from the top folder of the tests."""
+"""Options of the Python tests, which pytest reads only from the top folder, and their grouping."""
+
+import pytest
 
 
 def pytest_addoption(parser):
@@ -6,6 +8,8 @@ def pytest_addoption(parser):
                      help="JDKs to use, such as system,8,25 (default: all)")
     parser.addoption("--require-jdks", action="store_true",
                      help="fail, rather than skip, when a JDK is missing")
+    parser.addoption("--thin", action="store_true",
+                     help="run each test of the matrix on a third of its cases, not on all")
     parser.addoption("--single-wounds", type=int, default=50,
                      help="wounds in the campaign that measures how well verify locates them")
     parser.addoption("--random-wounds", type=int, default=100,
@@ -13,3 +17,26 @@ def pytest_addoption(parser):
     parser.addoption("--wound-seed", type=int, default=1, help="the seed of those wounds")
     parser.addoption("--moments", type=int, default=1,
                      help="cores of a busy VM to take for each JDK and collector")
+
+
+def _shared_core(item):
+    """Names the costly fixture that a test shares with others, or is empty if there is none.
+
+    One of session scope without parameters does not count: each process makes it just once.
+    """
+    indices = item.callspec.indices if hasattr(item, "callspec") else {}
+    scopes = {name: definitions[-1].scope
+              for name, definitions in item._fixtureinfo.name2fixturedefs.items()}
+    parts = [f"{name}{indices[name]}" for name in sorted(indices)
+             if scopes.get(name, "function") != "function"]
+    if "module" in scopes.values() and not any(scopes.get(name) == "session" for name in indices):
+        parts.insert(0, item.path.stem)
+    return "-".join(parts)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under pytest-xdist's --dist=loadgroup, keeps the tests of one core in one process."""
+    for item in items:
+        if group := _shared_core(item):
+            item.add_marker(pytest.mark.xdist_group(group))

@@ -7,6 +7,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 # Debian's own Python, since another may come first on PATH and lack Debian's pytest.
 readonly python=/usr/bin/python3
 export PYTHONDONTWRITEBYTECODE=1
+export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
 
 say() {
     printf '==> %s\n' "$*" >&2
@@ -62,6 +63,14 @@ configure() {
     shift
     if [[ -f $folder/CMakeCache.txt ]]; then generator=(); fi
     cmake -S . -B "$folder" "${generator[@]}" "$@"
+}
+
+# run_pytest FOLDER [PYTEST_OPTION...]: tests the program that was built there, on every CPU.
+run_pytest() {
+    local folder=$1
+    shift
+    VMCORE_PROGRAM=$PWD/$folder/vmcore-analyze "$python" -m pytest -q \
+        --numprocesses "$(nproc)" --dist loadgroup "$@"
 }
 
 corekit() {

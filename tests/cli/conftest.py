@@ -1,5 +1,6 @@
 """Picks the JDKs, and gives tests their cores. A core is deleted once its tests are done."""
 
+import collections
 import tempfile
 from pathlib import Path
 
@@ -26,10 +27,24 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("shop", cases, ids=str, indirect=True, scope="session")
 
 
-def pytest_collection_modifyitems(items):
+def _thinned(items):
+    """Every test keeps some cases, and each starts at another, so every case keeps many tests."""
+    by_test = collections.defaultdict(list)
+    for item in items:
+        if "shop" in item.fixturenames:
+            others = [index for name, index in item.callspec.indices.items() if name != "shop"]
+            by_test[item.path, item.originalname, *others].append(item)
+    kept = {item for turn, cases in enumerate(by_test.values())
+            for item in cases[turn % min(3, len(cases))::3]}
+    return [item for item in items if item in kept or "shop" not in item.fixturenames]
+
+
+def pytest_collection_modifyitems(config, items):
     items[:] = [item for item in items
                 if all(mark.kwargs["cases"](item.callspec.params["shop"])
                        for mark in item.iter_markers("only"))]
+    if config.getoption("thin"):
+        items[:] = _thinned(items)
 
 
 def _jdk_or_skip(config, name):

@@ -234,6 +234,7 @@ def check_running(jdk, flags, scratch):
     # reported, and does not happen in two cores in a row.
     for _ in range(2):
         with Jvm(jdk, "Running", [*PREDICTABLE_JIT, *flags], [str(RUNNERS)]) as jvm:
+            jvm.yield_to_others()
             jvm.ask("spin")
             core = jvm.dump(scratch / "core", at_rest=False)
         if answer("threads", core, status=(0, PARTIAL))["complete"]:
