@@ -52,12 +52,17 @@ void write_identity(JsonWriter& json, const Process& process, const VmInfo& vm) 
     json.member("collector", vm.collector);
     json.member("build", vm.build);
   });
+  write_process(json, process);
+}
+
+void write_process(JsonWriter& json, const Process& process) {
   json.key("process").object([&] {
     json.member("name", process.name);
     json.member("pid", process.pid);
     json.member("signal",
                 process.signal ? std::optional(signal_name(process.signal->number)) : std::nullopt);
     json.member("threads", process.threads.size());
+    json.member("arguments", process.arguments);
   });
 }
 

@@ -56,14 +56,7 @@ void write_empty_lists(JsonWriter& json, std::initializer_list<const char*> keys
 void write_noted_facts(JsonWriter& json, const Process& process) {
   json.key("vm").object(
       [&] { write_nulls(json, {"name", "version", "major", "collector", "build"}); });
-  json.key("process").object([&] {
-    json.member("name", process.name);
-    json.member("pid", process.pid);
-    json.member("signal",
-                process.signal ? std::optional(signal_name(process.signal->number)) : std::nullopt);
-    json.member("threads", process.threads.size());
-    json.member("arguments", process.arguments);
-  });
+  write_process(json, process);
   json.key("java_command").null();
   json.objects("os_threads", process.threads, [&](const OsThread& thread) {
     json.member("tid", thread.tid);

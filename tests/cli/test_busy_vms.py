@@ -1,13 +1,18 @@
 """A healthy VM, stopped wherever it happens to be, is never called corrupt."""
 
-import warnings
+import json
+import struct
 
 import pytest
 
-from analyzer import COMPLETE, PARTIAL, answer, by_name
+from analyzer import COMPLETE, PARTIAL, USAGE, answer, by_name, only_class, run, static_value
+from corekit import elf
+from corekit.dumping import gdb_may_attach
 from corekit.flags import COLLECTORS
 from corekit.jvm import Jvm
+from wounds import address, vm_offset
 
+CORRUPT = 1
 EITHER = (COMPLETE, PARTIAL)
 
 
@@ -19,25 +24,77 @@ def orders_counted(histogram):
     return by_name(histogram["classes"])["fixture.Order"]["instances"]
 
 
-def check_one_moment(jdk, collector, scratch):
-    with Jvm(jdk, "Churn", [COLLECTORS[collector]]) as jvm:
-        core = jvm.dump(scratch / "core", at_rest=False)
-    result = answer("verify", core, status=EITHER)
-    assert all(finding["severity"] == "inconclusive" for finding in result["findings"])
+def check_healthy(core, orders, note):
+    verified = run("verify", core, "--json", status=(*EITHER, CORRUPT))
+    findings = json.loads(verified.stdout)["findings"]
+    assert all(each["severity"] == "inconclusive" for each in findings), f"{note}: {findings}"
     histogram = answer("histogram", core, status=EITHER)
-    counted, orders = orders_counted(histogram), int(jvm.facts["orders"])
-    assert counted == orders if histogram["complete"] else 0 < counted <= 2 * orders
+    counted = orders_counted(histogram)
+    assert counted == orders if histogram["complete"] else 0 < counted <= 2 * orders, (
+        f"{note}: {counted} of {orders} orders, with {histogram['warnings']}")
+    return histogram
 
 
 def test_allocating_and_locking_threads(jdk, scratch, pytestconfig):
     for collector in collectors_of(jdk) * pytestconfig.getoption("moments"):
-        try:
-            check_one_moment(jdk, collector, scratch)
-        except AssertionError as failure:
-            # One moment in some hundreds fails on JDK 11 for a cause not yet found, so a single
-            # failure is shown in full, and only a second in a row fails the test.
-            warnings.warn(f"{collector}: {failure}")
-            check_one_moment(jdk, collector, scratch)
+        with Jvm(jdk, "Churn", [COLLECTORS[collector]]) as jvm:
+            core = jvm.dump(scratch / "core", at_rest=False)
+        check_healthy(core, int(jvm.facts["orders"]), collector)
+
+
+def cores_after_a_collection(jdk, folder):
+    """The three instants between a collection and the clearing of the block that it granted."""
+    if not gdb_may_attach():
+        pytest.skip("gdb may not attach to a process here")
+    cores = [folder / name for name in ("allocated", "granted", "woken")]
+    request = "VM_SerialCollectForAllocation" if jdk.major >= 23 else "VM_GenCollectForAllocation"
+    flags = [COLLECTORS["Serial"], "-Xint", "-XX:-UseTLAB", "-XX:ObjectAlignmentInBytes=64"]
+    with Jvm(jdk, "Regranted", flags) as jvm:
+        jvm.debug("collect", [
+            f"tbreak *'{request}::doit()'", "continue", "set $done = *(void**) $rsp",
+            "tbreak DefNewGeneration::allocate", "continue", "finish", f"gcore {cores[0]}",
+            "tbreak *$done", "continue", f"gcore {cores[1]}",
+            "tbreak VM_GC_Operation::doit_epilogue", "continue", f"gcore {cores[2]}"])
+    return cores, int(jvm.facts["orders"])
+
+
+@pytest.mark.parametrize("name", ["11", "25"])
+def test_stale_objects_in_a_block_that_is_not_cleared_yet(need_jdk, name, scratch):
+    cores, orders = cores_after_a_collection(need_jdk(name), scratch)
+    for core in cores:
+        assert orders_counted(check_healthy(core, orders, core.name)) > orders
+
+    # Stale references accuse no real object, even where two of them agree.
+    core = cores[1]
+    (eden,) = (each for each in answer("heap", core, status=EITHER)["regions"]
+               if each["kind"] == "eden")
+    start, top = address(eden["start"]), address(eden["top"])
+    fields = by_name(only_class(core, "fixture.Order")["fields"])
+    newest = address(static_value(core, "fixture.Regranted", "newest"))
+    an_order = elf.read_memory(core, newest + fields["previous"]["offset"], 4)
+    for stale in (start + 640, start + 1280):
+        elf.write_at(core, elf.file_offset(core, stale + fields["note"]["offset"]), an_order)
+    check_healthy(core, orders, "stale references")
+
+    # The last stale object reaches past the block's end, into what was allocated next.
+    elf.write_at(core, elf.file_offset(core, top), elf.read_memory(core, newest, 64) * 20)
+    elf.write_at(core, elf.file_offset(core, top + 64), bytes(64))
+    elf.write_at(core, elf.file_offset(core, eden_top_slot(core)), struct.pack("<Q", top + 64 * 20))
+    check_healthy(core, orders, "a break after the block")
+
+
+def eden_top_slot(core):
+    def offset(*names):
+        return next(vm_offset(core, each) for each in names
+                    if run("field", core, each, status=(COMPLETE, USAGE)).returncode == COMPLETE)
+
+    def follow(slot):
+        return int.from_bytes(elf.read_memory(core, slot, 8), "little")
+
+    heap = follow(address(answer("field", core, "Universe::_collectedHeap")["address"]))
+    young = follow(heap + offset("SerialHeap::_young_gen", "GenCollectedHeap::_young_gen"))
+    eden = follow(young + offset("DefNewGeneration::_eden_space"))
+    return eden + offset("ContiguousSpace::_top")
 
 
 # Without counters nothing says which kind of collection it is.

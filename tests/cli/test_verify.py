@@ -201,11 +201,8 @@ def test_a_region_missing_from_its_table(sample):
 
 
 def test_memory_that_was_not_dumped_is_inconclusive(sample):
-    victim, table = an_order(sample), elf.segments(sample.core)
-    index, segment = next((index, each) for index, each in enumerate(table)
-                          if 0 <= victim - each.address < each.file_size)
-    kept = (victim - segment.address) // 4096 * 4096
-    with elf.overwritten(sample.core, 64 + 56 * index + 32, kept.to_bytes(8, "little")):
+    heap_end = address(answer("heap", sample.core)["regions"][-1]["end"])
+    with elf.left_out(sample.core, an_order(sample) // 4096 * 4096, heap_end):
         result = answer("verify", sample.core, status=PARTIAL)
     assert result["verdict"] == "inconclusive"
     assert {finding["kind"] for finding in result["findings"]} == {"missing_memory"}

@@ -14,6 +14,8 @@ void write_json(JsonWriter& json, const Info& info);
 void add_identity_rows(Table& table, const Process& process, const VmInfo& vm);
 /// The member `modules`.
 void write_modules(JsonWriter& json, const Process& process);
+/// The member `process`.
+void write_process(JsonWriter& json, const Process& process);
 /// The members `vm` and `process`.
 void write_identity(JsonWriter& json, const Process& process, const VmInfo& vm);
 

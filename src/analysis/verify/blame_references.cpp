@@ -22,11 +22,14 @@ class Blamer {
       return left.slot && left.slot == right.slot;
     };
     suspects.erase(std::ranges::unique(suspects, same_slot).begin(), suspects.end());
+    std::vector<const Suspect*> witnesses;
     for (const Suspect& suspect : suspects) {
+      if (may_be_stale(suspect.holder)) continue;
+      witnesses.push_back(&suspect);
       if (suspect.holder) holders_.insert(suspect.holder);
       if (suspect.flaw == Flaw::wrong_type) ++accusers_[suspect.target];
     }
-    for (const Suspect& suspect : suspects) blame_another_object(suspect);
+    for (const Suspect* witness : witnesses) blame_another_object(*witness);
     for (const Suspect& suspect : suspects) {
       if (Wound* cause = cause_of(suspect)) {
         ++cause->follow_ons;
@@ -43,6 +46,12 @@ class Blamer {
   }
 
  private:
+  /// A stale object's references are no evidence against the objects that are there now.
+  bool may_be_stale(Address holder) const {
+    const std::optional<HeapObject> object = walked_object_at(evidence_, holder);
+    return object && find_excuse({object->address, object->address + object->bytes}, evidence_);
+  }
+
   /// A good reference looks bad when its target's class, or the size before it, was changed.
   void blame_another_object(const Suspect& suspect) {
     if (by_object_.size() >= Limits::kFindings || evidence_.heap == nullptr) return;

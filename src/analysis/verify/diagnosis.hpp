@@ -19,5 +19,7 @@ AddressRange extent_of(const Wound& wound, Evidence& evidence);
 
 /// The object that the walk found to cover `address`.
 std::optional<HeapObject> walked_object_at(Evidence& evidence, Address address);
+/// The objects that a walk finds after an excused break may be stale ones, and share its excuse.
+std::optional<Excuse> find_excuse(AddressRange extent, Evidence& evidence);
 
 }  // namespace vmcore

@@ -2,6 +2,7 @@
 
 #include "analysis/verify/diagnosis.hpp"
 #include "vmcore/base/text.hpp"
+#include "vmcore/memory/user_addresses.hpp"
 #include "vmcore/model/object.hpp"
 
 namespace vmcore {
@@ -44,9 +45,8 @@ std::optional<std::string> text_at(const AddressSpace& memory, Address start) {
 bool first_word_is_damaged(const Wound& wound) {
   if (wound.kind == "bad_mark_word") return true;
   if (wound.found.size() < kWord) return false;
-  constexpr unsigned kAddressBits = 47;
   const auto word = load<std::uint64_t>(wound.found.data());
-  return (word & 3) != 1 || word >> kAddressBits != 0;
+  return (word & 3) != 1 || !fits_user_address(word);
 }
 
 void suspect_overrun(Wound& wound, Evidence& evidence) {
@@ -72,10 +72,10 @@ void suspect_overrun(Wound& wound, Evidence& evidence) {
   }
 }
 
-/// The objects that a walk finds after an excused break may be stale ones, and share its excuse.
-std::optional<Excuse> find_excuse(const Wound& wound, Evidence& evidence) {
+}  // namespace
+
+std::optional<Excuse> find_excuse(AddressRange extent, Evidence& evidence) {
   const Heap& heap = *evidence.heap;
-  const AddressRange extent = extent_of(wound, evidence);
   if (const std::optional<Excuse> own = heap.excuse_for(extent)) return own;
   const auto region = std::ranges::upper_bound(heap.regions(), extent.begin, {}, &HeapRegion::end);
   const auto after = std::ranges::upper_bound(evidence.lost, extent.begin, {},
@@ -85,8 +85,6 @@ std::optional<Excuse> find_excuse(const Wound& wound, Evidence& evidence) {
     return std::nullopt;
   return heap.excuse_for(std::prev(after)->range);
 }
-
-}  // namespace
 
 void add_context(Wound& wound, Evidence& evidence) {
   const Runtime& runtime = evidence.runtime;
@@ -99,7 +97,8 @@ void add_context(Wound& wound, Evidence& evidence) {
     kDuringCollection.apply(wound);
   if (wound.severity == Severity::corrupt && evidence.heap != nullptr &&
       (wound.object || is_reference)) {
-    if (const std::optional<Excuse> excuse = find_excuse(wound, evidence)) excuse->apply(wound);
+    if (const std::optional<Excuse> excuse = find_excuse(extent_of(wound, evidence), evidence))
+      excuse->apply(wound);
   }
   if (!wound.object) return;
   Findings header_is_the_wound;

@@ -4,6 +4,7 @@
 
 #include "hotspot/gc/object_decoder.hpp"
 #include "hotspot/gc/references.hpp"
+#include "hotspot/vm/flags.hpp"
 #include "hotspot/vm/thread_list.hpp"
 
 namespace vmcore::hotspot {
@@ -24,6 +25,8 @@ std::uint64_t reserve_bytes(const Vm& vm, const Capability& fields) {
 }  // namespace
 
 std::vector<AllocationBuffer> read_allocation_buffers(const Vm& vm) {
+  // Older VMs then leave each thread's record uninitialized.
+  if (vm.vm_flags().integer("UseTLAB") == 0) return {};
   const Capability fields = vm.capability("allocation_buffers");
   const std::uint64_t reserve = reserve_bytes(vm, fields);
   const Member tlab = fields.member("Thread::_tlab");

@@ -29,10 +29,10 @@ const std::vector<HeapRegion>& LinearHeap::regions() const {
 
 /// For the rest of a humongous object, the space where it starts.
 const Space* LinearHeap::space_of(Address address) const {
-  auto space = std::ranges::upper_bound(plan_.spaces, address, {}, &Space::end);
-  if (space == plan_.spaces.end() || !space->used().contains(address)) return nullptr;
-  while (space != plan_.spaces.begin() && space->kind == "humongous_continued") --space;
-  return &*space;
+  const Space* space = space_holding(plan_, address);
+  if (space == nullptr) return nullptr;
+  while (space != plan_.spaces.data() && space->kind == "humongous_continued") --space;
+  return space;
 }
 
 std::optional<Excuse> LinearHeap::excuse_for(AddressRange extent) const {
@@ -89,6 +89,10 @@ WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& finding
   } while (join_at_false_seams(pieces, ++tries >= kTriesWithSeams));
 
   note_pause(findings);
+  Findings reported_elsewhere;
+  reported_elsewhere.attempt("the allocations", [&] {
+    if (auto doubt = excuses_.make(vm_, plan_).doubt_about_walk()) findings.add(std::move(*doubt));
+  });
   WalkCoverage coverage;
   for (const Space& space : plan_.spaces) coverage.used_bytes += space.used().size();
   for (const Piece& piece : pieces) {

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
-#include "hotspot/gc/excuses.hpp"
+#include "hotspot/gc/allocations.hpp"
 #include "hotspot/gc/object_decoder.hpp"
 #include "hotspot/gc/references.hpp"
 #include "hotspot/vm/flags.hpp"
-#include "hotspot/vm/thread_list.hpp"
-#include "vmcore/base/chain_guard.hpp"
 #include "vmcore/memory/memory_window.hpp"
+#include "vmcore/memory/user_addresses.hpp"
 #include "vmcore/model/object.hpp"
 
 namespace vmcore::hotspot {
@@ -31,9 +30,9 @@ MarkWords::MarkWords(const Vm& vm) : vm_(vm) {
       ~(kTagMask | kAgeBits | class_bits | fields.constant("markWord::hash_mask_in_place"));
   // An archived object keeps the pattern of the VM that wrote the archive.
   may_be_biased_ = flags.integer("UseBiasedLocking").has_value();
-  const bool has_lock_stack = fields.has("JavaThread::_lock_stack");
+  const LockStacks lock_stacks(vm);
   locks_are_pointers_ =
-      !has_lock_stack ||
+      !lock_stacks.exist() ||
       flags.integer("LockingMode").value_or(kLightweightLocking) != kLightweightLocking;
   monitors_are_pointers_ = !flags.is_on("UseObjectMonitorTable");
   monitor_object_ = fields.member("ObjectMonitor::_object");
@@ -41,10 +40,10 @@ MarkWords::MarkWords(const Vm& vm) : vm_(vm) {
   locks_may_be_changing_ = !busy_threads(vm).empty();
   for (const ThreadRecord& record : vm.thread_list()) stacks_.push_back(record.stack);
   std::ranges::sort(stacks_, {}, &AddressRange::end);
-  if (!locks_are_pointers_) read_lock_stacks(fields);
+  if (!locks_are_pointers_) read_lock_stacks(lock_stacks);
 }
 
-void MarkWords::read_lock_stacks(const Capability& fields) {
+void MarkWords::read_lock_stacks(const LockStacks& lock_stacks) {
   // An unmounted virtual thread keeps its locks in the heap, where they are not looked for.
   if (const JavaClass* virtual_thread = vm_.classes().boot_class("java.lang.VirtualThread")) {
     const std::optional<Value> scheduler = static_value(vm_, *virtual_thread, "DEFAULT_SCHEDULER");
@@ -52,13 +51,7 @@ void MarkWords::read_lock_stacks(const Capability& fields) {
   }
   for (const ThreadRecord& record : vm_.thread_list()) {
     locks_may_be_changing_ |= !vm_.findings().attempt("a thread's locks", [&] {
-      const StructPtr stack = record.thread.embedded(fields.member("JavaThread::_lock_stack"));
-      const Address base = stack.address_of(fields.member("LockStack::_base[0]"));
-      // The top counts bytes from the start of the thread.
-      const Address top = record.thread.address() + stack.integer(fields.member("LockStack::_top"));
-      checked_count(static_cast<std::int64_t>(top - base), Limits::kNameBytes, base,
-                    "the size of the lock stack");
-      for (Address slot = base; slot < top; slot += kWord)
+      for (const Address slot : lock_stacks.slots_of(record))
         on_lock_stacks_.insert(vm_.references().in_root_slot(slot));
     });
   }
@@ -85,13 +78,12 @@ std::string_view MarkWords::objection_to_thin_lock(Address object, std::uint64_t
 }
 
 std::string_view MarkWords::objection(Address object, std::uint64_t mark) const {
-  constexpr unsigned kAddressBits = 47;
   switch (mark & kTagMask) {
     case kThinLocked:
       return objection_to_thin_lock(object, mark);
     case kUnlocked:
       // A thread that has ended leaves its bias behind, so any address will do.
-      if (may_be_biased_ && (mark & 7) == kBiasedPattern && mark >> kAddressBits == 0) return "";
+      if (may_be_biased_ && (mark & 7) == kBiasedPattern && fits_user_address(mark)) return "";
       break;
     case kInflated:
       if (!monitors_are_pointers_) break;

@@ -3,7 +3,7 @@
 #include <span>
 #include <unordered_set>
 
-#include "hotspot/vm.hpp"
+#include "hotspot/vm/lock_stack.hpp"
 
 namespace vmcore::hotspot {
 
@@ -19,7 +19,7 @@ class MarkWords {
   std::string_view objection(Address object, std::uint64_t mark) const;
   std::string_view objection_to_thin_lock(Address object, std::uint64_t mark) const;
   bool is_monitor_of(Address monitor, Address object) const;
-  void read_lock_stacks(const Capability& fields);
+  void read_lock_stacks(const LockStacks& lock_stacks);
 
   const Vm& vm_;
   std::uint64_t unused_bits_;  // of a mark that holds no pointer

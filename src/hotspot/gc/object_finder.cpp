@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "vmcore/memory/user_addresses.hpp"
+
 namespace vmcore::hotspot {
 
 ObjectFinder::ObjectFinder(const Vm& vm, const HeapPlan& plan, const Space& space)
@@ -25,8 +27,7 @@ std::uint64_t ObjectFinder::free_chunk_bytes(Address address) const {
 }
 
 bool ObjectFinder::is_plausible_mark(std::uint64_t mark) const {
-  constexpr unsigned kAddressBits = 47;
-  if (objects_.format().class_pointer != ClassPointer::in_mark) return mark >> kAddressBits == 0;
+  if (objects_.format().class_pointer != ClassPointer::in_mark) return fits_user_address(mark);
   // A compact class pointer has so few bits that data often passes for one, so ask more: the
   // reserved bits clear, and unlocked.
   constexpr std::uint64_t kReservedAndLock = 0x787;

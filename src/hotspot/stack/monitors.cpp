@@ -1,25 +1,19 @@
 #include "hotspot/stack/monitors.hpp"
 
 #include "hotspot/gc/references.hpp"
-#include "vmcore/base/chain_guard.hpp"
 
 namespace vmcore::hotspot {
 
-Monitors::Monitors(const Vm& vm) : vm_(vm), fields_(vm.capability("locks")), references_(vm) {}
+Monitors::Monitors(const Vm& vm)
+    : vm_(vm), fields_(vm.capability("locks")), lock_stacks_(vm), references_(vm) {}
 
 void Monitors::add_owner(const ThreadRecord& thread, std::int64_t id) {
   by_stack_end_.emplace(thread.stack.end, Owner{thread.stack, id});
   by_thread_.emplace(thread.thread.address(), id);
-  if (!fields_.has("JavaThread::_lock_stack")) return;
+  if (!lock_stacks_.exist()) return;
 
-  const StructPtr locks = thread.thread.embedded(fields_.member("JavaThread::_lock_stack"));
-  // The top counts bytes from the start of the thread.
-  const Address top = thread.thread.address() + locks.integer(fields_.member("LockStack::_top"));
-  checked_count(static_cast<std::int64_t>(top - locks.address()), fields_.size_of("LockStack"),
-                locks.address(), "the size of the lock stack");
   const StackReferences references = references_.of_thread(thread.thread);
-  for (Address slot = locks.address_of(fields_.member("LockStack::_base[0]")); slot < top;
-       slot += kWord) {
+  for (const Address slot : lock_stacks_.slots_of(thread)) {
     by_lightly_locked_object_.emplace(references.from_wide(vm_.memory().read<std::uint64_t>(slot)),
                                       id);
   }

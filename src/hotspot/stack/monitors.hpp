@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "hotspot/stack/stack_references.hpp"
-#include "hotspot/vm/thread_list.hpp"
+#include "hotspot/vm/lock_stack.hpp"
 #include "vmcore/model/object.hpp"
 #include "vmcore/model/thread.hpp"
 
@@ -34,6 +34,7 @@ class Monitors {
 
   const Vm& vm_;
   Capability fields_;
+  LockStacks lock_stacks_;
   StackReferences references_;
   std::map<Address, Owner> by_stack_end_;
   std::unordered_map<Address, std::int64_t> by_thread_;

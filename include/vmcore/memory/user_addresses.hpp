@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+
+namespace vmcore {
+
+/// Whether a word has no bit above those that a process's own addresses use.
+constexpr bool fits_user_address(std::uint64_t word) {
+  constexpr unsigned kAddressBits = 47;
+  return word >> kAddressBits == 0;
+}
+
+}  // namespace vmcore

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <set>
+
+#include "hotspot/gc/heap_plan.hpp"
+#include "hotspot/vm.hpp"
+#include "hotspot/vm/thread_list.hpp"
+
+namespace vmcore::hotspot {
+
+/// The threads that may be half-way through allocating or locking an object.
+std::vector<ThreadRecord> busy_threads(const Vm& vm);
+
+/// Where objects may be under construction. An allocation moves a top first and writes the header
+/// last, so for a while the objects of an earlier age show through.
+struct Allocations {
+  std::set<Address> threads;  ///< those that may be building an object in their own buffer
+  bool any_busy = false;
+  bool any_in_vm = false;
+  bool lacks_registers = false;
+  /// A collection ends by allocating for the thread that asked for it, after the pause proper.
+  bool collector_is_at_work = false;
+  /// The heap addresses that busy threads have at hand.
+  std::set<Address> held_in_buffers;
+  std::set<Address> held_elsewhere;
+  /// Blocks that a collection has allocated for threads that have yet to wake.
+  std::vector<AddressRange> granted;
+};
+
+Allocations find_allocations(const Vm& vm, const HeapPlan& plan);
+
+/// The buffer among whose objects `address` is, or null.
+const AllocationBuffer* buffer_holding(const HeapPlan& plan, Address address);
+/// The space among whose objects `address` is, or null.
+const Space* space_holding(const HeapPlan& plan, Address address);
+
+}  // namespace vmcore::hotspot
