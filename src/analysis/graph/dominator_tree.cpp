@@ -17,6 +17,7 @@ class PageOfEdges {
       if (object.bytes != 0) {
         scanner_.scan(object, [&](const Link& link) {
           if (link.strength != Strength::strong) return;
+          index_.prefetch(link.target);
           pending_[waiting_] = link.target;
           if (++waiting_ == pending_.size()) look_up_pending();
         });
@@ -36,7 +37,7 @@ class PageOfEdges {
   }
 
  private:
-  /// In a loop of its own, so that the cache misses overlap.
+  /// Many at a time, so that the cache misses overlap.
   void look_up_pending() {
     const std::size_t known = targets_.size();
     targets_.resize(known + waiting_);
@@ -49,7 +50,7 @@ class PageOfEdges {
   std::vector<std::uint32_t> bounds_{0};
   std::vector<ObjectId> targets_;
   std::size_t waiting_ = 0;
-  std::array<Address, 512> pending_;
+  std::array<Address, 128> pending_;
 };
 
 ImmediateDominators link_dominators(const HeapGraph& graph) {
@@ -86,8 +87,12 @@ DominatorTree::DominatorTree(const HeapGraph& graph, Findings& findings)
   scan_objects(graph, "adding up sizes", [&](const ObjectBatch& batch) {
     ObjectId id = batch.first;
     for (const HeapObject& object : batch.objects) {
-      if (const Order order = order_of(id); order != kTop)
-        nodes_[order] = {object.bytes, id, object.class_id};
+      if (const Order order = order_of(id); order != kTop) {
+        Node& node = nodes_[order];
+        node.retained_bytes = object.bytes;
+        node.id = id;
+        node.class_id = object.class_id;
+      }
       ++id;
     }
   });

@@ -58,7 +58,7 @@ class DepthFirstSearch {
 
  private:
   static constexpr Order kWaitingRoot = kNoObject;
-  static constexpr std::size_t kAhead = 8;
+  static constexpr std::size_t kAhead = 4;
 
   struct Suspended {
     ObjectId node;
@@ -80,6 +80,17 @@ class DepthFirstSearch {
     edges_.prefetch(node);
   }
 
+  /// In a large array, each of the loads that lead to an element's successors is started in turn.
+  void look_ahead(std::span<const ObjectId> coming) const {
+    prefetch(coming[3 * kAhead]);
+    if (const ObjectId node = coming[2 * kAhead]; node != kNoObject)
+      __builtin_prefetch(edges_.of(node).data());
+    if (const ObjectId node = coming[kAhead]; node != kNoObject) {
+      const std::span<const ObjectId> below = edges_.of(node);
+      for (const ObjectId each : below.first(std::min(kAhead, below.size()))) prefetch(each);
+    }
+  }
+
   void search_from(ObjectId node) {
     Order from = number(node, kTop);
     std::span<const ObjectId> targets = edges_.of(node);
@@ -92,7 +103,7 @@ class DepthFirstSearch {
         from = result_.order[node];
         targets = edges_.of(node);
       }
-      if (next + kAhead < targets.size()) prefetch(targets[next + kAhead]);
+      if (next + 3 * kAhead < targets.size()) look_ahead(targets.subspan(next));
       const ObjectId target = targets[next++];
       if (target == kNoObject) [[unlikely]] {
         result_.dangling = node;
@@ -176,14 +187,16 @@ FlatArray<Order> find_semidominators(const ImmediateDominators& tree, Predecesso
                                      FlatArray<Shortcut>& forest) {
   std::size_t position = predecessors.sources.size();
   for (Order current = tree.reachable; current != kTop; --current) {
-    const Order parent = tree.dominator[current];
-    Order semi = parent;
+    Order semi = forest[current].ancestor = tree.dominator[current];
     for (std::uint32_t left = predecessors.count[current]; left != 0; --left) {
-      constexpr std::size_t kAhead = 16;
-      if (position > kAhead) __builtin_prefetch(&forest[predecessors.sources[position - kAhead]]);
+      constexpr std::size_t kAhead = 12;
+      if (position > 2 * kAhead) {
+        __builtin_prefetch(&forest[predecessors.sources[position - 2 * kAhead]]);
+        __builtin_prefetch(&forest[forest[predecessors.sources[position - kAhead]].ancestor]);
+      }
       semi = std::min(semi, lowest_above(forest, predecessors.sources[--position], current));
     }
-    forest[current] = {parent, semi};
+    forest[current].figure = semi;
     predecessors.count[current] = semi;
   }
   return std::move(predecessors.count);

@@ -17,7 +17,7 @@ class ObjectIndex {
   std::uint32_t size() const { return size_; }
 
   /// kNoObject unless an object starts at `address`.
-  ObjectId find(Address address) const {
+  [[gnu::always_inline]] ObjectId find(Address address) const {
     const std::uint64_t offset = address - base_;
     if (offset >> ObjectStarts::kChunkShift >= chunks_.size() || offset % kWord != 0)
       return kNoObject;
@@ -27,6 +27,17 @@ class ObjectIndex {
     const std::uint64_t up_to = chunk.words[bit / 64] << (63 - bit % 64);
     if (up_to >> 63 == 0) return kNoObject;
     return chunk.ranks[bit / 64] + std::popcount(up_to) - 1;
+  }
+
+  /// Starts the loads of a find() that is soon to come.
+  void prefetch(Address address) const {
+    const std::uint64_t offset = address - base_;
+    if (offset >> ObjectStarts::kChunkShift >= chunks_.size()) return;
+    const Chunk& chunk = chunks_[offset >> ObjectStarts::kChunkShift];
+    if (chunk.words == nullptr) return;
+    const std::uint64_t word = offset / kWord % ObjectStarts::kChunkBits / 64;
+    __builtin_prefetch(chunk.words + word);
+    __builtin_prefetch(chunk.ranks.data() + word);
   }
 
   /// The addresses of consecutive objects, all of which must exist.

@@ -105,7 +105,11 @@ void ObjectDecoder::decode_many(std::span<const Address> addresses,
     }
     for (std::size_t i = 0; i < count; ++i) {
       const Address address = addresses[first + i];
-      HeapObject& object = objects[first + i] = {address};
+      // Member by member: a whole struct is built on the stack and read back, which stalls.
+      HeapObject& object = objects[first + i];
+      object.address = address;
+      object.bytes = 0;
+      object.class_id = 0;
       if (!heap.contains(address) || (address.value() & (format.alignment - 1)) != 0) continue;
       if (headers[i] != nullptr) {
         const SizeTable::Rule& rule = sizes.find(format.class_key(headers[i]));
@@ -114,7 +118,8 @@ void ObjectDecoder::decode_many(std::span<const Address> addresses,
             align_up(rule.fixed_bytes + length * rule.element_bytes, format.alignment);
         // Fewer elements than bytes, so the length is possible too.
         if (bytes <= INT32_MAX && bytes <= heap.end - address) [[likely]] {
-          object = {address, bytes, rule.class_id};
+          object.bytes = bytes;
+object.class_id = rule.class_id;
           continue;
         }
       }
