@@ -119,7 +119,7 @@ void ObjectDecoder::decode_many(std::span<const Address> addresses,
         // Fewer elements than bytes, so the length is possible too.
         if (bytes <= INT32_MAX && bytes <= heap.end - address) [[likely]] {
           object.bytes = bytes;
-object.class_id = rule.class_id;
+          object.class_id = rule.class_id;
           continue;
         }
       }
