@@ -10,12 +10,13 @@ from pathlib import Path
 from corekit.errors import FixtureError
 from corekit.jdks import SYSTEM, require_jdk
 
-from . import histogram, leaks, memory, opening, threads, verify
+from . import histogram, hprof, leaks, memory, opening, threads, verify
 from .figures import table
 from .workload import Workload
 
 BENCHMARKS = {"histogram": histogram.run, "opening": opening.run, "memory": memory.run,
-              "threads": threads.run, "verify": verify.run, "leaks": leaks.run}
+              "threads": threads.run, "verify": verify.run, "leaks": leaks.run,
+              "hprof": hprof.run}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -12,6 +12,7 @@ from cases import Case, cases_for  # noqa: E402
 from containers import take_containers  # noqa: E402
 from corekit import jdks  # noqa: E402
 from corekit.flags import COLLECTORS  # noqa: E402
+from exported import exported  # noqa: E402, F401
 from snapshots import take_shop  # noqa: E402
 
 

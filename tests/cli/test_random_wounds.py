@@ -28,6 +28,8 @@ def command_lines(core):
             ["whatis", order], ["whatis", "0x1000"], ["memory", order], ["structs"],
             ["leaks"], ["roots", "--weak"], ["paths", order], ["referrers", order],
             ["dominators", "--class", "fixture.Order"], ["histogram", "--solidity", "soft,sweep"],
+            ["hprof", "-o", core.with_name("wounded.hprof")],
+            ["segments", "--hpsg", core.with_name("wounded.hpsg")],
             ["field", "Universe::_collectedHeap"]]
 
 

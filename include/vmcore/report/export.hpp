@@ -1,0 +1,16 @@
+#pragma once
+
+#include "vmcore/analysis/segments.hpp"
+#include "vmcore/formats/hprof.hpp"
+#include "vmcore/report/json_writer.hpp"
+#include "vmcore/report/text_writer.hpp"
+
+namespace vmcore::report {
+
+void write_text(TextWriter& text, const HprofFile& file);
+void write_json(JsonWriter& json, const HprofFile& file);
+
+void write_text(TextWriter& text, const HeapSegments& segments);
+void write_json(JsonWriter& json, const HeapSegments& segments);
+
+}  // namespace vmcore::report
