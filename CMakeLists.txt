@@ -34,6 +34,8 @@ add_executable(vmcore-analyze src/cli/main.cpp)
 target_include_directories(vmcore-analyze PRIVATE src)
 target_link_libraries(vmcore-analyze PRIVATE vmcore_cli)
 
+include(cmake/Python.cmake)
+
 if(VMCORE_TESTS)
   enable_testing()
   add_subdirectory(tests)

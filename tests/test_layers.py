@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 # Top to bottom. Layers in one row may not use each other.
 ROWS = ["base", "memory", "elf", "layout", "model", "hotspot openj9", "analysis", "formats",
-        "dump", "report", "cli python"]
+        "dump", "report", "cli", "python"]
 RANK = {layer: rank for rank, row in enumerate(ROWS) for layer in row.split()}
 CONFINED = {"llvm/": "elf", "llvm-c/": "elf", "boost/program_options": "cli", "pybind11/": "python"}
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)

@@ -10,13 +10,13 @@ from pathlib import Path
 from corekit.errors import FixtureError
 from corekit.jdks import SYSTEM, require_jdk
 
-from . import histogram, hprof, leaks, memory, opening, threads, verify
+from . import histogram, hprof, leaks, memory, opening, scripting, threads, verify
 from .figures import table
 from .workload import Workload
 
 BENCHMARKS = {"histogram": histogram.run, "opening": opening.run, "memory": memory.run,
               "threads": threads.run, "verify": verify.run, "leaks": leaks.run,
-              "hprof": hprof.run}
+              "hprof": hprof.run, "scripting": scripting.run}
 
 
 def parse_arguments() -> argparse.Namespace:

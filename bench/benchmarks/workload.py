@@ -52,12 +52,12 @@ class Workload:
 
     @functools.cached_property
     def large(self) -> Heap:
-        return self._build("large.core", self.objects)
+        return self.build("large.core", self.objects)
 
     @functools.cached_property
     def small(self) -> Heap:
         """For jhsdb, which would need minutes on the large one."""
-        return self._build("small.core", self.jhsdb_objects)
+        return self.build("small.core", self.jhsdb_objects)
 
     def analyzer(self, command: str, heap: Heap, *options: str) -> Command:
         return [self.program, command, heap.core, *options]
@@ -69,7 +69,7 @@ class Workload:
         megabytes = 64 + (objects * _HEAP_BYTES_PER_OBJECT >> 20)
         return Jvm(self.jdk, "BigHeap", [COLLECTORS["G1"], f"-Xmx{megabytes}m"], [str(objects)])
 
-    def _build(self, name: str, objects: int) -> Heap:
+    def build(self, name: str, objects: int) -> Heap:
         with self._start(objects) as jvm:
             jcmd = jvm.jcmd
             start_up = median_seconds(lambda: jcmd.run("VM.version"), self.runs)

@@ -89,6 +89,20 @@ Request split_words(const std::vector<std::string>& words) {
   return request;
 }
 
+/// Leaves a script the words after its name, whatever they look like.
+Request split_script_line(const std::vector<std::string>& words) {
+  constexpr std::size_t kOwnArguments = 3;  // the command, the core and the file
+  for (auto end = words.begin(); end != words.end();) {
+    if ((end++)->starts_with('-') && end[-1] != "-") continue;
+    Request request = split_words({words.begin(), end});
+    if (request.arguments.size() < kOwnArguments) continue;
+    if (end != words.end() && *end == "--") ++end;
+    request.arguments.insert(request.arguments.end(), end, words.end());
+    return request;
+  }
+  return split_words(words);
+}
+
 /// Takes the command out of the arguments. It may also follow the core, and defaults to summary.
 const Command* take_command(std::vector<std::string>& arguments) {
   for (auto word = arguments.begin(); word != arguments.end() && word - arguments.begin() < 2;
@@ -139,7 +153,9 @@ const Command* guess_command(const std::vector<std::string>& words) {
 }
 
 Request parse_command_line(const std::vector<std::string>& words) {
-  Request request = split_words(words);
+  const Command* guessed = guess_command(words);
+  const bool passes_words_on = guessed != nullptr && guessed->arguments.ends_with("[ARG...]");
+  Request request = passes_words_on ? split_script_line(words) : split_words(words);
   if (!request.arguments.empty() && request.arguments.front() == "help") {
     request.arguments.erase(request.arguments.begin());
     request.options["help"] = "";

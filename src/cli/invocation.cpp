@@ -76,6 +76,7 @@ Progress Invocation::progress() const {
 }
 
 const Dump& Invocation::dump() {
+  if (kept_ != nullptr) return *kept_;
   if (!dump_) {
     // A mistyped number is reported before any work is done.
     jobs();
@@ -86,6 +87,7 @@ const Dump& Invocation::dump() {
 }
 
 std::vector<Finding> Invocation::collect_warnings() {
+  if (kept_ != nullptr) findings_.add_all(kept_->findings());
   if (dump_) findings_.add_all(dump_->findings());
   if (graph_ != nullptr) findings_.add_all(graph_->findings());
   std::vector<Finding> warnings = findings_.list();
@@ -107,7 +109,7 @@ void Invocation::answer_with(const std::function<void(report::TextWriter&)>& tex
     if (!has("quiet")) print_warnings(warnings);
     return;
   }
-  report::JsonWriter json(output_);
+  report::JsonWriter json(output_, dialect_);
   json.object([&] {
     json.member("schema", kSchema);
     json.member("command", request_.command->name);

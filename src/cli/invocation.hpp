@@ -17,7 +17,10 @@ inline constexpr int kSchema = 1;
 /// One run of a command: its arguments, its dump, and the way its answer gets out.
 class Invocation {
  public:
-  Invocation(const Request& request, report::Output& output) : request_(request), output_(output) {}
+  /// `kept` is the core of argument 0, if the caller keeps it open from command to command.
+  Invocation(const Request& request, report::Output& output, const Dump* kept = nullptr,
+             report::JsonDialect dialect = report::JsonDialect::standard)
+      : request_(request), output_(output), kept_(kept), dialect_(dialect) {}
 
   /// Argument 0 is the core.
   const std::vector<std::string>& arguments() const { return request_.arguments; }
@@ -63,6 +66,8 @@ class Invocation {
   const HeapGraph* graph_ = nullptr;
   Findings findings_;
   std::optional<ExitStatus> status_;
+  const Dump* kept_;
+  report::JsonDialect dialect_;
 };
 
 /// Both throw UsageError, naming `what`. A count is decimal, with separators or not, or 0x hex.

@@ -17,13 +17,16 @@ struct JsonWriter::Backend {
     Output* output;
   };
 
-  explicit Backend(Output& output) : stream{&output} {}
+  Backend(Output& output, JsonDialect dialect)
+      : for_python(dialect == JsonDialect::python), stream{&output} {}
 
+  bool for_python;
   Stream stream;
   rapidjson::Writer<Stream> writer{stream};
 };
 
-JsonWriter::JsonWriter(Output& output) : backend_(std::make_unique<Backend>(output)) {}
+JsonWriter::JsonWriter(Output& output, JsonDialect dialect)
+    : backend_(std::make_unique<Backend>(output, dialect)) {}
 JsonWriter::~JsonWriter() = default;
 
 JsonWriter& JsonWriter::key(std::string_view name) {
@@ -45,15 +48,16 @@ void JsonWriter::value(bool truth) {
 }
 
 void JsonWriter::value(float number) {
+  if (backend_->for_python) return value(double{number});
   std::isfinite(number) ? raw_number(show(number)) : value(show(number));
 }
 
 void JsonWriter::value(double number) {
-  std::isfinite(number) ? raw_number(show(number)) : value(show(number));
+  std::isfinite(number) || backend_->for_python ? raw_number(show(number)) : value(show(number));
 }
 
 void JsonWriter::value(Address address) {
-  value(fmt::format("{}", address));
+  backend_->for_python ? value(address.value()) : value(fmt::format("{}", address));
 }
 
 void JsonWriter::value(const Datum& datum) {

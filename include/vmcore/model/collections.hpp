@@ -7,6 +7,7 @@
 
 namespace vmcore {
 
+bool is_box(const JavaClass& java_class);
 /// The primitive in an Integer, a Double or another box; nothing for any other object.
 std::optional<Value> unbox(const Object& object);
 

@@ -10,11 +10,16 @@
 
 namespace vmcore::report {
 
+enum class JsonDialect {
+  standard,
+  python,  ///< for json.loads: addresses, NaN and infinities are numbers, and floats are widened
+};
+
 /// Streams JSON by the conventions of docs/commands.md: addresses, NaN and infinities are strings,
 /// and text is valid UTF-8.
 class JsonWriter {
  public:
-  explicit JsonWriter(Output& output);
+  explicit JsonWriter(Output& output, JsonDialect dialect = JsonDialect::standard);
   ~JsonWriter();
 
   JsonWriter& key(std::string_view name);

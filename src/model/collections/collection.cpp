@@ -60,12 +60,15 @@ CollectionItems expecting(std::uint64_t size, const Store& store, CollectionItem
 
 }  // namespace
 
-std::optional<Value> unbox(const Object& object) {
+bool is_box(const JavaClass& java_class) {
   static constexpr std::array<std::string_view, 8> kBoxes{
       "java.lang.Integer", "java.lang.Long",  "java.lang.Boolean", "java.lang.Double",
       "java.lang.Float",   "java.lang.Short", "java.lang.Byte",    "java.lang.Character"};
-  if (std::ranges::find(kBoxes, object.java_class().name) == kBoxes.end()) return std::nullopt;
-  return object.field("value");
+  return std::ranges::find(kBoxes, java_class.name) != kBoxes.end();
+}
+
+std::optional<Value> unbox(const Object& object) {
+  return is_box(object.java_class()) ? std::optional(object.field("value")) : std::nullopt;
 }
 
 std::string_view name_of(CollectionKind kind) {

@@ -1,0 +1,61 @@
+# The Python package `vmcore`: the files of python/vmcore and the extension from src/python. The
+# program only starts an interpreter, so it builds and runs without any of this.
+include(GNUInstallDirs)
+option(VMCORE_PYTHON "Build the Python module, if Python's and pybind11's headers are there" ON)
+
+# Debian's own Python, since another may come first on PATH and lack Debian's packages.
+find_program(Python3_EXECUTABLE python3 HINTS /usr/bin)
+find_package(Python3 3.11 COMPONENTS Interpreter OPTIONAL_COMPONENTS Development.Module)
+find_path(PYBIND11_INCLUDE_DIR pybind11/pybind11.h)
+find_library(BOOST_PROGRAM_OPTIONS_SHARED libboost_program_options.so HINTS ${Boost_LIBRARY_DIRS})
+
+# Debian's Python searches this folder under both /usr and /usr/local.
+set(VMCORE_PYTHON_INSTALL_DIR
+    lib/python${Python3_VERSION_MAJOR}.${Python3_VERSION_MINOR}/dist-packages
+    CACHE STRING "Where the Python package is installed, under the prefix")
+cmake_path(ABSOLUTE_PATH VMCORE_PYTHON_INSTALL_DIR BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX}
+           OUTPUT_VARIABLE python_from_program)
+cmake_path(RELATIVE_PATH python_from_program BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR})
+set(python_interpreter /usr/bin/python3)
+if(Python3_Interpreter_FOUND)
+  set(python_interpreter ${Python3_EXECUTABLE})
+endif()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/python_paths.inc @ONLY CONTENT [[
+constexpr const char* kConfiguredPython = "@python_interpreter@";
+constexpr const char* kInstalledPackages = "@python_from_program@";
+]])
+
+set(python_package ${PROJECT_BINARY_DIR}/python/vmcore)
+file(MAKE_DIRECTORY ${python_package})
+file(GLOB python_files CONFIGURE_DEPENDS
+     python/vmcore/*.py python/vmcore/*.pyi python/vmcore/py.typed)
+foreach(file IN LISTS python_files)
+  cmake_path(GET file FILENAME name)
+  file(CREATE_LINK ${file} ${python_package}/${name} SYMBOLIC COPY_ON_ERROR)
+endforeach()
+install(FILES ${python_files} DESTINATION ${VMCORE_PYTHON_INSTALL_DIR}/vmcore COMPONENT python)
+
+# An interpreter that was built without a sanitizer cannot load a module that has one.
+if(NOT VMCORE_PYTHON OR VMCORE_SANITIZE OR VMCORE_FUZZ)
+  return()
+elseif(NOT Python3_Development.Module_FOUND OR NOT PYBIND11_INCLUDE_DIR
+       OR NOT BOOST_PROGRAM_OPTIONS_SHARED)
+  message(STATUS "No Python module, and so no `script`: install python3-dev and pybind11-dev")
+  return()
+endif()
+
+file(GLOB python_sources CONFIGURE_DEPENDS src/python/*.cpp)
+Python3_add_library(python-module MODULE WITH_SOABI ${python_sources})
+# One unit, since pybind11's headers take longer to compile than all of this code.
+set_target_properties(python-module PROPERTIES OUTPUT_NAME _native UNITY_BUILD ON
+                      LIBRARY_OUTPUT_DIRECTORY ${python_package})
+target_include_directories(python-module PRIVATE src)
+target_include_directories(python-module SYSTEM PRIVATE ${PYBIND11_INCLUDE_DIR})
+target_compile_definitions(python-module PRIVATE VMCORE_VERSION="${PROJECT_VERSION}")
+# Boost's static library is not position-independent, so the shared one comes first and wins.
+# The static LLVM stays private, since other modules of the process may bring their own.
+target_link_options(python-module PRIVATE LINKER:--exclude-libs,ALL
+  LINKER:--push-state,--no-as-needed,${BOOST_PROGRAM_OPTIONS_SHARED},--pop-state)
+target_link_libraries(python-module PRIVATE vmcore_cli)
+install(TARGETS python-module LIBRARY DESTINATION ${VMCORE_PYTHON_INSTALL_DIR}/vmcore
+        COMPONENT python)

@@ -1,0 +1,162 @@
+"""The root of everything that is read from a core."""
+
+from __future__ import annotations
+
+import json
+import os
+from functools import cached_property
+from typing import Any
+
+from ._native import Session
+from .classes import JavaClass
+from .errors import UnknownName, UsageError, warn_incomplete
+from .heap import Heap, Root
+from .records import Record
+from .structs import Struct, VmField
+from .threads import Thread
+from .values import Object
+
+Path = str | os.PathLike[str]
+
+
+class Dump(Session):
+    """An open core. It stays open while this, or anything read from it, is referred to."""
+
+    def __init__(self, path: Path, *, sysroot: Path = "", libjvm: Path = "", structs: Path = "",
+                 jobs: int = 0, verbose: bool = False) -> None:
+        super().__init__(os.fsencode(path), os.fsencode(sysroot), os.fsencode(libjvm),
+                         os.fsencode(structs), jobs, verbose)
+        self.path = os.fspath(path)
+        self._classes: dict[int, JavaClass] = {}
+        self._map_indexes: dict[int, dict[Any, Any]] = {}
+
+    @property
+    def heap(self) -> Heap:
+        return Heap(self)
+
+    @property
+    def classes(self) -> list[JavaClass]:
+        """The loaded classes, by name."""
+        return self.find_classes("*")
+
+    def find_classes(self, name: str) -> list[JavaClass]:
+        """Those that a name or a glob means, from every loader; there may be none."""
+        try:
+            found = self._find_classes(name)
+        except UnknownName:
+            found = []
+        self._warn_of_damage()
+        return [self._class(each) for each in found]
+
+    def find_class(self, name: str) -> JavaClass:
+        """Raises UsageError unless exactly one class has that name."""
+        found = self._find_classes(name)
+        if len(found) != 1:
+            raise UsageError(f"{name} means {len(found)} classes; find_classes() lists them",
+                             "ambiguous_class")
+        return self._class(found[0])
+
+    def object(self, address: int | str) -> Object:
+        """Raises CorruptData unless an object's header is at `address`."""
+        found = self._object_or_none(_as_address(address))
+        if found is None:
+            raise UsageError("no object is at address 0", "not_an_object")
+        return found
+
+    @cached_property
+    def threads(self) -> list[Thread]:
+        """Java's platform threads, with the values in their frames."""
+        return self.read_threads()
+
+    def read_threads(self, *, mixed: bool = False, virtual: bool = False) -> list[Thread]:
+        """`mixed` adds native frames and the VM's threads, and `virtual` virtual threads."""
+        found = self.run("threads", locals=True, mixed=mixed, virtual=virtual)
+        return [Thread(self, each) for each in found.threads]
+
+    @cached_property
+    def roots(self) -> list[Root]:
+        return [Root(self, each) for each in self.run("roots").roots]
+
+    def struct(self, type_name: str, address: int | str) -> Struct:
+        self._vm_type_fields(type_name)  # refuses an unknown type now, and not at the first read
+        return Struct(self, type_name, _as_address(address))
+
+    def field(self, name: str) -> VmField:
+        """A field of the VM, as in "Universe::_collectedHeap"."""
+        return VmField(self, name)
+
+    def read(self, address: int | str, size: int) -> bytes:
+        return self._read(_as_address(address), size)
+
+    def run(self, command: str, *arguments: Any, **options: Any) -> Record:
+        """The JSON of any command on this core, with addresses as ints.
+
+        `run("dominators", cache, top=5)` is `dominators CORE ADDR --top 5`. An option that is a
+        Python keyword takes an underscore, as in `class_`.
+        """
+        words = [command, "--json"]
+        for name, value in options.items():
+            option = "--" + name.rstrip("_").replace("_", "-")
+            if value is True:
+                words.append(option)
+            elif value is not False and value is not None:
+                words += [option, _as_word(value, is_address=name == "at")]
+        words += ["--", self.path]
+        words += [_as_word(each, is_address=command != "find") for each in arguments]
+        answer: Record = json.loads(self._run([*map(os.fsencode, words)]), object_hook=Record)
+        if not answer.complete and command != "verify":
+            warn_incomplete([each.message for each in answer.warnings])
+        return answer
+
+    def summary(self) -> Record:
+        return self.run("summary")
+
+    def info(self) -> Record:
+        return self.run("info")
+
+    def verify(self) -> Record:
+        return self.run("verify")
+
+    def leaks(self) -> Record:
+        return self.run("leaks")
+
+    def whatis(self, address: int | str) -> Record:
+        return self.run("whatis", address)
+
+    def __repr__(self) -> str:
+        return f"<Dump {self.path!r}>"
+
+    def _class(self, class_id: int) -> JavaClass:
+        known = self._classes.get(class_id)
+        return known or self._classes.setdefault(class_id, JavaClass(self, class_id))
+
+    def _object_or_none(self, address: int | None) -> Object | None:
+        return self._object(address) if address else None
+
+    def _from_graph(self, question: str, address: int) -> Any:
+        answer, findings = self._ask_graph(question, address)
+        warn_incomplete([message for *_, message in findings + self._damage()])
+        return answer
+
+    def _warn_of_damage(self) -> None:
+        warn_incomplete([message for *_, message in self._damage()])
+
+
+def open(path: Path, *, sysroot: Path = "", libjvm: Path = "", structs: Path = "", jobs: int = 0,
+         verbose: bool = False) -> Dump:
+    """The keywords are the program's options of the same names. Raises InputError."""
+    return Dump(path, sysroot=sysroot, libjvm=libjvm, structs=structs, jobs=jobs, verbose=verbose)
+
+
+def _as_address(address: int | str) -> int:
+    return int(address, 16) if isinstance(address, str) else address
+
+
+def _as_word(value: Any, is_address: bool) -> str:
+    if isinstance(value, Object):
+        return hex(value.address) if is_address else str(value)
+    if isinstance(value, JavaClass):
+        return value.name
+    if isinstance(value, Dump):
+        return value.path
+    return hex(value) if is_address and isinstance(value, int) else str(value)
