@@ -13,7 +13,8 @@ from pathlib import Path
 
 import pytest
 
-from analyzer import PARTIAL, PROGRAM, USAGE, answer, refusal, run, static_value, text
+from analyzer import NO_ANSWER, PARTIAL, PROGRAM, USAGE, answer, refusal, run, static_value, text
+from cluster import dask_cluster
 from corekit import elf
 from corekit.errors import run_tool
 from corekit.flags import COLLECTORS
@@ -275,3 +276,38 @@ def test_progress_shows_only_on_a_terminal(crashes):
                                     "--memory=512", "--memory=-1g"])
 def test_malformed_limits(scratch, option):
     assert option.partition("=")[0] in refusal("triage", scratch, option, status=USAGE)
+
+
+def test_a_cluster_that_loses_a_worker_answers_as_a_local_run(crashes, endless, scratch):
+    (scratch / "odd").mkdir()
+    (scratch / "odd" / os.fsdecode(b"empty \xff\n")).touch()
+    (scratch / "odd/notes").write_text("plain text\n")
+    paths, records = [crashes, scratch / "odd"], scratch / "records"
+    local = answer("triage", *paths, status=PARTIAL)
+    assert (groups(local), len(local["failed"]), local["passed_over"] > 0) == (GROUPS, 1, True)
+    with dask_cluster(scratch) as cluster:
+        remote = ["--scheduler", cluster.address]
+        place, victim = next(iter(cluster.workers.items()))
+        # While it is stopped, its share of the work keeps the run from ending.
+        victim.send_signal(signal.SIGSTOP)
+        with started(*paths, *remote, "--records", records) as batch:
+            wait_for(lambda: records.exists() and records.read_text())
+            assert cluster.client.processing()[place] and batch.poll() is None
+            victim.kill()
+            assert json.loads(batch.communicate(timeout=100)[0]) == local
+        assert batch.returncode == PARTIAL
+        assert len(lines(records)) == 7
+        assert answer("triage", *paths, "--records", records, status=PARTIAL)["resumed"] >= 6
+
+        quick = answer("triage", crashes / "heap", *remote, "--quick")
+        assert verdicts(quick) == {"heap": None}
+        late = answer("triage", endless, *remote, "--timeout", "0.2s", status=PARTIAL)
+        assert failures(late) == {"start": "timeout"}
+
+
+def test_a_cluster_that_cannot_be_used_is_refused(crashes, scratch, monkeypatch):
+    assert "check the address" in run("triage", crashes, "--scheduler", "nonsense://",
+                                      status=NO_ANSWER).stderr
+    assert "address" in refusal("triage", crashes, "--scheduler", "", status=USAGE)
+    monkeypatch.setenv("VMCORE_PYTHON", str(scratch / "python"))
+    assert "install python3" in refusal("triage", crashes, "--scheduler", "nonsense://")

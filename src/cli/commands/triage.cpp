@@ -16,7 +16,11 @@ BatchOptions batch_options(const Invocation& call) {
                  .memory_bytes =
                      size_argument(call.has("memory") ? call.option("memory") : "4G", "--memory")},
       .records = call.option("records"),
-      .progress = call.progress()};
+      .progress = call.progress(),
+      .scheduler = call.option("scheduler")};
+  if (call.has("scheduler") && (options.scheduler.empty() || call.has("merge"))) {
+    throw UsageError("bad_option", "--scheduler takes an address, and does not go with --merge");
+  }
   options.examine.open.progress = Progress::hidden;
   return options;
 }
@@ -66,6 +70,7 @@ Command triage_command() {
       .options = {{"quick", "", "skip verify"},
                   {"records", "FILE", "append a JSON line per core, and resume from those there"},
                   {"merge", "", "the paths are records files: join them, opening no core"},
+                  {"scheduler", "ADDRESS", "examine the cores on a Dask cluster that sees them"},
                   {"timeout", "TIME", "the limit for each core; the default is 10m"},
                   {"memory", "SIZE", "the limit for each core, its file aside; the default is 4G"},
                   {"top", "N", "list N cores of each signature instead of 10, or `all`"}},

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "cli/triage/file_search.hpp"
+#include "cli/triage/fleet.hpp"
 #include "cli/triage/record_format.hpp"
 #include "cli/triage/records_file.hpp"
 
@@ -66,7 +67,7 @@ class Batch {
         pending.push_back(std::move(file));
       }
     }
-    examine_all(pending);
+    examine_all(options_.scheduler.empty() ? pending : examine_remotely(pending));
     Triage triage = rank_by_signature(std::move(results_));
     triage.passed_over = passed_over_;
     triage.resumed = resumed;
@@ -85,6 +86,27 @@ class Batch {
             .stamp = file.stamp,
             .milliseconds_allowed = static_cast<std::uint64_t>(options_.limits.time.count()),
             .error = file.error};
+  }
+
+  /// Returns the files that gave no record. They are no cores, and a glance here says what they
+  /// are.
+  std::vector<FoundFile> examine_remotely(const std::vector<FoundFile>& files) {
+    std::vector<FoundFile> others;
+    if (files.empty()) return others;
+    std::vector<std::filesystem::path> cores;
+    std::ranges::transform(files, std::back_inserter(cores), &FoundFile::canonical);
+    ProgressBar bar(options_.progress, "Examining", files.size());
+    const auto finished = [&](std::size_t index, std::optional<CoreRecord> record) {
+      bar.advance();
+      if (!record) return others.push_back(files[index]);
+      // A later run knows the file by what this machine sees of it.
+      const CoreRecord blank = blank_record(files[index]);
+      std::tie(record->core, record->host, record->stamp, record->milliseconds_allowed) =
+          std::tie(blank.core, blank.host, blank.stamp, blank.milliseconds_allowed);
+      accept(files[index], std::move(*record));
+    };
+    examine_on_cluster(options_.scheduler, cores, options_.examine, options_.limits, finished);
+    return others;
   }
 
   void examine_all(const std::vector<FoundFile>& files) {

@@ -9,6 +9,7 @@ struct BatchOptions {
   ChildLimits limits;
   std::filesystem::path records;  ///< empty for none
   Progress progress = Progress::hidden;
+  std::string scheduler;  ///< of a Dask cluster; empty to examine the cores here
 };
 
 /// Examines every file under `paths` that the records do not already answer for.
