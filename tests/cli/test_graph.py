@@ -10,6 +10,7 @@ from corekit import elf
 from corekit.flags import COLLECTORS
 from corekit.jvm import Jvm
 from snapshots import Snapshot
+from terminal import shown_on_terminal
 from wounds import address, field_of, java_offset
 
 NODE = "fixture.Shapes$Node"
@@ -100,12 +101,14 @@ def test_paths_come_shortest_first(shapes):
             for path in paths] == [["outsider"], ["holder", "[2]"],
                                    ["diamond", "left", "left", "right"]]
     for path in paths:
-        assert (path[0]["represents"], path[0]["root"]["kind"]) == ("fixture.Shapes", "system_class")
+        assert path[0]["represents"] == "fixture.Shapes"
+        assert path[0]["root"]["kind"] == "system_class"
         assert path[-1]["address"] == static(shapes, "outsider")
 
 
 def test_a_long_path_keeps_its_ends(shapes):
-    end = answer("dominators", shapes.core, "--class", "fixture.Shapes$Top")["objects"][1]["address"]
+    tops = answer("dominators", shapes.core, "--class", "fixture.Shapes$Top")["objects"]
+    end = tops[1]["address"]
     (path,) = answer("paths", shapes.core, end)["paths"]
     assert len(path) == 1000
     assert len(path) + sum(step.get("skipped", 0) for step in path) == 5002
@@ -156,6 +159,13 @@ def test_a_reference_to_no_object_makes_the_answer_partial(shapes):
         for command in (["leaks"], ["histogram", "--solidity", "hard"], ["paths", garbage]):
             result = answer(command[0], shapes.core, *command[1:], status=PARTIAL)
             assert "dangling_reference" in {each["kind"] for each in result["warnings"]}
+
+
+def test_long_steps_show_progress(sample):
+    shown = shown_on_terminal("leaks", sample.core)
+    for step in ("finding objects", "reading references", "finding dominators", "finding paths"):
+        assert f"{step} [" in shown
+    assert shown_on_terminal("leaks", sample.core, "-q") == ""
 
 
 def test_wrong_usage(sample):
