@@ -7,7 +7,6 @@ option(VMCORE_PYTHON "Build the Python module, if Python's and pybind11's header
 find_program(Python3_EXECUTABLE python3 HINTS /usr/bin)
 find_package(Python3 3.11 COMPONENTS Interpreter OPTIONAL_COMPONENTS Development.Module)
 find_path(PYBIND11_INCLUDE_DIR pybind11/pybind11.h)
-find_library(BOOST_PROGRAM_OPTIONS_SHARED libboost_program_options.so HINTS ${Boost_LIBRARY_DIRS})
 
 # Debian's Python searches this folder under both /usr and /usr/local.
 set(VMCORE_PYTHON_INSTALL_DIR
@@ -38,8 +37,7 @@ install(FILES ${python_files} DESTINATION ${VMCORE_PYTHON_INSTALL_DIR}/vmcore CO
 # An interpreter that was built without a sanitizer cannot load a module that has one.
 if(NOT VMCORE_PYTHON OR VMCORE_SANITIZE OR VMCORE_FUZZ)
   return()
-elseif(NOT Python3_Development.Module_FOUND OR NOT PYBIND11_INCLUDE_DIR
-       OR NOT BOOST_PROGRAM_OPTIONS_SHARED)
+elseif(NOT Python3_Development.Module_FOUND OR NOT PYBIND11_INCLUDE_DIR)
   message(STATUS "No Python module, and so no `script`: install python3-dev and pybind11-dev")
   return()
 endif()
@@ -52,10 +50,15 @@ set_target_properties(python-module PROPERTIES OUTPUT_NAME _native UNITY_BUILD O
 target_include_directories(python-module PRIVATE src)
 target_include_directories(python-module SYSTEM PRIVATE ${PYBIND11_INCLUDE_DIR})
 target_compile_definitions(python-module PRIVATE VMCORE_VERSION="${PROJECT_VERSION}")
-# Boost's static library is not position-independent, so the shared one comes first and wins.
 # The static LLVM stays private, since other modules of the process may bring their own.
-target_link_options(python-module PRIVATE LINKER:--exclude-libs,ALL
-  LINKER:--push-state,--no-as-needed,${BOOST_PROGRAM_OPTIONS_SHARED},--pop-state)
+target_link_options(python-module PRIVATE LINKER:--exclude-libs,ALL)
+# Some static libraries of the program cannot go into a module. Their shared forms come first.
+set(shared_instead -lboost_program_options)
+if(TARGET vmcore_line_editing)
+  string(APPEND shared_instead ,-ledit)
+endif()
+target_link_options(python-module PRIVATE
+                    LINKER:--push-state,--no-as-needed,${shared_instead},--pop-state)
 target_link_libraries(python-module PRIVATE vmcore_cli)
 install(TARGETS python-module LIBRARY DESTINATION ${VMCORE_PYTHON_INSTALL_DIR}/vmcore
         COMPONENT python)

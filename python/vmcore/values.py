@@ -223,6 +223,9 @@ class List(_Container):
             return self._element(range(len(self))[key])
         return self._elements(range(len(self))[key])
 
+    def __reversed__(self) -> Iterator[Any]:
+        return reversed([*iter(self)])
+
     def _elements(self, indexes: range) -> list[Any]:
         if not indexes:
             return []

@@ -1,8 +1,11 @@
 """inspect on collections, against what Java's own iterators found in them."""
 
+import contextlib
+import random
+
 import pytest
 
-from analyzer import PARTIAL, answer, by_name, static_value, text
+from analyzer import COMPLETE, PARTIAL, answer, by_name, run, static_value, text
 from containers import in_comparable_order, take_containers
 from wounds import Surgeon, address, field_of, java_offset
 
@@ -85,3 +88,20 @@ def test_a_wrong_size_makes_the_answer_partial(containers, class_name, size, com
     with Surgeon(containers).overwritten(slot, size.to_bytes(4, "little", signed=True)):
         found = answer("inspect", core, hex(collection), status=PARTIAL)
     assert complaint in found["warnings"][0]["message"]
+
+
+def test_no_wound_in_a_collection_crashes_or_hangs(containers, pytestconfig):
+    """Nodes lie just after their collection, and a word copied among them often makes a cycle."""
+    chance, surgeon = random.Random(pytestconfig.getoption("wound_seed")), Surgeon(containers)
+    partial = 0
+    for start in map(address, collections_in(containers.core).values()):
+        words = range(start + 12, start + chance.choice([64, 400, 2000]), 4)
+        with contextlib.ExitStack() as damage:
+            for place in chance.sample(words, 6):
+                data = chance.choice([surgeon.read(chance.choice(words), 4)] * 4
+                                     + [bytes(4), b"\xff\xff\xff\x7f", b"\xff" * 4])
+                if data != surgeon.read(place, 4):
+                    damage.enter_context(surgeon.overwritten(place, data))
+            partial += run("inspect", containers.core, hex(start), "--top", 1000,
+                           status=(COMPLETE, PARTIAL)).returncode == PARTIAL
+    assert partial > 10
