@@ -10,13 +10,13 @@ from pathlib import Path
 from corekit.errors import FixtureError
 from corekit.jdks import SYSTEM, require_jdk
 
-from . import histogram, hprof, leaks, memory, opening, scripting, threads, verify
+from . import histogram, hprof, jfr, leaks, memory, opening, scripting, threads, verify
 from .figures import table
 from .workload import Workload
 
 BENCHMARKS = {"histogram": histogram.run, "opening": opening.run, "memory": memory.run,
               "threads": threads.run, "verify": verify.run, "leaks": leaks.run,
-              "hprof": hprof.run, "scripting": scripting.run}
+              "hprof": hprof.run, "scripting": scripting.run, "jfr": jfr.run}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -27,6 +27,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--objects", type=int, default=30_000_000, help="objects in the heap")
     parser.add_argument("--jhsdb-objects", type=int, default=1_000_000,
                         help="objects in the heap that jhsdb counts")
+    parser.add_argument("--recording-mb", type=int, default=100,
+                        help="the size of the flight recording")
     parser.add_argument("--runs", type=int, default=7, help="runs behind each median")
     parser.add_argument("--jdk", default=SYSTEM, help="'system' or a folder in $VMCORE_JDKS")
     return parser.parse_args()
@@ -40,7 +42,7 @@ def main() -> int:
           f"median of {options.runs} runs, core in the page cache\n", flush=True)
     with tempfile.TemporaryDirectory(prefix="vmcore-bench-") as folder:
         workload = Workload(program, jdk, Path(folder), options.runs, options.objects,
-                            options.jhsdb_objects)
+                            options.jhsdb_objects, options.recording_mb)
         figures = [figure for name in options.only for figure in BENCHMARKS[name](workload)]
     print(table(figures))
     return 0 if all(figure.met for figure in figures) else 1

@@ -39,6 +39,7 @@ class Workload:
     runs: int
     objects: int
     jhsdb_objects: int
+    recording_megabytes: int = 100
 
     @functools.cached_property
     def live_dump_seconds(self) -> float:

@@ -47,7 +47,8 @@ const OtherFile& recognize(Bytes bytes) {
       {"JAVA PROFILE 1.", 0, "hprof_file",
        "is an HPROF heap dump, not a core dump; open it with Eclipse MAT or VisualVM"},
       {"FLR\0"sv, 0, "jfr_recording",
-       "is a JFR recording, not a core dump; open it with `jfr print` or JDK Mission Control"},
+       "is a JFR recording, not a core dump; read it with the command `jfr`, the JDK's `jfr print` "
+       "or Mission Control"},
       {"ustar", 257, "archive_file",
        "is a tar archive; extract the core with `tar -xf` and give that"},
       {"PK\3\4", 0, "archive_file", "is a zip or jar archive; extract the core and give that"},

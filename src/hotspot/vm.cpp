@@ -11,6 +11,7 @@
 #include "hotspot/gc/object_decoder.hpp"
 #include "hotspot/gc/references.hpp"
 #include "hotspot/integrity.hpp"
+#include "hotspot/jfr/recorder.hpp"
 #include "hotspot/roots/links.hpp"
 #include "hotspot/roots/loader_graph.hpp"
 #include "hotspot/stack/thread_reader.hpp"
@@ -143,7 +144,7 @@ std::optional<VmArea> Vm::area_at(Address address) const {
 }
 
 std::shared_ptr<const FlightRecorder> Vm::flight_recorder() const {
-  return Runtime::flight_recorder();
+  return open_flight_recorder(*this);
 }
 
 const Flags& Vm::vm_flags() const {

@@ -151,7 +151,10 @@ struct ValueWords {
     const bool is_missing = std::isnan(number) || (std::isinf(number) && number < 0);
     line += is_missing ? "N/A" : with_unit(number, unit);
   }
-  void operator()(const std::string& text) const { ((line += '"') += text) += '"'; }
+  void operator()(const std::string& text) const {
+    const std::string_view mark = unit == jfr::Unit::character ? "" : "\"";
+    ((line += mark) += text) += mark;
+  }
   void operator()(const std::shared_ptr<const jfr::Thread>& thread) const {
     const bool is_java = thread->java_id > 0;
     (*this)(thread->name);

@@ -30,6 +30,7 @@ def command_lines(core):
             ["dominators", "--class", "fixture.Order"], ["histogram", "--solidity", "soft,sweep"],
             ["hprof", "-o", core.with_name("wounded.hprof")],
             ["segments", "--hpsg", core.with_name("wounded.hpsg")],
+            ["jfr", "-o", core.with_name("wounded.jfr")],
             ["field", "Universe::_collectedHeap"]]
 
 

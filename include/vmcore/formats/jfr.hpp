@@ -58,6 +58,7 @@ enum class Unit : std::uint8_t {
   hertz,
   fraction,
   address,
+  character,  ///< of a text that is one `char`
 };
 
 /// A field of an event or a struct, or an element of an array, which has no name.
@@ -109,6 +110,7 @@ bool is_recording(const std::filesystem::path& path);
 /// Like EventReader, it throws InputError if the file is no recording, and reports damage and a
 /// cut or unfinished file as findings.
 EventCounts count_events(const std::filesystem::path& path, Findings& findings);
+EventCounts count_events(Bytes recording, Findings& findings);
 
 /// `globs` is a list with commas. One of them must match the type's whole name, or its last part.
 bool matches_type(std::string_view globs, std::string_view type);
@@ -119,6 +121,8 @@ class EventReader {
  public:
   /// `findings` must outlive the reader.
   EventReader(const std::filesystem::path& path, std::string globs, Findings& findings);
+  /// So must `recording`.
+  EventReader(Bytes recording, std::string globs, Findings& findings);
   ~EventReader();
 
   std::optional<Event> next();

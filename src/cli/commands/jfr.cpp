@@ -1,7 +1,6 @@
-#include "vmcore/report/jfr.hpp"
-
 #include "cli/invocation.hpp"
 #include "vmcore/base/names.hpp"
+#include "vmcore/report/jfr_recovery.hpp"
 
 namespace vmcore::cli {
 namespace {
@@ -27,16 +26,18 @@ void require_event_type(const jfr::EventCounts& counts, const std::string& globs
                                                             : nearest.suggestion()));
 }
 
-void read_recording(Invocation& call, const std::filesystem::path& path) {
+/// `recording` is a path, or bytes.
+template <class Recording>
+void read_recording(Invocation& call, const Recording& recording) {
   const std::uint64_t frames = stack_depth(call);
   const std::uint64_t top = call.top();
-  const jfr::EventCounts counts = jfr::count_events(path, call.findings());
+  const jfr::EventCounts counts = jfr::count_events(recording, call.findings());
   if (!call.has("events")) return call.answer(counts, top);
 
   // What a damaged recording does not declare, it may still have had.
   if (call.findings().complete()) require_event_type(counts, call.option("events"));
   const auto for_each_event = [&](const auto& write) {
-    jfr::EventReader events(path, call.option("events"), call.findings());
+    jfr::EventReader events(recording, call.option("events"), call.findings());
     for (std::uint64_t shown = 0; shown < top; ++shown) {
       const std::optional<jfr::Event> event = events.next();
       if (!event) return;
@@ -57,8 +58,37 @@ void read_recording(Invocation& call, const std::filesystem::path& path) {
       });
 }
 
+void recover_to_file(Invocation& call) {
+  constexpr std::uint64_t kTopTypes = 10;
+  if (call.has("events")) {
+    throw UsageError("bad_option",
+                     "-o writes every event; give --events without it, or on its file");
+  }
+  const jfr::RecoveryOptions options{call.option("output"), call.option("repository"),
+                                     call.has("force")};
+  call.answer(jfr::recover(call.runtime(), options, call.findings()), call.top(kTopTypes));
+}
+
 void run_jfr(Invocation& call) {
-  read_recording(call, call.arguments()[0]);
+  const std::filesystem::path path = call.arguments()[0];
+  if (call.has("repository") && !call.has("output"))
+    throw UsageError("bad_option", "--repository needs a core, and -o FILE to write to");
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) {
+    throw InputError("not_a_file", fmt::format("{} is a directory; name a recording in it, or give "
+                                               "it as `jfr CORE -o FILE --repository DIR`",
+                                               path.string()));
+  }
+  if (!jfr::is_recording(path)) {
+    if (call.has("output")) return recover_to_file(call);
+    return read_recording(call, Bytes(jfr::recover_in_memory(call.runtime(), call.findings())));
+  }
+  if (call.has("output")) {
+    throw UsageError("bad_option", fmt::format("{} is a recording already, and -o recovers one "
+                                               "from a core; leave out -o to read it",
+                                               path.string()));
+  }
+  read_recording(call, path);
 }
 
 }  // namespace
@@ -66,14 +96,18 @@ void run_jfr(Invocation& call) {
 Command jfr_command() {
   return {.name = "jfr",
           .topic = Topic::overview,
-          .arguments = "RECORDING",
-          .summary = "read a flight recording",
+          .arguments = "RECORDING|CORE",
+          .summary = "read a flight recording, or recover one",
           .details =
               "Counts the events of a flight recording by type, or prints them. The file may be "
-              "compressed, cut short or unfinished.",
-          .example = "app.jfr --events 'jdk.GC*,ThreadPark'",
+              "compressed, cut short or unfinished. Of a core, it reads the events that were still "
+              "in memory, and -o writes them as a recording that the JDK's tools accept.",
+          .example = "core.1234 -o last.jfr --repository /tmp",
           .options = {{"events", "GLOB", "print the events of these types, separated by commas"},
                       {"stack-depth", "N", "show N frames of a stack instead of 5, or `all`"},
+                      {"output,o", "FILE", "write a core's events to this file"},
+                      {"repository", "DIR", "join them to the chunks that the VM left there"},
+                      {"force", "", "do so even if the VM's crash handler wrote the recording"},
                       kTopOption},
           .run = run_jfr};
 }

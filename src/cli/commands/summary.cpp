@@ -1,5 +1,6 @@
 #include "vmcore/report/summary.hpp"
 #include "cli/remains.hpp"
+#include "vmcore/report/jfr_recovery.hpp"
 
 namespace vmcore::cli {
 namespace {
@@ -10,7 +11,17 @@ void run_summary(Invocation& call) {
   if (answer_with_remains(call, report::write_remains_as_summary, call.top(kTopThreads))) return;
   Summary summary = summarize(call.runtime(), call.jobs(), call.findings());
   add_leak_suspect(summary, [&]() -> const HeapGraph& { return call.graph(); }, call.findings());
-  call.answer(summary, call.has("top") ? call.top() : kTopClasses);
+  const auto recording = jfr::last_events(call.runtime(), report::kLastEvents, call.findings());
+  const std::uint64_t top = call.has("top") ? call.top() : kTopClasses;
+  call.answer_with(
+      [&](report::TextWriter& text) {
+        write_text(text, summary, top);
+        write_text(text, recording);
+      },
+      [&](report::JsonWriter& json) {
+        write_json(json, summary, top);
+        write_json(json, recording);
+      });
 }
 
 }  // namespace
@@ -23,7 +34,7 @@ Command summary_command() {
           .details =
               "Says why the process ended, with the failing thread's stack and any deadlock, then "
               "how full the heap is and which classes fill it. If it ran out of memory, also names "
-              "the first leak suspect.",
+              "the first leak suspect. If a flight recording was running, shows its last events.",
           .example = "core.1234",
           .options = {{"top", "N", "list N classes instead of 10"}},
           .run = run_summary};

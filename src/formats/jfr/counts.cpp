@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "formats/jfr/chunk_events.hpp"
+#include "formats/jfr/chunk.hpp"
 #include "formats/jfr/limits.hpp"
 #include "vmcore/base/text.hpp"
 
@@ -67,14 +67,7 @@ class TypeTally {
   std::unordered_map<std::uint64_t, TypeCount*> large_;
 };
 
-}  // namespace
-
-bool is_recording(const std::filesystem::path& path) {
-  Findings ignored;
-  return as_text(Source(path, ignored).peek(kMagic.size())) == kMagic;
-}
-
-EventCounts count_events(Source& source, Findings& findings) {
+EventCounts count_source(Source& source, Findings& findings) {
   EventCounts counts;
   TypeTally tally;
   ChunkReader chunks(source, findings);
@@ -89,9 +82,21 @@ EventCounts count_events(Source& source, Findings& findings) {
   return counts;
 }
 
+}  // namespace
+
+bool is_recording(const std::filesystem::path& path) {
+  Findings ignored;
+  return as_text(Source(path, ignored).peek(kMagic.size())) == kMagic;
+}
+
 EventCounts count_events(const std::filesystem::path& path, Findings& findings) {
   Source source(path, findings);
-  return count_events(source, findings);
+  return count_source(source, findings);
+}
+
+EventCounts count_events(Bytes recording, Findings& findings) {
+  Source source(recording, findings);
+  return count_source(source, findings);
 }
 
 }  // namespace vmcore::jfr

@@ -1,52 +1,12 @@
-// The metadata of formats 1.0 and 2.x: a table of strings, and a tree of elements made of them.
+// The types that the metadata of formats 1.0 and 2.x declares.
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <utility>
 
-#include "formats/jfr/limits.hpp"
-#include "formats/jfr/schema.hpp"
+#include "formats/jfr/element.hpp"
 
 namespace vmcore::jfr {
 namespace {
-
-struct Element {
-  std::string_view name;
-  std::vector<std::pair<std::string_view, std::string_view>> attributes;
-  std::vector<Element> children;
-
-  std::string_view text(std::string_view key) const {
-    for (const auto& [each, value] : attributes) {
-      if (each == key) return value;
-    }
-    return {};
-  }
-
-  std::int64_t number(std::string_view key) const {
-    const std::string_view digits = text(key);
-    std::int64_t value = 0;
-    std::from_chars(digits.data(), digits.data() + digits.size(), value);
-    return value;
-  }
-};
-
-Element read_element(Stream& in, const Schema& schema, unsigned depth) {
-  const auto string = [&]() -> std::string_view {
-    const std::uint64_t index = in.integer(4);
-    if (index >= schema.names.size()) in.fail("an element names a string that is not there");
-    return schema.names[index];
-  };
-  if (depth == RecordingLimits::kNesting)
-    in.fail(fmt::format("elements are nested deeper than the limit of {}", depth));
-  Element element{string()};
-  for (std::uint64_t left = in.count(); left != 0; --left) {
-    const std::string_view key = string();
-    element.attributes.emplace_back(key, string());
-  }
-  for (std::uint64_t left = in.count(); left != 0; --left)
-    element.children.push_back(read_element(in, schema, depth + 1));
-  return element;
-}
 
 Role role_of(const Element& element) {
   const std::string_view name = element.text("name");
@@ -119,6 +79,7 @@ Field define_field(const Element& element, const Schema& schema) {
               .type = &type_of(element),
               .is_array = element.number("dimension") != 0};
   if (element.text("constantPool") == "true") field.pool = std::exchange(field.type, &kKey);
+  if (field.type->storage == Storage::character) field.unit = Unit::character;
   bool is_rate = false;
   for (const Element& annotation : element.children) {
     const std::string_view name = type_of(annotation).name;
@@ -160,12 +121,7 @@ void define_types(const Element& metadata, Schema& schema) {
 
 std::shared_ptr<const Schema> read_metadata(Stream in) {
   auto schema = std::make_shared<Schema>();
-  if (in.remaining() > RecordingLimits::kMetadataBytes) {
-    in.fail(fmt::format("it is over the limit of {} bytes", RecordingLimits::kMetadataBytes));
-  }
-  for (std::uint64_t left = in.count(); left != 0; --left)
-    schema->keep(in.tagged_string().text.value_or(""));
-  const Element root = read_element(in, *schema, 0);
+  const Element root = read_elements(in, *schema);
   for (const Element& part : root.children) {
     if (part.name == "metadata") define_types(part, *schema);
     if (part.name == "region")

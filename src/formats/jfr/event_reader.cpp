@@ -1,20 +1,34 @@
-#include "formats/jfr/chunk_events.hpp"
-
 #include <algorithm>
 
+#include "formats/jfr/decoder.hpp"
 #include "vmcore/base/names.hpp"
 
 namespace vmcore::jfr {
 
-bool matches_type(std::string_view globs, std::string_view type) {
-  const std::string_view last_part = type.substr(type.find_last_of("./") + 1);
-  while (!globs.empty()) {
-    const std::string_view glob = globs.substr(0, globs.find_first_of(", "));
-    if (matches_glob(glob, type) || matches_glob(glob, last_part)) return true;
-    globs.remove_prefix(std::min(glob.size() + 1, globs.size()));
-  }
-  return false;
-}
+/// The events of one chunk whose type matches `globs`, by the time they ended.
+class ChunkEvents {
+ public:
+  ChunkEvents(Chunk chunk, std::string_view globs, Findings& findings);
+  ChunkEvents(const ChunkEvents&) = delete;
+  ChunkEvents& operator=(const ChunkEvents&) = delete;
+
+  /// Passes over damaged events, each of which is a finding.
+  std::optional<Event> next();
+
+ private:
+  struct Place {
+    std::int64_t end;
+    std::size_t offset;
+    auto operator<=>(const Place&) const = default;
+  };
+
+  Chunk chunk_;
+  Findings& findings_;
+  Constants constants_{chunk_};
+  Decoder decoder_{chunk_, constants_};
+  std::vector<Place> places_;
+  std::size_t next_ = 0;
+};
 
 ChunkEvents::ChunkEvents(Chunk chunk, std::string_view globs, Findings& findings)
     : chunk_(std::move(chunk)), findings_(findings) {
@@ -47,13 +61,23 @@ std::optional<Event> ChunkEvents::next() {
   return event;
 }
 
-void ChunkEvents::keep_last(std::size_t count) {
-  next_ = places_.size() - std::min(count, places_.size());
+bool matches_type(std::string_view globs, std::string_view type) {
+  const std::string_view last_part = type.substr(type.find_last_of("./") + 1);
+  while (!globs.empty()) {
+    const std::string_view glob = globs.substr(0, globs.find_first_of(", "));
+    if (matches_glob(glob, type) || matches_glob(glob, last_part)) return true;
+    globs.remove_prefix(std::min(glob.size() + 1, globs.size()));
+  }
+  return false;
 }
 
 struct EventReader::State {
-  State(const std::filesystem::path& path, std::string wanted, Findings& damage)
-      : globs(std::move(wanted)), findings(damage), source(path, damage), chunks(source, damage) {}
+  template <class Recording>
+  State(const Recording& recording, std::string wanted, Findings& damage)
+      : globs(std::move(wanted)),
+        findings(damage),
+        source(recording, damage),
+        chunks(source, damage) {}
 
   std::string globs;
   Findings& findings;
@@ -64,6 +88,9 @@ struct EventReader::State {
 
 EventReader::EventReader(const std::filesystem::path& path, std::string globs, Findings& findings)
     : state_(std::make_unique<State>(path, std::move(globs), findings)) {}
+
+EventReader::EventReader(Bytes recording, std::string globs, Findings& findings)
+    : state_(std::make_unique<State>(recording, std::move(globs), findings)) {}
 
 EventReader::~EventReader() = default;
 

@@ -1,0 +1,133 @@
+#include "formats/jfr/recovery/salvage.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "formats/jfr/decoder.hpp"
+#include "vmcore/base/text.hpp"
+
+namespace vmcore::jfr {
+namespace {
+
+struct BufferedEvent {
+  Salvage::RawEvent event;
+  std::size_t buffer;
+};
+
+/// Whether `read` gets through without damage.
+template <class Read>
+bool succeeds(const Read& read) {
+  try {
+    read();
+    return true;
+  } catch (const CorruptData&) {
+    return false;
+  }
+}
+
+/// Each starts with its size, time, duration, kind and number of pools, all of fixed width.
+void add_checkpoints(const FlightRecorder::Buffer& buffer, Salvage& into) {
+  Stream in(Cursor(buffer.bytes), Encoding::fixed);
+  succeeds([&] {
+    while (!in.at_end()) {
+      Stream entry(in.split(in.big_endian(8) - 8), Encoding::fixed);
+      entry.skip(8 + 8 + 4);
+      const std::uint64_t count = entry.big_endian(4);
+      into.checkpoints.push_back({count, entry.take(entry.remaining())});
+    }
+  });
+}
+
+void add_strings(const FlightRecorder::Buffer& buffer, Salvage& into) {
+  Stream in = compressed_stream(buffer.bytes);
+  succeeds([&] {
+    while (!in.at_end()) {
+      const std::uint64_t key = in.integer(8);
+      const std::size_t start = in.position();
+      if (!in.tagged_string().text) return;
+      into.strings.emplace(key, buffer.bytes.subspan(start, in.position() - start));
+    }
+  });
+}
+
+/// When the event ended; nothing unless its fields fill its record exactly.
+std::optional<std::int64_t> checked_end(const Type& type, Stream body) {
+  Stream fields = body;
+  if (type.timing == Timing::none || !succeeds([&] { skip_value(type, fields); }) ||
+      !fields.at_end()) {
+    return std::nullopt;
+  }
+  return read_span(type, body).end;
+}
+
+void add_events(const FlightRecorder::Buffer& buffer, std::size_t index, const Schema& schema,
+                std::vector<BufferedEvent>& events, Findings& findings) {
+  const std::size_t first = events.size();
+  std::uint64_t valid = 0;
+  std::uint64_t kept_bytes = 0;
+  Stream in = compressed_stream(buffer.bytes);
+  const bool is_whole = succeeds([&] {
+    while (!in.at_end()) {
+      Record record = in.record();
+      if (record.type <= kCheckpointRecord) in.fail("this is no event");
+      // Every event starts with its time, so one of an unknown type can be put in its place.
+      const Type* type = schema.event(record.type);
+      const std::optional<std::int64_t> end =
+          type != nullptr ? checked_end(*type, record.body) : record.body.signed_integer(8);
+      if (!end) continue;
+      events.push_back({{buffer.bytes.subspan(record.offset, record.size), *end}, index});
+      kept_bytes += record.size;
+      valid += type != nullptr ? 1 : 0;
+    }
+  });
+  // Queues of classes have the same header, and may look like an event by chance.
+  constexpr std::uint64_t kConvincing = 3;
+  if (valid < (is_whole ? 1 : kConvincing)) {
+    events.resize(first);
+  } else if (kept_bytes != buffer.bytes.size()) {
+    findings.add({"damaged_recording", Severity::corrupt, buffer.address,
+                  fmt::format("{} of the events at {} are damaged, and left out",
+                              counted(buffer.bytes.size() - kept_bytes, "byte"), buffer.address)});
+  }
+}
+
+/// A thread that ended while it moved events to another buffer has left them in both.
+std::vector<Salvage::RawEvent> each_once(std::vector<BufferedEvent> found) {
+  std::ranges::sort(found, {}, [](const BufferedEvent& each) {
+    return std::tuple(each.event.end_ticks, as_text(each.event.bytes), each.buffer);
+  });
+  std::vector<Salvage::RawEvent> events;
+  events.reserve(found.size());
+  const BufferedEvent* kept = nullptr;
+  for (const BufferedEvent& each : found) {
+    if (kept != nullptr && kept->buffer != each.buffer &&
+        as_text(kept->event.bytes) == as_text(each.event.bytes)) {
+      continue;
+    }
+    events.push_back(each.event);
+    kept = &each;
+  }
+  return events;
+}
+
+}  // namespace
+
+Salvage salvage(const FlightRecorder& recorder, Findings& findings) {
+  Salvage result{current_metadata(recorder, findings)};
+  result.schema = read_metadata(compressed_stream(result.metadata));
+  std::vector<BufferedEvent> events;
+  std::size_t index = 0;
+  for (const FlightRecorder::Buffer& buffer : recorder.buffers()) {
+    if (buffer.holds_strings) {
+      add_strings(buffer, result);
+    } else if (as_text(buffer.bytes).starts_with('\0')) {  // which no event's size does
+      add_checkpoints(buffer, result);
+    } else {
+      add_events(buffer, index++, *result.schema, events, findings);
+    }
+  }
+  result.events = each_once(std::move(events));
+  return result;
+}
+
+}  // namespace vmcore::jfr

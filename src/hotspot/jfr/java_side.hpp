@@ -1,0 +1,19 @@
+#pragma once
+
+#include "hotspot/jfr/recorder.hpp"
+
+/// What the module jdk.jfr keeps on the Java heap.
+namespace vmcore::hotspot {
+
+/// Their names. This costs one look-up in a VM that never used the recorder.
+std::vector<std::string> running_recordings(const Vm& vm);
+
+/// The file of the repository that is being written; empty if there is none.
+std::string open_chunk_path(const Vm& vm);
+
+std::vector<std::vector<std::uint8_t>> metadata_arrays(const Vm& vm);
+
+std::vector<FlightRecorder::Type> registered_types(
+    const Vm& vm, const std::function<bool(std::int64_t)>& is_wanted, Findings& findings);
+
+}  // namespace vmcore::hotspot
