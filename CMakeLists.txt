@@ -11,6 +11,7 @@ include(cmake/Unpack.cmake)
 include(cmake/Unwind.cmake)
 include(cmake/Layers.cmake)
 include(cmake/EmbedStructs.cmake)
+include(cmake/EmbedPage.cmake)
 include(cmake/Commands.cmake)
 
 # Each layer may use only those before it; tests/test_layers.py checks the includes.
@@ -27,6 +28,7 @@ vmcore_layer(report PUBLIC vmcore_dump)
 vmcore_layer(cli PUBLIC vmcore_report PRIVATE Boost::program_options)
 
 vmcore_embed_structs(vmcore_layout)
+vmcore_embed_page(vmcore_report)
 vmcore_register_commands(vmcore_cli)
 target_compile_definitions(vmcore_cli PRIVATE VMCORE_VERSION="${PROJECT_VERSION}")
 

@@ -41,6 +41,8 @@ class Invocation {
   /// The dump's graph, whose findings then bear on the answer.
   const HeapGraph& graph() { return *(graph_ = &dump().graph(jobs())); }
   Findings& findings() { return findings_; }
+  /// The findings so far, with those of the dump and the graph.
+  std::vector<Finding> collect_warnings();
 
   /// Prints a result through its write_text or write_json, with the findings.
   template <class Result, class... Limit>
@@ -58,8 +60,6 @@ class Invocation {
   void set_status(ExitStatus status) { status_ = status; }
 
  private:
-  std::vector<Finding> collect_warnings();
-
   const Request& request_;
   report::Output& output_;
   std::optional<Dump> dump_;

@@ -5,15 +5,21 @@
 
 namespace vmcore::cli {
 
+/// Whether the core has lost the VM's tables. If so, the answer gets a warning.
+inline bool note_lost_vm(Invocation& call) {
+  if (!call.dump().has_lost_vm()) return false;
+  call.findings().add({"vm_tables_lost", Severity::inconclusive, Address(),
+                       "the VM's tables are lost, so nothing about Java can be read; copy or dump "
+                       "the core again, and check `ulimit -c`"});
+  return true;
+}
+
 /// If the core has lost the VM's tables, answers with what its notes hold and returns true.
 inline bool answer_with_remains(Invocation& call,
                                 void (*write_json)(report::JsonWriter&, const Process&),
                                 std::uint64_t top_threads = kAll) {
-  if (!call.dump().has_lost_vm()) return false;
+  if (!note_lost_vm(call)) return false;
   const Process& process = call.dump().process();
-  call.findings().add({"vm_tables_lost", Severity::inconclusive, Address(),
-                       "the VM's tables are lost, so nothing about Java can be read; copy or dump "
-                       "the core again, and check `ulimit -c`"});
   call.answer_with([&](report::TextWriter& text) { write_remains(text, process, top_threads); },
                    [&](report::JsonWriter& json) { write_json(json, process); });
   return true;

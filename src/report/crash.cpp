@@ -44,20 +44,6 @@ void write_top_frames(TextWriter& text, const JavaThread& thread) {
   }
 }
 
-void write_registers(TextWriter& text, const Crash& crash) {
-  constexpr std::size_t kPerLine = 4;
-  const std::optional<Address> address = crash.fault_address();
-  text.line("{} (code {}){}", signal_name(crash.signal->number), crash.signal->code,
-            address ? fmt::format(" for address {}", *address) : "");
-  for (std::size_t first = 0; first < kRegisterNames.size(); first += kPerLine) {
-    std::string line;
-    for (std::size_t i = first; i < std::min(first + kPerLine, kRegisterNames.size()); ++i) {
-      line += fmt::format("  {:<3} {:#018x}", kRegisterNames[i], crash.registers->general[i]);
-    }
-    text.line("{}", line);
-  }
-}
-
 std::optional<std::string_view> text_if_any(std::string_view text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
@@ -84,13 +70,30 @@ void write_signal_members(JsonWriter& json, const Crash& crash) {
 
 }  // namespace
 
+bool has_telling_registers(const CrashScene& scene) {
+  return scene.crash && scene.crash->registers && scene.crash->signal->code > 0;
+}
+
+void write_registers(TextWriter& text, const Crash& crash) {
+  constexpr std::size_t kPerLine = 4;
+  const std::optional<Address> address = crash.fault_address();
+  text.line("{} (code {}){}", signal_name(crash.signal->number), crash.signal->code,
+            address ? fmt::format(" for address {}", *address) : "");
+  for (std::size_t first = 0; first < kRegisterNames.size(); first += kPerLine) {
+    std::string line;
+    for (std::size_t i = first; i < std::min(first + kPerLine, kRegisterNames.size()); ++i) {
+      line += fmt::format("  {:<3} {:#018x}", kRegisterNames[i], crash.registers->general[i]);
+    }
+    text.line("{}", line);
+  }
+}
+
 void write_crash(TextWriter& text, const CrashScene& scene) {
   if (const JavaThread* thread = scene.crashed_thread(); thread && !thread->frames.empty()) {
     write_top_frames(text, *thread);
     text.blank();
   }
-  // The registers of a thread that raises a signal itself say nothing about why.
-  if (scene.crash && scene.crash->registers && scene.crash->signal->code > 0) {
+  if (has_telling_registers(scene)) {
     write_registers(text, *scene.crash);
     text.blank();
   }

@@ -12,12 +12,6 @@ std::optional<std::string_view> null_if_blank(const std::string& text) {
   return text.empty() ? std::nullopt : std::optional<std::string_view>(text);
 }
 
-std::uint64_t count_cores(const Triage& triage) {
-  std::uint64_t cores = 0;
-  for (const Bucket& bucket : triage.buckets) cores += bucket.size();
-  return cores;
-}
-
 bool spans_hosts(const Triage& triage) {
   std::set<std::string_view> hosts;
   for (const Bucket& bucket : triage.buckets) {
@@ -29,26 +23,6 @@ bool spans_hosts(const Triage& triage) {
 
 std::string place_of_core(const CoreRecord& record, bool with_host) {
   return with_host ? fmt::format("{}:{}", record.host, record.core) : record.core;
-}
-
-std::string triage_headline(const Triage& triage) {
-  std::string line = fmt::format("{} with {}", counted(count_cores(triage), "core"),
-                                 counted(triage.buckets.size(), "signature"));
-  if (!triage.failed.empty())
-    line += fmt::format(", {} failed", counted(triage.failed.size(), "file"));
-  if (triage.passed_over != 0) {
-    line += fmt::format(", {} passed over",
-                        counted(triage.passed_over, "text or recording", "texts or recordings"));
-  }
-  if (triage.resumed != 0)
-    line += fmt::format(" ({} from the records)", with_commas(triage.resumed));
-  return line;
-}
-
-std::string count_corrupt(const Bucket& bucket) {
-  const bool verified =
-      std::ranges::any_of(bucket, [](const CoreRecord& each) { return !each.verdict.empty(); });
-  return verified ? with_commas(std::ranges::count_if(bucket, &CoreRecord::is_corrupt)) : "-";
 }
 
 void write_ranking(TextWriter& text, const Triage& triage) {
@@ -75,6 +49,32 @@ void write_bucket_cores(TextWriter& text, Bucket bucket, std::uint64_t top, bool
 }
 
 }  // namespace
+
+std::uint64_t count_cores(const Triage& triage) {
+  std::uint64_t cores = 0;
+  for (const Bucket& bucket : triage.buckets) cores += bucket.size();
+  return cores;
+}
+
+std::string triage_headline(const Triage& triage) {
+  std::string line = fmt::format("{} with {}", counted(count_cores(triage), "core"),
+                                 counted(triage.buckets.size(), "signature"));
+  if (!triage.failed.empty())
+    line += fmt::format(", {} failed", counted(triage.failed.size(), "file"));
+  if (triage.passed_over != 0) {
+    line += fmt::format(", {} passed over",
+                        counted(triage.passed_over, "text or recording", "texts or recordings"));
+  }
+  if (triage.resumed != 0)
+    line += fmt::format(" ({} from the records)", with_commas(triage.resumed));
+  return line;
+}
+
+std::string count_corrupt(const Bucket& bucket) {
+  const bool verified =
+      std::ranges::any_of(bucket, [](const CoreRecord& each) { return !each.verdict.empty(); });
+  return verified ? with_commas(std::ranges::count_if(bucket, &CoreRecord::is_corrupt)) : "-";
+}
 
 void write_text(TextWriter& text, const Triage& triage, std::uint64_t top) {
   text.line("{}", triage_headline(triage));

@@ -20,6 +20,7 @@ def exported(request):
     jdk = jdks.require_jdk((request.config.getoption("jdks") or [jdks.SYSTEM])[0])
     with tempfile.TemporaryDirectory(prefix="vmcore-test-") as folder:
         with Jvm(jdk, "Exported", [COLLECTORS["G1"], "-Xmn32m"]) as jvm:
+            jvm.ask("deadlock")
             jvm.ask("loosen")
             core = jvm.dump(Path(folder, "core"))
         yield core

@@ -44,6 +44,15 @@ def field_offset(core, class_name, name):
                 if each["name"] == name)
 
 
+def take_unshared(facts, others):
+    """Removes the objects that `others` lacks, and returns their classes."""
+    unshared = facts["object"].keys() - others["object"].keys()
+    names = [facts["object"].pop(key)[0] for key in unshared]
+    for cells in facts["class"].values():
+        cells[1] = int(cells[1]) - names.count(cells[0])
+    return names
+
+
 def test_visualvm_sees_what_it_sees_in_the_live_vms_dump(jdk, scratch):
     """No collection comes between the two, so an object has the same id in both."""
     with Jvm(jdk, "Exported", [COLLECTORS["G1"], "-Xmn32m", "-Xint"]) as jvm:
@@ -52,13 +61,12 @@ def test_visualvm_sees_what_it_sees_in_the_live_vms_dump(jdk, scratch):
     export(core, scratch)
     live, ours = visualvm_facts(scratch / "live.hprof", scratch / "heap.hprof")
 
-    # The VM also writes the filler that pads each of the two humongous arrays, as an int[].
-    fillers = [live["object"].pop(key) for key in live["object"].keys() - ours["object"].keys()]
-    assert [(name, retained) for name, _, retained, _ in fillers] in ([], [("int[]", "0")] * 2)
-    for cells in ours["class"].values():
-        cells[1] = str(int(cells[1]) + len(fillers) * (cells[0] == "int[]"))
+    # The VM also writes the int[] that pads a humongous array or an open allocation buffer, and
+    # JDK 8 hides the Object that marks deleted JNI handles.
+    padding, hidden = take_unshared(live, ours), take_unshared(ours, live)
+    assert set(padding) <= {"int[]"}
+    assert hidden == ["java.lang.Object"] * (jdk.major == 8)
     assert ours["class"] == live["class"]
-    assert ours["object"].keys() == live["object"].keys()
     retained = {}
     for key, (name, size, theirs, values) in live["object"].items():
         our_name, our_size, retained[key], our_values = ours["object"][key]

@@ -31,6 +31,7 @@ def command_lines(core):
             ["hprof", "-o", core.with_name("wounded.hprof")],
             ["segments", "--hpsg", core.with_name("wounded.hpsg")],
             ["jfr", "-o", core.with_name("wounded.jfr")],
+            ["report", "-o", core.with_name("wounded.html")],
             ["field", "Universe::_collectedHeap"]]
 
 

@@ -9,7 +9,7 @@ from analyzer import COMPLETE, PARTIAL, USAGE, answer, refusal, run, static_valu
 COMMANDS = ["summary", "info", "structs", "field", "classes", "loaders", "class", "histogram",
             "heap", "objects", "inspect", "whatis", "memory", "find", "threads", "verify", "triage",
             "script", "jfr", "roots", "referrers", "paths", "dominators", "leaks", "diff", "hprof",
-            "segments"]
+            "segments", "report"]
 TERMINAL_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 

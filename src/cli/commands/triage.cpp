@@ -3,6 +3,8 @@
 #include "cli/triage/batch.hpp"
 #include "cli/triage/quantities.hpp"
 #include "vmcore/base/text.hpp"
+#include "vmcore/memory/output_file.hpp"
+#include "vmcore/report/html.hpp"
 
 namespace vmcore::cli {
 namespace {
@@ -47,10 +49,17 @@ void run_triage(Invocation& call) {
   constexpr std::uint64_t kCoresShown = 10;
   const std::uint64_t top = call.top(kCoresShown);
   const BatchOptions options = batch_options(call);
+  // Opened first, so that a place that cannot be written does not cost the whole batch.
+  std::optional<OutputFile> page;
+  if (call.has("html")) page.emplace(call.option("html"));
   const Triage triage = call.has("merge")
                             ? merge_records(call.arguments(), options.records, call.findings())
                             : triage_files(call.arguments(), options, call.findings());
   judge_triage(triage, call);
+  if (page) {
+    page->append(report::html_report(triage, call.collect_warnings()));
+    page->commit();
+  }
   call.answer(triage, top);
 }
 
@@ -69,6 +78,7 @@ Command triage_command() {
       .example = "/var/crash --records crashes.jsonl",
       .options = {{"quick", "", "skip verify"},
                   {"records", "FILE", "append a JSON line per core, and resume from those there"},
+                  {"html", "FILE", "also write the result as a page that works offline"},
                   {"merge", "", "the paths are records files: join them, opening no core"},
                   {"scheduler", "ADDRESS", "examine the cores on a Dask cluster that sees them"},
                   {"timeout", "TIME", "the limit for each core; the default is 10m"},

@@ -11,10 +11,10 @@ class ClassWriter {
   explicit ClassWriter(Metadata& metadata)
       : out_(metadata),
         runtime_(metadata.runtime),
-        keeps_hidden_suffix_(has_quirk("Quirk::heap_dumps_have_hidden_suffix_since")),
-        // Readers otherwise guess at sizes from static fields, which redacting zeroes.
-        gives_true_sizes_(has_quirk("Quirk::heap_dumps_have_true_sizes_since") ||
-                          metadata.options.redact) {
+        keeps_hidden_suffix_(runtime_.vm().major >=
+                             runtime_.field_table()
+                                 .find_constant("Quirk::heap_dumps_have_hidden_suffix_since")
+                                 .value_or(0)) {
     const JavaClass* mirrors = runtime_.classes().boot_class("java.lang.Class");
     out_.findings.attempt("the fields of class java.lang.Class", [&] {
       if (mirrors != nullptr && find_instance_field(runtime_, *mirrors, "init_lock") != nullptr)
@@ -37,7 +37,9 @@ class ClassWriter {
     entry.id(shape.id).u4(kNoTrace).id(shape.super != nullptr ? shape.super->id : Address());
     entry.id(checked(type, type.loader)).id(held.signers).id(held.protection_domain);
     entry.u8(0).u8(0);  // reserved
-    entry.u4(type.is_array ? 0 : (gives_true_sizes_ ? type.fixed_bytes : shape.value_bytes));
+    // The VM gives the size in the file, and readers then work out the true one from static fields,
+    // which redacting zeroes.
+    entry.u4(type.is_array ? 0 : (out_.options.redact ? type.fixed_bytes : shape.value_bytes));
     entry.u2(0);  // of constants: the VM lists none
     entry.u2(held.statics.size());
     for (const auto& [field, value] : held.statics) {
@@ -59,10 +61,6 @@ class ClassWriter {
     Address signers;
     Address protection_domain;
   };
-
-  bool has_quirk(std::string_view since) const {
-    return runtime_.vm().major >= runtime_.field_table().find_constant(since).value_or(0);
-  }
 
   /// "a.B$$Lambda/0x7f12" is "a/B$$Lambda+0x7f12" to the VM.
   std::string internal_name(const JavaClass& type) const {
@@ -119,7 +117,6 @@ class ClassWriter {
   Metadata& out_;
   const Runtime& runtime_;
   bool keeps_hidden_suffix_;
-  bool gives_true_sizes_;
   std::string init_lock_name_ = "<init_lock>";  // the VM's dumps use its name for the field
 };
 

@@ -154,10 +154,16 @@ void ObjectWriter::write_listed() {
 }
 
 std::string_view ObjectWriter::write(AddressRange range) {
-  contents_.written.list(range, listed_);
-  classes_.resize(listed_.size());
-  runtime_.heap().classes_of(listed_, classes_);
-  format_.bytes == 4 ? write_listed<std::uint32_t>() : write_listed<std::uint64_t>();
+  // So little that the objects are still in the nearest cache once their classes are known.
+  constexpr std::uint64_t kStepBytes = 1U << 13;
+  for (std::uint64_t at = 0; at < range.size(); at += kStepBytes) {
+    contents_.written.list(
+        {range.begin + at, range.begin + std::min(at + kStepBytes, range.size())}, listed_);
+    if (listed_.empty()) continue;
+    classes_.resize(listed_.size());
+    runtime_.heap().classes_of(listed_, classes_);
+    format_.bytes == 4 ? write_listed<std::uint32_t>() : write_listed<std::uint64_t>();
+  }
   return records_.take();
 }
 

@@ -1,0 +1,15 @@
+# Compiles the HTML report's style and script into `target`, each with the hash by which the page's
+# Content-Security-Policy allows it and nothing else.
+function(vmcore_embed_page target)
+  set(entries "")
+  foreach(kind IN ITEMS css js)
+    set(file ${PROJECT_SOURCE_DIR}/src/report/html/page.${kind})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(READ ${file} text)
+    string(SHA256 hash "${text}")
+    string(REGEX REPLACE "(..)" "0x\\1," hash ${hash})
+    string(APPEND entries "{R\"page(${text})page\", {${hash}}},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/embedded_page.inc CONTENT "@entries@" @ONLY)
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/generated)
+endfunction()

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "vmcore/base/finding.hpp"
+
+namespace vmcore {
+struct Dossier;
+struct Process;
+struct Triage;
+}  // namespace vmcore
+
+// Each returns one page that needs no other file, and is under 5 MB whatever it is given.
+namespace vmcore::report {
+
+std::string html_report(const Dossier& dossier, std::string_view core,
+                        std::span<const Finding> warnings);
+/// For a core that has lost the VM's tables.
+std::string html_report(const Process& process, std::string_view core,
+                        std::span<const Finding> warnings);
+std::string html_report(const Triage& triage, std::span<const Finding> warnings);
+
+}  // namespace vmcore::report

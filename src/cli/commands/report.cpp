@@ -1,0 +1,53 @@
+#include "cli/output_option.hpp"
+#include "cli/remains.hpp"
+#include "vmcore/analysis/dossier.hpp"
+#include "vmcore/base/text.hpp"
+#include "vmcore/memory/output_file.hpp"
+#include "vmcore/report/html.hpp"
+
+namespace vmcore::cli {
+namespace {
+
+std::string make_report_page(Invocation& call) {
+  const std::string& core = call.arguments().front();
+  if (note_lost_vm(call)) {
+    return report::html_report(call.dump().process(), core, call.collect_warnings());
+  }
+  const Dossier dossier = compile_dossier(
+      call.runtime(), [&]() -> const HeapGraph& { return call.graph(); }, call.jobs(),
+      call.findings());
+  return report::html_report(dossier, core, call.collect_warnings());
+}
+
+void run_report(Invocation& call) {
+  OutputFile file(required_output(call, "report.html"));
+  const std::string page = make_report_page(call);
+  file.append(page);
+  file.commit();
+  call.answer_with(
+      [&](report::TextWriter& text) {
+        text.line("Wrote {} ({})", file.path().string(), human_bytes(page.size()));
+      },
+      [&](report::JsonWriter& json) {
+        json.member("file", file.path().string());
+        json.member("bytes", page.size());
+      });
+}
+
+}  // namespace
+
+Command report_command() {
+  return {.name = "report",
+          .topic = Topic::overview,
+          .arguments = "CORE",
+          .summary = "one HTML page with everything, to attach to a ticket",
+          .details =
+              "Writes the verdict, the crashed stack, deadlocks, leak suspects, a treemap of "
+              "retained memory, the histogram, a map of the heap, the threads and any damage to a "
+              "page that works offline and stays under 5 MB.",
+          .example = "core.1234 -o report.html",
+          .options = {{"output,o", "FILE", "the file to write; it is replaced if it exists"}},
+          .run = run_report};
+}
+
+}  // namespace vmcore::cli

@@ -1,0 +1,121 @@
+#include <algorithm>
+
+#include "report/html/sections.hpp"
+#include "vmcore/analysis/signature.hpp"
+#include "vmcore/base/text.hpp"
+#include "vmcore/report/crash.hpp"
+#include "vmcore/report/html.hpp"
+#include "vmcore/report/remains.hpp"
+
+namespace vmcore::report {
+namespace html {
+namespace {
+
+bool ran_out_of_memory(const CrashScene& scene) {
+  return scene.crash && scene.crash->kind == CrashKind::out_of_memory;
+}
+
+void write_integrity_tile(Page& page, const std::optional<Verification>& verification) {
+  if (!verification) return page.tile(Tone::warning, "findings", "Integrity", "Not checked");
+  if (verification->verdict == Verdict::corrupt) {
+    page.tile(Tone::bad, "findings", "Integrity",
+              fmt::format("Corrupt: {}{}", verification->has_more_wounds ? "at least " : "",
+                          counted(verification->wounds.size(), "finding")));
+  } else if (verification->verdict == Verdict::clean) {
+    page.tile(Tone::good, "findings", "Integrity", "Clean");
+  } else {
+    page.tile(Tone::warning, "findings", "Integrity", "Inconclusive");
+  }
+}
+
+void write_tiles(Page& page, const Dossier& dossier, std::span<const Finding> warnings) {
+  const Summary& summary = dossier.summary;
+  page.add("<div class='tiles'>");
+  write_integrity_tile(page, dossier.verification.result);
+  if (const std::optional<ThreadDump>& dump = dossier.threads.result) {
+    const std::size_t cycles = dump->deadlocks.size();
+    page.tile(cycles != 0 ? Tone::bad : Tone::good, cycles != 0 ? "deadlocks" : "threads",
+              "Deadlocks", cycles != 0 ? with_commas(cycles) : "None");
+    page.tile(Tone::plain, "threads", "Threads", with_commas(dump->threads.size()));
+  }
+  if (summary.histogram) {
+    const std::string limit =
+        summary.max_heap_bytes ? " of " + human_bytes(*summary.max_heap_bytes) : "";
+    page.tile(ran_out_of_memory(summary.scene) ? Tone::bad : Tone::plain, "histogram", "Heap",
+              human_bytes(summary.histogram->total.bytes) + limit);
+  }
+  if (!warnings.empty() && warnings.front().severity != Severity::note)
+    page.tile(Tone::warning, "warnings", "This report", "Partial");
+  page.add("</div>\n");
+}
+
+void write_facts(Page& page, const Summary& summary) {
+  constexpr std::uint64_t kMostArguments = 100;
+  const VmInfo& vm = summary.vm;
+  page.add("<dl><dt>Process<dd>{}, pid {}<dt>VM<dd>{} {}, {} collector{}", summary.process->name,
+           summary.process->pid, vm.name, vm.version, vm.collector,
+           summary.gc_in_progress ? ", in the middle of a collection" : "");
+  page.add("<dt>Main<dd><code>{}</code><dt>Options<dd><code>", summary.command_line.java_command);
+  const std::uint64_t left =
+      page.list(summary.command_line.jvm_args, kMostArguments,
+                [&](const std::string& each) { page.add("<span>{}</span> ", each); });
+  if (left != 0) page.add("and {} more", with_commas(left));
+  page.add("</code><dt>Signature<dd><code>{}</code></dl>\n",
+           crash_signature(summary.scene).signature);
+}
+
+void write_verdict(Page& page, const Dossier& dossier, std::string_view core,
+                   std::span<const Finding> warnings) {
+  const CrashScene& scene = dossier.summary.scene;
+  page.add("<p class='eyebrow'>{}</p><h1 class='{}'>{}</h1>\n", core,
+           name_of(scene.crash ? Tone::bad : Tone::plain), describe_ending(scene));
+  if (const std::optional<Leaks>& leaks = dossier.leaks.result;
+      ran_out_of_memory(scene) && leaks && !leaks->suspects.empty()) {
+    page.add("<p class='cause'><a href='#leaks'>First suspect</a>: {}.</p>\n",
+             leaks->suspects.front().description);
+  }
+  write_tiles(page, dossier, warnings);
+  write_facts(page, dossier.summary);
+}
+
+}  // namespace
+}  // namespace html
+
+std::string html_report(const Dossier& dossier, std::string_view core,
+                        std::span<const Finding> warnings) {
+  using namespace html;
+  Page page;
+  write_verdict(page, dossier, core, warnings);
+  write_crashed_stack(page, dossier.summary.scene);
+  write_deadlocks(page, dossier.threads);
+  // Damage explains a crash sooner than anything below does.
+  const std::optional<Verification>& verification = dossier.verification.result;
+  const bool is_corrupt = verification && verification->verdict == Verdict::corrupt;
+  if (is_corrupt) write_findings(page, dossier.verification);
+  write_suspects(page, dossier.leaks);
+  write_treemap(page, dossier.retained);
+  write_histogram(page, dossier.summary.histogram);
+  write_heap_map(page, dossier);
+  write_thread_groups(page, dossier.threads);
+  if (!is_corrupt) write_findings(page, dossier.verification);
+  page.warnings(warnings);
+  return page.finish(fmt::format("{}: {}", core, describe_ending(dossier.summary.scene)));
+}
+
+std::string html_report(const Process& process, std::string_view core,
+                        std::span<const Finding> warnings) {
+  constexpr std::uint64_t kMostThreads = 1000;
+  constexpr std::string_view kHeadline =
+      "The core is cut so short that nothing about Java can be read.";
+  using namespace html;
+  Page page;
+  page.add("<p class='eyebrow'>{}</p><h1 class='warning'>{}</h1>\n", core, kHeadline);
+  page.warnings(warnings);
+  page.section("remains", "What is left");
+  page.add("<pre>");
+  page.lines([&](TextWriter& text) { write_remains(text, process, kMostThreads); });
+  page.add("</pre>");
+  return page.finish(fmt::format("{}: {}", core, kHeadline));
+}
+
+}  // namespace vmcore::report
