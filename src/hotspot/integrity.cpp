@@ -3,6 +3,7 @@
 #include "hotspot/classes/hierarchy.hpp"
 #include "hotspot/gc/mark_words.hpp"
 #include "hotspot/roots/jni_handles.hpp"
+#include "hotspot/stack/thread_reader.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -19,6 +20,14 @@ class HotSpotIntegrity final : public Integrity {
   }
   std::vector<Handle> handles(Findings& findings) const override {
     return read_jni_handles(vm_, findings);
+  }
+  void for_each_unmounted_thread(
+      unsigned jobs, Findings& findings,
+      const std::function<void(const JavaThread&)>& visit) const override {
+    Findings of_heap;
+    vm_.observed_threads().read_unmounted(
+        {.with_values = true}, [&](const ObservedThread& each) { visit(each.thread); }, jobs,
+        of_heap, findings);
   }
 
  private:

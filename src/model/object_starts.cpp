@@ -76,6 +76,24 @@ void ObjectStarts::list(AddressRange range, std::vector<Address>& found) const {
   }
 }
 
+Address ObjectStarts::next(Address address, Address ceiling) const {
+  if (ceiling <= base_) return {};
+  const std::uint64_t end =
+      std::min(align_up(ceiling - base_, kWord) / kWord, chunks_.size() * kChunkBits);
+  for (std::uint64_t bit = address < base_ ? 0 : (address - base_) / kWord + 1; bit < end;) {
+    const std::uint64_t* chunk = chunks_[bit / kChunkBits].get();
+    if (chunk == nullptr) {
+      bit = bit / kChunkBits * kChunkBits + kChunkBits;
+    } else if (const std::uint64_t above = chunk[bit % kChunkBits / 64] >> (bit % 64); above == 0) {
+      bit = bit / 64 * 64 + 64;
+    } else {
+      bit += std::countr_zero(above);
+      return bit < end ? base_ + bit * kWord : Address();
+    }
+  }
+  return {};
+}
+
 Address ObjectStarts::previous(Address address, Address floor) const {
   floor = std::max(floor, base_);
   if (address <= floor || chunks_.empty()) return {};

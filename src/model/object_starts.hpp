@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdlib>
 #include <memory>
 #include <span>
@@ -28,6 +29,24 @@ class ObjectStarts {
     return chunk != nullptr && (chunk[bit / 64] >> (bit % 64) & 1) != 0;
   }
 
+  /// Adds one start, and returns whether it is new. Threads may call this and is_claimed() at once.
+  bool claim(Address address) {
+    std::uint64_t* word = find_word(address);
+    return word != nullptr &&
+           (std::atomic_ref(*word).fetch_or(bit_of(address), std::memory_order_relaxed) &
+            bit_of(address)) == 0;
+  }
+  bool is_claimed(Address address) const {
+    std::uint64_t* word = find_word(address);
+    return word != nullptr &&
+           (std::atomic_ref(*word).load(std::memory_order_relaxed) & bit_of(address)) != 0;
+  }
+  void remove(Address address) {
+    if (std::uint64_t* word = find_word(address)) *word &= ~bit_of(address);
+  }
+
+  /// The nearest start above `address` and below `ceiling`; else null.
+  Address next(Address address, Address ceiling) const;
   /// The nearest start below `address` and not below `floor`; else null.
   Address previous(Address address, Address floor) const;
   /// Replaces `found` with the starts in `range`, in order.
@@ -51,6 +70,17 @@ class ObjectStarts {
   using Chunk = std::unique_ptr<std::uint64_t[], Free>;
 
   static Chunk new_chunk();
+
+  /// Null if no object can start at `address`.
+  std::uint64_t* find_word(Address address) const {
+    const std::uint64_t offset = address - base_;
+    if (offset >> kChunkShift >= chunks_.size() || offset % kWord != 0) return nullptr;
+    std::uint64_t* chunk = chunks_[offset >> kChunkShift].get();
+    return chunk != nullptr ? chunk + offset / kWord % kChunkBits / 64 : nullptr;
+  }
+  std::uint64_t bit_of(Address address) const {
+    return std::uint64_t{1} << ((address - base_) / kWord % 64);
+  }
 
   Address base_;
   std::vector<Chunk> chunks_;

@@ -36,6 +36,8 @@ void write_text(TextWriter& text, const Histogram& histogram, std::uint64_t top)
     text.line("{:4}: {:13}  {:13}  {}", ++rank, row.instances, row.bytes, row.java_class->name);
   }
   text.line("Total {:13}  {:13}", histogram.total.instances, histogram.total.bytes);
+  if (histogram.method == "trace")
+    text.line("These objects were traced from the roots: garbage is not counted.");
 }
 
 void write_histogram_rows(JsonWriter& json, std::string_view name,

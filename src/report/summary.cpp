@@ -19,6 +19,7 @@ std::string describe_heap(const Summary& summary) {
                          ? fmt::format("{} in {}", human_bytes(summary.histogram->total.bytes),
                                        counted(summary.histogram->total.instances, "object"))
                          : "not walked";
+  if (summary.histogram && summary.histogram->method == "trace") line += " (garbage not counted)";
   if (summary.max_heap_bytes)
     line += fmt::format(", limit {}", human_bytes(*summary.max_heap_bytes));
   return summary.gc_in_progress ? line + ", in the middle of a collection" : line;

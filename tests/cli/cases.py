@@ -70,12 +70,12 @@ class Case:
         return [COLLECTORS[self.collector], *(f for name in self.formats for f in FORMATS[name])]
 
 
+def traced(case):
+    return case.collector in ("ZGC", "Shenandoah")
+
+
 def walkable(case):
-    return case.collector not in ("ZGC", "Shenandoah")
-
-
-def unwalkable(case):
-    return not walkable(case)
+    return not traced(case)
 
 
 @functools.cache  # pytest keeps a core for the next test only if its case is the same object

@@ -3,10 +3,7 @@
 import pytest
 
 from analyzer import PARTIAL, answer, by_name, run, static_value
-from cases import walkable
 from corekit import elf
-
-pytestmark = pytest.mark.only(cases=walkable)
 
 
 def garbage_header(shop):

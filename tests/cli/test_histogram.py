@@ -3,20 +3,16 @@
 import itertools
 import re
 
-import pytest
-
 from analyzer import answer, static_value, text
-from cases import walkable
+from cases import traced
 from corekit.jcmd import parse_histogram
 from snapshots import application_rows, reported_rows
-
-pytestmark = pytest.mark.only(cases=walkable)
 
 
 def test_application_classes_equal_jcmd(shop):
     histogram = answer("histogram", shop.core)
     assert application_rows(reported_rows(histogram)) == application_rows(shop.histogram)
-    assert histogram["method"] == "walk"
+    assert histogram["method"] == ("trace" if traced(shop.case) else "walk")
 
 
 def test_rows_are_ranked_and_add_up(shop):
@@ -32,6 +28,7 @@ def test_text_has_the_layout_of_jmap(shop):
     output = text("histogram", shop.core, "--top", 100_000)
     assert re.search(r"^ *num +#instances +#bytes +class name", output, re.MULTILINE)
     assert re.search(r"^Total +\d+ +\d+$", output, re.MULTILINE)
+    assert ("garbage is not counted" in output) is traced(shop.case)
     assert application_rows(parse_histogram(output)) == application_rows(shop.histogram)
 
 

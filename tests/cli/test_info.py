@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from analyzer import COMPLETE, PARTIAL, answer, refusal, static_value, text
-from cases import CRASH, EXHAUST, unwalkable, walkable
+from analyzer import COMPLETE, PARTIAL, answer, text
+from cases import CRASH, EXHAUST
 from corekit.dumping import kernel_writes_cores
 
 FIXED_COUNTERS = ("java.property.java.vm.version", "sun.rt.javaCommand", "sun.os.hrt.frequency",
@@ -20,10 +20,6 @@ def holds_counters(shop):
 def info(shop):
     status = COMPLETE if holds_counters(shop) else (COMPLETE, PARTIAL)
     return answer("info", shop.core, status=status)
-
-
-def summary_status(shop):
-    return COMPLETE if walkable(shop.case) else (COMPLETE, PARTIAL)
 
 
 def test_vm_is_identified(shop):
@@ -77,14 +73,13 @@ def test_modules_place_libjvm(shop):
 
 
 def test_summary_is_the_default_and_fits_a_screen(shop):
-    output = text(shop.core, status=summary_status(shop))
-    assert output == text("summary", shop.core, status=summary_status(shop))
+    output = text(shop.core)
+    assert output == text("summary", shop.core)
     assert len(output.splitlines()) <= 40
     assert shop.case.collector in output
-    assert answer("summary", shop.core, status=summary_status(shop))["vm"] == info(shop)["vm"]
+    assert answer("summary", shop.core)["vm"] == info(shop)["vm"]
 
 
-@pytest.mark.only(cases=walkable)
 def test_summary_agrees_with_the_heap_commands(shop):
     summary, histogram = answer("summary", shop.core), answer("histogram", shop.core)
     top = summary["top_classes"]
@@ -95,11 +90,3 @@ def test_summary_agrees_with_the_heap_commands(shop):
     # The collector also counts open allocation buffers and padding.
     assert 0 <= answer("heap", shop.core)["used_bytes"] - histogram["total"]["bytes"] < 12 << 20
     assert summary["heap"]["gc_in_progress"] is False
-
-
-@pytest.mark.only(cases=unwalkable)
-def test_heap_commands_refuse_the_collector_by_name(shop):
-    address = static_value(shop.core, "fixture.Settings", "featured")
-    for command, *args in [("histogram",), ("heap",), ("objects", "fixture.Order"),
-                           ("inspect", address), ("find", "order")]:
-        assert shop.case.collector in refusal(command, shop.core, *args)

@@ -1,12 +1,7 @@
 """objects, inspect and find, against values known by construction."""
 
-import pytest
-
 from analyzer import answer, by_name, static_value, statics
-from cases import walkable
 from snapshots import LATE_ARRIVAL
-
-pytestmark = pytest.mark.only(cases=walkable)
 
 
 def test_objects_lists_each_instance_once(shop):

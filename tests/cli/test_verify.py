@@ -4,7 +4,7 @@ import pytest
 
 from analyzer import (COMPLETE, PARTIAL, USAGE, answer, by_name, only_class, refusal, run,
                       static_value, text)
-from cases import unwalkable, walkable
+from cases import traced
 from corekit import elf
 from corekit.jvm import Jvm
 from corekit.native import compiled_library
@@ -44,7 +44,6 @@ def total(core, status=COMPLETE):
     return answer("histogram", core, status=status)["total"]["instances"]
 
 
-@pytest.mark.only(cases=walkable)
 def test_a_healthy_core_is_clean(shop):
     result = answer("verify", shop.core)
     assert (result["verdict"], result["findings"]) == ("clean", [])
@@ -55,32 +54,26 @@ def test_a_healthy_core_is_clean(shop):
     assert all(check["examined"] > 0 for check in checks.values())
 
 
-@pytest.mark.only(cases=unwalkable)
-def test_a_heap_that_cannot_be_walked_is_inconclusive(shop):
-    result = answer("verify", shop.core, status=PARTIAL)
-    assert any(shop.case.collector in finding["message"] for finding in result["findings"])
-    verdicts = {check["name"]: check["verdict"] for check in result["checks"]}
-    assert [verdicts[name] for name in CHECKS] == ["inconclusive"] * 2 + ["clean"] * 3
-
-
-@pytest.mark.only(cases=walkable)
-def test_bad_headers_cost_only_their_object(shop):
+def test_bad_headers_cost_only_what_they_hold(shop):
     surgeon, victim, healthy = Surgeon(shop), an_order(shop), total(shop.core)
+    # A trace also loses the note and its characters.
+    lost = 3 if traced(shop.case) else 1
     wounds = [(surgeon.class_offset, b"\xef\xbe\xad\xde"),
               (0, bytes(shop.instance_bytes("fixture.Order")))]
     for offset, data in wounds:
         with surgeon.overwritten(victim + offset, data):
             finding = only_finding(shop.core)
-            assert total(shop.core, PARTIAL) == healthy - 1
+            assert total(shop.core, PARTIAL) == healthy - lost
         assert place(finding) == ("bad_class_pointer", victim, victim)
         assert data[:8].hex() in finding["found"]
         assert finding["follow_ons"] >= 2
         before = finding["preceding"]
+        if traced(shop.case):  # garbage may lie between them
+            continue
         assert [address(each["address"]) + each["bytes"] for each in before] == [
             address(before[1]["address"]), address(before[2]["address"]), victim]
 
 
-@pytest.mark.only(cases=walkable)
 def test_bad_mark_words(shop):
     surgeon, victim = Surgeon(shop), an_order(shop)
     # Moved, locked by nobody, and with reserved bits set.
@@ -89,7 +82,6 @@ def test_bad_mark_words(shop):
             assert place(only_finding(shop.core)) == ("bad_mark_word", victim, victim)
 
 
-@pytest.mark.only(cases=walkable)
 def test_wild_array_lengths_cost_only_their_array(shop):
     surgeon, healthy = Surgeon(shop), total(shop.core)
     array = field_of(shop.core, field_of(shop.core, an_order(shop), "note"), "value")
@@ -99,13 +91,13 @@ def test_wild_array_lengths_cost_only_their_array(shop):
             assert total(shop.core, PARTIAL) == healthy - 1
 
 
-@pytest.mark.only(cases=walkable)
 def test_bad_references(shop):
     surgeon, holder = Surgeon(shop), an_order(shop)
     slot, note = order_slot(shop, holder, "note"), field_of(shop.core, holder, "note")
-    wounds = {"reference_outside_heap": note + (1 << 30), "wrong_type": static(shop, "primes"),
+    far = 1 << (46 if surgeon.colored else 30)
+    wounds = {"reference_outside_heap": note + far, "wrong_type": static(shop, "primes"),
               "dangling_reference": static(shop, "featured") + 16}
-    if not surgeon.narrow:
+    if not surgeon.narrow and not surgeon.generational:  # both shift the low bits away
         wounds["misaligned_reference"] = note + 1
     for kind, target in wounds.items():
         with surgeon.retargeted(slot, note, target):

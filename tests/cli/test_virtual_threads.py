@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from analyzer import PARTIAL, answer, by_name, text
+from analyzer import answer, by_name, text
 from corekit.flags import COLLECTORS, FORMATS
 from corekit.jvm import Jvm
 from thread_dumps import frame_of, methods, values_of
@@ -39,7 +39,8 @@ def labels(thread):
 @pytest.mark.parametrize("flags, args", [
     (["-Xmn32m"], []), (FORMATS["heap_base"], ["collect"]),
     (["-Xint", *FORMATS["heap_base"]], ["collect"]),
-], ids=["before_gc", "after_gc", "interpreted_after_gc"])
+    ([COLLECTORS["ZGC"]], ["collect"]), ([COLLECTORS["Shenandoah"]], ["collect"]),
+], ids=["before_gc", "after_gc", "interpreted_after_gc", "ZGC", "Shenandoah"])
 def test_virtual_threads_and_their_stacks(need_jdk, name, flags, args, scratch):
     core, live = take_carried(need_jdk(name), scratch, flags, args)
     document = answer("threads", core, "--virtual", "--locals")
@@ -69,16 +70,6 @@ def test_virtual_threads_and_their_stacks(need_jdk, name, flags, args, scratch):
     assert methods(by_name(plain)[carrier["name"]]) == methods(named["resumed"]) + methods(carrier)
     assert f"   Mounted virtual thread #{carrier['carrying']}\n" in text("threads", core)
     assert f"{CROWD} virtual threads: #" in text("threads", core, "--virtual", "--group")
-
-
-@pytest.mark.parametrize("name, collector", [("21", "Shenandoah"), ("21", "ZGC"), ("25", "ZGC")])
-def test_collectors_without_a_heap_walk_list_only_mounted_ones(need_jdk, name, collector, scratch):
-    core, _ = take_carried(need_jdk(name), scratch, [COLLECTORS[collector]], ["collect"])
-    assert answer("threads", core)["warnings"] == []
-    document = answer("threads", core, "--virtual", status=PARTIAL)
-    (warning,) = document["warnings"]
-    assert collector in warning["message"]
-    assert methods(by_name(document["threads"])["resumed"]).count("descend") == DEPTH
 
 
 def test_a_vm_without_virtual_threads_lists_none(sample):

@@ -19,6 +19,8 @@ class Surgeon:
         self.class_offset, self.class_bytes = (
             (4, 4) if self.compact else (8, 4 if narrow_classes else 8))
         self.length_offset = self.class_offset + self.class_bytes
+        self.colored = flags.get("UseZGC", False)
+        self.generational = self.colored and flags.get("ZGenerational", shop.jdk.major >= 24)
         self._segments = elf.segments(self.core)
 
     def offset_of(self, address):
@@ -45,9 +47,20 @@ class Surgeon:
 
     def retargeted(self, slot, old, new):
         """Moves the reference in `slot` from the object at `old` to the address `new`."""
+        if self.colored:
+            return self.pointer(slot, self._with_good_color(new))
         size = self.reference_bytes
         stored = self.number(slot, size) + (new - old >> self._shift())
         return self.overwritten(slot, (stored % 256**size).to_bytes(size, "little"))
+
+    def _with_good_color(self, target):
+        """With one generation, the addresses that are reported have it already."""
+        if not self.generational:
+            return target
+        masks = address(answer("field", self.core, "ZGlobalsForVMStructs::_instance_p")["value"])
+        masks += vm_offset(self.core, "ZGlobalsForVMStructs::_ZPointerLoadGoodMask")
+        color = self.number(self.number(masks, 8), 8)
+        return target << color.bit_length() | color
 
     def _shift(self):
         if not hasattr(self, "_known_shift"):

@@ -31,6 +31,10 @@ TEST(ObjectStarts, AgreesWithASet) {
     RC_ASSERT(!starts.contains(address + 4));
     RC_ASSERT(starts.previous(address, kFirstWord).value() ==
               (above == words.begin() ? 0 : (kFirstWord + *std::prev(above) * kWord).value()));
+    const auto after = words.upper_bound(probe);
+    RC_ASSERT(starts.next(address, heap.end).value() ==
+              (after == words.end() ? 0 : (kFirstWord + *after * kWord).value()));
+    RC_ASSERT(!starts.next(address, address + kWord));
 
     std::vector<Address> listed;
     starts.list({kFirstWord + probe, address}, listed);
@@ -38,6 +42,12 @@ TEST(ObjectStarts, AgreesWithASet) {
       return each.address < kFirstWord + probe || each.address >= address;
     });
     RC_ASSERT(std::ranges::equal(listed, objects, {}, {}, &HeapObject::address));
+
+    RC_ASSERT(starts.claim(address) != words.contains(probe));
+    RC_ASSERT(starts.is_claimed(address));
+    starts.remove(address);
+    RC_ASSERT(!starts.contains(address));
+    RC_ASSERT(!starts.claim(heap.begin - kWord));
   }));
 }
 

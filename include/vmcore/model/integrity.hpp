@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,6 +16,8 @@ struct Handle {
   Address referent;
 };
 
+struct JavaThread;
+
 /// The checks that only a VM's back end can make.
 class Integrity {
  public:
@@ -25,6 +28,11 @@ class Integrity {
   /// Adds a finding for each thing that the VM's own record of the class contradicts.
   virtual void check_class(const JavaClass& java_class, Findings& findings) const = 0;
   virtual std::vector<Handle> handles(Findings& findings) const = 0;
+  /// Shows each unmounted virtual thread with its values, from several threads at once, and keeps
+  /// none. Damage to the heap is left to the heap's own check.
+  virtual void for_each_unmounted_thread(
+      unsigned /*jobs*/, Findings& /*findings*/,
+      const std::function<void(const JavaThread&)>& /*visit*/) const {}
 };
 
 }  // namespace vmcore

@@ -14,23 +14,29 @@ class Blamer {
   explicit Blamer(Evidence& evidence) : evidence_(evidence), runtime_(evidence.runtime) {}
 
   void run() {
-    std::vector<Suspect>& suspects = evidence_.suspects;
+    std::vector<BadReference>& suspects = evidence_.suspects;
     // Where two checks met one slot, the one with a name for it comes first and stays.
-    std::ranges::sort(suspects, {},
-                      [](const Suspect& each) { return std::pair(each.slot, each.place.empty()); });
-    const auto same_slot = [](const Suspect& left, const Suspect& right) {
+    std::ranges::sort(suspects, {}, [](const BadReference& each) {
+      return std::pair(each.slot, each.place.empty());
+    });
+    const auto same_slot = [](const BadReference& left, const BadReference& right) {
       return left.slot && left.slot == right.slot;
     };
     suspects.erase(std::ranges::unique(suspects, same_slot).begin(), suspects.end());
-    std::vector<const Suspect*> witnesses;
-    for (const Suspect& suspect : suspects) {
+    // A trace meets bad references too, but can say less of them.
+    std::erase_if(evidence_.wounds, [&](const Wound& wound) {
+      return wound.kind == "bad_reference" &&
+             std::ranges::binary_search(suspects, wound.address, {}, &BadReference::slot);
+    });
+    std::vector<const BadReference*> witnesses;
+    for (const BadReference& suspect : suspects) {
       if (may_be_stale(suspect.holder)) continue;
       witnesses.push_back(&suspect);
       if (suspect.holder) holders_.insert(suspect.holder);
       if (suspect.flaw == Flaw::wrong_type) ++accusers_[suspect.target];
     }
-    for (const Suspect* witness : witnesses) blame_another_object(*witness);
-    for (const Suspect& suspect : suspects) {
+    for (const BadReference* witness : witnesses) blame_another_object(*witness);
+    for (const BadReference& suspect : suspects) {
       if (Wound* cause = cause_of(suspect)) {
         ++cause->follow_ons;
       } else if (by_object_.size() < Limits::kFindings) {
@@ -53,7 +59,7 @@ class Blamer {
   }
 
   /// A good reference looks bad when its target's class, or the size before it, was changed.
-  void blame_another_object(const Suspect& suspect) {
+  void blame_another_object(const BadReference& suspect) {
     if (by_object_.size() >= Limits::kFindings || evidence_.heap == nullptr) return;
     if (suspect.flaw == Flaw::wrong_type) {
       const Object target(runtime_, suspect.target);
@@ -99,7 +105,7 @@ class Blamer {
     blamed_headers_.insert(object);
   }
 
-  Wound* cause_of(const Suspect& suspect) {
+  Wound* cause_of(const BadReference& suspect) {
     if (const auto own = by_object_.find(suspect.holder); own != by_object_.end())
       return &own->second;
     const std::optional<HeapObject> cover = walked_object_at(evidence_, suspect.target);
@@ -107,7 +113,7 @@ class Blamer {
                                                              : nullptr;
   }
 
-  std::string what_is_wrong(const Suspect& suspect) const {
+  std::string what_is_wrong(const BadReference& suspect) const {
     if (suspect.flaw == Flaw::outside_heap) return "is outside the heap";
     if (suspect.flaw == Flaw::misaligned) return "is not aligned";
     if (suspect.flaw == Flaw::wrong_type) {
@@ -121,7 +127,7 @@ class Blamer {
                        runtime_.classes()[cover->class_id].name, cover->address);
   }
 
-  Wound describe(const Suspect& suspect) const {
+  Wound describe(const BadReference& suspect) const {
     constexpr std::array kKinds{"misaligned_reference", "reference_outside_heap",
                                 "dangling_reference", "wrong_type"};
     Wound wound{

@@ -2,6 +2,7 @@
 #include "vmcore/base/lazy.hpp"
 #include "vmcore/memory/memory_window.hpp"
 #include "vmcore/model/object.hpp"
+#include "vmcore/model/object_links.hpp"
 
 namespace vmcore {
 namespace {
@@ -60,7 +61,10 @@ class alignas(64) ReferenceChecker {
         shared_maps_(maps),
         format_(evidence.runtime.reference_format()),
         memory_(evidence.runtime.memory()),
-        maps_(evidence.runtime.classes().size()) {}
+        maps_(evidence.runtime.classes().size()) {
+    if (evidence.heap->is_traced() && evidence.runtime.links().needs_resolving())
+      resolver_ = &evidence.runtime.links();
+  }
 
   void check(std::span<const HeapObject> objects) {
     for (const HeapObject& object : objects) {
@@ -104,8 +108,12 @@ class alignas(64) ReferenceChecker {
             ? load<Stored>(bytes + offset)
             : evidence_.runtime.memory().template try_read<Stored>(holder + offset).value_or(0);
     if (stored == 0) return;
+    Address target(format_.base + (std::uint64_t{stored} << format_.shift));
+    if (resolver_ != nullptr) {
+      target = resolver_->resolve(target);
+      if (!target) return;
+    }
     ++examined;
-    const Address target(format_.base + (std::uint64_t{stored} << format_.shift));
     if (!evidence_.starts.contains(target)) [[unlikely]]
       return judge({holder, holder + offset, expected});
     if (expected == TypeRules::kAnyObject) return;
@@ -147,6 +155,7 @@ class alignas(64) ReferenceChecker {
   Evidence& evidence_;
   const ReferenceMaps& shared_maps_;
   ReferenceFormat format_;
+  const ObjectLinks* resolver_ = nullptr;  // where most references are not plain addresses
   MemoryWindow memory_;
   std::vector<const ReferenceMap*> maps_;
   std::size_t pending_ = 0;

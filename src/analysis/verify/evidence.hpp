@@ -22,7 +22,7 @@ struct Reference {
 
 enum class Flaw { misaligned, outside_heap, no_object, wrong_type };
 
-struct Suspect : Reference {
+struct BadReference : Reference {
   Flaw flaw;
 };
 
@@ -58,7 +58,7 @@ class Evidence {
   ObjectStarts starts;
   std::vector<Lost> lost;  ///< in address order
 
-  std::vector<Suspect> suspects;
+  std::vector<BadReference> suspects;
   std::vector<Wound> wounds;
   bool overflowed = false;
 

@@ -28,6 +28,12 @@ void merge_wounds(Evidence& evidence) {
   for (Wound& wound : wounds) {
     const AddressRange extent = extent_of(wound, evidence);
     Wound* last = merged.empty() ? nullptr : &merged.back();
+    // A trace reads stacks and handles too, but their damage belongs to their own checks.
+    if (last != nullptr && last->check == "objects" && last->address == wound.address &&
+        last->message == wound.message) {
+      last->check = wound.check;
+      continue;
+    }
     // One stray write often crosses several objects.
     const bool touches = !extent.empty() && !spoiled.empty() && extent.begin <= spoiled.end;
     const bool repeats = last != nullptr && last->address == wound.address &&

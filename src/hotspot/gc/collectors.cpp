@@ -6,14 +6,15 @@
 #include "hotspot/gc/allocation_buffers.hpp"
 #include "hotspot/gc/linear_heap.hpp"
 #include "hotspot/gc/references.hpp"
+#include "hotspot/gc/traced_heap.hpp"
 #include "hotspot/vm/flags.hpp"
 
 namespace vmcore::hotspot {
 namespace {
 
 constexpr std::array<Collector, 7> kCollectors{{
-    {"ZGC", "UseZGC", Moving::by_colored_pointers, nullptr},
-    {"Shenandoah", "UseShenandoahGC", Moving::by_marks, nullptr},
+    {"ZGC", "UseZGC", Moving::by_colored_pointers, plan_zgc},
+    {"Shenandoah", "UseShenandoahGC", Moving::by_marks, plan_shenandoah},
     {"Epsilon", "UseEpsilonGC", Moving::only_in_pauses, plan_epsilon},
     {"G1", "UseG1GC", Moving::only_in_pauses, plan_g1},
     {"CMS", "UseConcMarkSweepGC", Moving::only_in_pauses, plan_cms},
@@ -52,15 +53,11 @@ const Collector& find_collector(const Vm& vm) {
 
 std::unique_ptr<Heap> open_heap(const Vm& vm) {
   const Collector& collector = find_collector(vm);
-  if (collector.plan == nullptr) {
-    throw InputError("unsupported_collector",
-                     fmt::format("this VM uses {}, whose heap cannot be walked yet; the commands "
-                                 "that need no heap walk, such as info, classes and class, work",
-                                 collector.name));
-  }
   HeapPlan plan;
   collector.plan(vm, vm.capability("heap").static_pointer("Universe::_collectedHeap"), plan);
   check_spaces(vm, plan.spaces);
+  // The garbage of a concurrent collector may be of classes that are gone.
+  if (collector.moving != Moving::only_in_pauses) return open_traced_heap(vm, std::move(plan));
   plan.buffers = read_allocation_buffers(vm);
   vm.log()("heap: {} regions, {} open allocation buffers", plan.spaces.size(), plan.buffers.size());
   return std::make_unique<LinearHeap>(vm, std::move(plan));

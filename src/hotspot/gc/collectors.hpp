@@ -14,13 +14,12 @@ struct Collector {
   std::string_view name;
   std::string_view flag;
   Moving moving;
-  /// Lists the heap's spaces; null if the heap cannot be walked.
+  /// Lists the heap's spaces.
   void (*plan)(const Vm& vm, const StructPtr& heap, HeapPlan& plan);
 };
 
 const Collector& find_collector(const Vm& vm);
 
-/// Throws InputError, naming the collector, if its heap cannot be walked.
 std::unique_ptr<Heap> open_heap(const Vm& vm);
 
 /// Adds the young spaces that Serial and CMS share, and returns the old generation.
@@ -31,5 +30,10 @@ void plan_cms(const Vm& vm, const StructPtr& heap, HeapPlan& plan);
 void plan_parallel(const Vm& vm, const StructPtr& heap, HeapPlan& plan);
 void plan_epsilon(const Vm& vm, const StructPtr& heap, HeapPlan& plan);
 void plan_g1(const Vm& vm, const StructPtr& heap, HeapPlan& plan);
+void plan_zgc(const Vm& vm, const StructPtr& heap, HeapPlan& plan);
+void plan_shenandoah(const Vm& vm, const StructPtr& heap, HeapPlan& plan);
+
+/// False between cycles, when no reference leads to an object that has been copied.
+bool shenandoah_may_have_copies(const Vm& vm, const StructPtr& heap);
 
 }  // namespace vmcore::hotspot

@@ -38,7 +38,7 @@ struct AllocationBuffer {
   Address thread;
 };
 
-/// All that a linear walk needs to know about a collector's heap.
+/// All that a walk or a trace needs to know about a collector's heap.
 struct HeapPlan {
   std::vector<Space> spaces;
   std::vector<AllocationBuffer> buffers;  ///< in address order
@@ -47,6 +47,7 @@ struct HeapPlan {
   /// Whether old spaces may hold dead objects whose classes or referents are already freed, with
   /// nothing to tell them by.
   bool may_hold_stale_garbage = false;
+  bool objects_are_in_flux = false;  ///< a concurrent collector is overwriting some with others
   bool eden_has_gaps = false;  ///< it has a part for each NUMA node, whose tops are not exported
 };
 

@@ -5,9 +5,9 @@
 #include "hotspot/gc/fast_scan.hpp"
 #include "hotspot/gc/pieces.hpp"
 #include "hotspot/gc/space_walker.hpp"
+#include "hotspot/gc/walk_findings.hpp"
 #include "vmcore/base/parallel.hpp"
 #include "vmcore/base/text.hpp"
-#include "vmcore/memory/memory_window.hpp"
 
 namespace vmcore::hotspot {
 
@@ -41,30 +41,14 @@ std::optional<Excuse> LinearHeap::excuse_for(AddressRange extent) const {
 }
 
 Finding LinearHeap::explain_skip(AddressRange skipped) const {
-  const DecodedObject object = vm_.objects().decode(skipped.begin);
-  Finding finding{"bad_class_pointer", Severity::corrupt, skipped.begin,
-                  vm_.objects().describe_defect(skipped.begin, object)};
-  if (object.java_class != nullptr)
-    finding.kind = object.java_class->is_array ? "bad_array_length" : "bad_size";
-  if (object.defect == Defect::missing_memory) {
-    finding.kind = "missing_memory";
-    finding.severity = Severity::inconclusive;
-  } else if (const std::optional<Excuse> excuse = excuse_for(skipped)) {
+  Finding finding = explain_bad_header(vm_, skipped.begin);
+  if (const std::optional<Excuse> excuse =
+          finding.severity == Severity::corrupt ? excuse_for(skipped) : std::nullopt) {
     excuse->apply(finding);
   }
   finding.message +=
       fmt::format("; skipped {} up to {}", counted(skipped.size(), "byte"), skipped.end);
   return finding;
-}
-
-void LinearHeap::note_pause(Findings& findings) const {
-  if (vm_.pause() == Pause::none) return;
-  findings.add({"gc_in_progress", Severity::inconclusive, Address(),
-                vm_.pause() == Pause::full
-                    ? "the core was taken during a full collection: objects may be missed or "
-                      "counted twice, and references may point to where objects were going"
-                    : "the core was taken during a collection: copied objects are counted once, "
-                      "but those being copied may be missed"});
 }
 
 WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& findings) const {
@@ -88,7 +72,7 @@ WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& finding
     });
   } while (join_at_false_seams(pieces, ++tries >= kTriesWithSeams));
 
-  note_pause(findings);
+  note_pause(vm_, findings);
   Findings reported_elsewhere;
   reported_elsewhere.attempt("the allocations", [&] {
     if (auto doubt = excuses_.make(vm_, plan_).doubt_about_walk()) findings.add(std::move(*doubt));
@@ -115,7 +99,7 @@ WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& finding
 std::optional<HeapObject> LinearHeap::object_containing(Address address, Findings& findings) const {
   const Space* space = space_of(address);
   if (space == nullptr || space->packing == Packing::none) return std::nullopt;
-  note_pause(findings);
+  note_pause(vm_, findings);
   std::optional<HeapObject> found;
   SpaceWalker walker(
       vm_, plan_, *space,
@@ -138,22 +122,7 @@ std::optional<HeapObject> LinearHeap::object_containing(Address address, Finding
 }
 
 void LinearHeap::classes_of(std::span<const Address> objects, std::span<ClassId> classes) const {
-  // All the loads are started before any is needed, since most miss the cache.
-  constexpr std::size_t kAtOnce = 64;
-  const ObjectDecoder& decoder = vm_.objects();
-  MemoryWindow memory(vm_.memory());
-  std::array<const std::uint8_t*, kAtOnce> headers{};
-  for (std::size_t first = 0; first < objects.size(); first += kAtOnce) {
-    const std::size_t count = std::min(kAtOnce, objects.size() - first);
-    for (std::size_t i = 0; i < count; ++i) {
-      headers[i] = memory.find(objects[first + i], HeaderFormat::kLongest);
-      __builtin_prefetch(headers[i]);
-    }
-    for (std::size_t i = 0; i < count; ++i) {
-      classes[first + i] = headers[i] != nullptr ? decoder.rule_at(headers[i]).class_id
-                                                 : decoder.read(objects[first + i]).java_class->id;
-    }
-  }
+  vm_.objects().classes_of(objects, classes);
 }
 
 bool LinearHeap::holds_objects(AddressRange range) const {

@@ -21,7 +21,6 @@ class LinearHeap final : public Heap {
  private:
   const Space* space_of(Address address) const;
   Finding explain_skip(AddressRange skipped) const;
-  void note_pause(Findings& findings) const;
 
   const Vm& vm_;
   HeapPlan plan_;

@@ -5,6 +5,7 @@
 #include "hotspot/gc/allocations.hpp"
 #include "hotspot/gc/object_decoder.hpp"
 #include "hotspot/gc/references.hpp"
+#include "hotspot/stack/stack_references.hpp"
 #include "hotspot/vm/flags.hpp"
 #include "vmcore/memory/memory_window.hpp"
 #include "vmcore/memory/user_addresses.hpp"
@@ -49,10 +50,12 @@ void MarkWords::read_lock_stacks(const LockStacks& lock_stacks) {
     const std::optional<Value> scheduler = static_value(vm_, *virtual_thread, "DEFAULT_SCHEDULER");
     locks_may_be_changing_ |= !scheduler || scheduler->address();
   }
+  const StackReferences of_any_thread(vm_);
   for (const ThreadRecord& record : vm_.thread_list()) {
     locks_may_be_changing_ |= !vm_.findings().attempt("a thread's locks", [&] {
+      const StackReferences references = of_any_thread.of_thread(record.thread);
       for (const Address slot : lock_stacks.slots_of(record))
-        on_lock_stacks_.insert(vm_.references().in_root_slot(slot));
+        on_lock_stacks_.insert(references.from_wide(vm_.memory().read<std::uint64_t>(slot)));
     });
   }
 }
@@ -63,7 +66,10 @@ bool MarkWords::is_monitor_of(Address monitor, Address object) const {
   if (presence == Presence::not_dumped || presence == Presence::cut_off) return true;
   // The field is the object, or a handle to it.
   const Address stored = vm_.memory().try_read<Address>(field).value_or(Address());
-  return stored == object || vm_.memory().try_read<Address>(stored) == object;
+  const auto is_object = [&](Address pointer) {
+    return pointer == object || vm_.references().from_wide(pointer.value()) == object;
+  };
+  return is_object(stored) || is_object(vm_.memory().try_read<Address>(stored).value_or(Address()));
 }
 
 std::string_view MarkWords::objection_to_thin_lock(Address object, std::uint64_t mark) const {

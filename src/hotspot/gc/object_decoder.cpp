@@ -8,6 +8,9 @@
 namespace vmcore::hotspot {
 namespace {
 
+// So many loads are started before any is needed, since most miss the cache.
+constexpr std::size_t kHeadersAtOnce = 64;
+
 HeaderFormat read_header_format(const Vm& vm, const Capability& fields) {
   constexpr std::uint64_t kLargestAlignment = 256;
   const Flags& flags = vm.vm_flags();
@@ -90,15 +93,13 @@ DecodedObject ObjectDecoder::decode(Address object) const {
 
 void ObjectDecoder::decode_many(std::span<const Address> addresses,
                                 std::span<HeapObject> objects) const {
-  // All the loads are started before any is needed, since most miss the cache.
-  constexpr std::size_t kAtOnce = 64;
   MemoryWindow memory(memory_);
   const SizeTable::View sizes = sizes_.view();
   const HeaderFormat format = format_;
   const AddressRange heap = heap_;
-  std::array<const std::uint8_t*, kAtOnce> headers{};
-  for (std::size_t first = 0; first < addresses.size(); first += kAtOnce) {
-    const std::size_t count = std::min(kAtOnce, addresses.size() - first);
+  std::array<const std::uint8_t*, kHeadersAtOnce> headers{};
+  for (std::size_t first = 0; first < addresses.size(); first += kHeadersAtOnce) {
+    const std::size_t count = std::min(kHeadersAtOnce, addresses.size() - first);
     for (std::size_t i = 0; i < count; ++i) {
       headers[i] = memory.find(addresses[first + i], HeaderFormat::kLongest);
       __builtin_prefetch(headers[i]);
@@ -125,6 +126,22 @@ void ObjectDecoder::decode_many(std::span<const Address> addresses,
       }
       if (const DecodedObject decoded = decode(address))
         object = {address, decoded.bytes, decoded.java_class->id};
+    }
+  }
+}
+
+void ObjectDecoder::classes_of(std::span<const Address> objects, std::span<ClassId> classes) const {
+  MemoryWindow memory(memory_);
+  std::array<const std::uint8_t*, kHeadersAtOnce> headers{};
+  for (std::size_t first = 0; first < objects.size(); first += kHeadersAtOnce) {
+    const std::size_t count = std::min(kHeadersAtOnce, objects.size() - first);
+    for (std::size_t i = 0; i < count; ++i) {
+      headers[i] = memory.find(objects[first + i], HeaderFormat::kLongest);
+      __builtin_prefetch(headers[i]);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      classes[first + i] = headers[i] != nullptr ? rule_at(headers[i]).class_id
+                                                 : read(objects[first + i]).java_class->id;
     }
   }
 }

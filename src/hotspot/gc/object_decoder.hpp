@@ -63,6 +63,8 @@ class ObjectDecoder {
   DecodedObject decode(Address object) const;
   /// The same for many at once, and faster. Where there is no valid header, `bytes` is zero.
   void decode_many(std::span<const Address> addresses, std::span<HeapObject> objects) const;
+  /// Faster still, for objects that are known to be valid.
+  void classes_of(std::span<const Address> objects, std::span<ClassId> classes) const;
   /// Throws CorruptData unless a valid header is at `object`.
   ObjectHeader read(Address object) const;
   /// Says in words what is wrong with a header.

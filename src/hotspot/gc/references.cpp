@@ -51,7 +51,8 @@ References::References(const Vm& vm)
   if (moving == Moving::by_colored_pointers) {
     barrier_ = make_z_barrier(vm);
     heap_ = barrier_->heap_view().value_or(heap_);
-  } else if (moving == Moving::by_marks || vm.pause() == Pause::young) {
+  } else if ((moving == Moving::by_marks && shenandoah_may_have_copies(vm, heap)) ||
+             vm.pause() == Pause::young) {
     barrier_ = make_mark_forwarding_barrier(vm, heap_);
   }
 }

@@ -13,6 +13,8 @@ class Barrier {
   virtual Address resolve(std::uint64_t pointer) const = 0;
   /// Whether a word is an address in the heap with a color that the collector uses.
   virtual bool is_colored_pointer(std::uint64_t /*word*/) const { return false; }
+  /// Whether some objects are being moved in a way that resolve() cannot follow.
+  virtual bool objects_are_in_flux() const { return false; }
   /// Where objects are read from, if that is not the heap's reserved range.
   virtual std::optional<AddressRange> heap_view() const { return std::nullopt; }
 };
@@ -38,6 +40,7 @@ class References {
   unsigned shift() const { return shift_; }
   AddressRange heap_range() const { return heap_; }
   bool has_barrier() const { return barrier_ != nullptr; }
+  bool objects_are_in_flux() const { return barrier_ && barrier_->objects_are_in_flux(); }
   bool is_colored_pointer(std::uint64_t word) const {
     return barrier_ && barrier_->is_colored_pointer(word);
   }

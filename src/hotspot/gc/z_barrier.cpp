@@ -3,7 +3,6 @@
 
 #include "hotspot/gc/references.hpp"
 #include "hotspot/gc/z_forwarding.hpp"
-#include "hotspot/vm/flags.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -16,23 +15,16 @@ std::uint64_t z_global(const Capability& fields, std::string_view key) {
       .value();
 }
 
-StructPtr z_heap(const Vm& vm, const Capability& fields) {
-  return vm.capability("heap")
-      .static_pointer("Universe::_collectedHeap")
-      .embedded(fields.member("ZCollectedHeap::_heap"));
-}
-
-/// A granule map is an entry count and a pointer to the entries.
 std::unique_ptr<ZForwardingMap> open_granule_map(const Vm& vm, const Capability& fields,
                                                  const StructPtr& map) {
-  return std::make_unique<ZForwardingMap>(vm, fields, map.pointer({kWord}), map.integer({}));
+  return std::make_unique<ZForwardingMap>(vm, fields, ZGranuleMap::at(map));
 }
 
 /// One generation: the color is above the offset, and each color is a view of the heap.
 class HighColorBarrier final : public Barrier {
  public:
   explicit HighColorBarrier(const Vm& vm) {
-    const Capability fields = vm.capability("zgc_one_generation");
+    const Capability fields = z_fields(vm);
     good_ = z_global(fields, "ZGlobalsForVMStructs::_ZAddressGoodMask");
     stale_ = z_global(fields, "ZGlobalsForVMStructs::_ZAddressWeakBadMask");
     const StructPtr heap = z_heap(vm, fields);
@@ -41,16 +33,21 @@ class HighColorBarrier final : public Barrier {
       map_ = open_granule_map(vm, fields, heap.embedded(fields.member("ZHeap::_forwarding_table")));
     } else {
       offset_mask_ = fields.constant("ZAddressOffsetMask");
-      map_ = std::make_unique<ZForwardingMap>(vm, fields,
-                                              heap.pointer(fields.member("ZHeap::_pagetable")),
-                                              (offset_mask_ + 1) >> ZForwardingMap::kGranuleShift);
+      map_ = std::make_unique<ZForwardingMap>(
+          vm, fields,
+          ZGranuleMap{heap.pointer(fields.member("ZHeap::_page_table")),
+                      (offset_mask_ + 1) >> kZGranuleShift});
     }
   }
 
   Address resolve(std::uint64_t pointer) const override {
+    // Damage must not pass for a reference to whatever its low bits lead to.
+    if (!is_colored_pointer(pointer)) return Address(pointer);
     const std::uint64_t offset = pointer & offset_mask_;
     return Address(good_ | ((pointer & stale_) != 0 ? map_->forward(offset) : offset));
   }
+
+  bool objects_are_in_flux() const override { return map_->is_compacting_in_place(); }
 
   bool is_colored_pointer(std::uint64_t word) const override {
     const std::uint64_t color = word & ~offset_mask_;
@@ -72,7 +69,7 @@ class HighColorBarrier final : public Barrier {
 class LowColorBarrier final : public Barrier {
  public:
   explicit LowColorBarrier(const Vm& vm) {
-    const Capability fields = vm.capability("zgc_generational");
+    const Capability fields = z_fields(vm);
     offset_mask_ = z_global(fields, "ZGlobalsForVMStructs::_ZAddressOffsetMask");
     good_ = remap_index(z_global(fields, "ZGlobalsForVMStructs::_ZPointerLoadGoodMask"));
     // The generations are not exported. Each starts with its number and pointers to the heap's
@@ -98,6 +95,8 @@ class LowColorBarrier final : public Barrier {
   Address resolve(std::uint64_t pointer) const override {
     constexpr std::uint64_t kRememberedTwice = 0x30;
     if (pointer >> 16 == 0) return {};
+    // Damage must not pass for a reference to whatever its middle bits lead to.
+    if (!is_colored_pointer(pointer)) return Address(pointer);
     const unsigned color = remap_index(pointer);
     std::uint64_t offset = pointer >> (13 + color) & offset_mask_;
     // Bit 0 of the difference is a young relocation since the pointer was stored, bit 1 an old one.
@@ -108,6 +107,10 @@ class LowColorBarrier final : public Barrier {
       offset = maps_[is_young ? kYoung : kOld]->forward(offset);
     }
     return Address(offset_mask_ + 1 + offset);
+  }
+
+  bool objects_are_in_flux() const override {
+    return maps_[kYoung]->is_compacting_in_place() || maps_[kOld]->is_compacting_in_place();
   }
 
   bool is_colored_pointer(std::uint64_t word) const override {
@@ -133,12 +136,7 @@ class LowColorBarrier final : public Barrier {
 }  // namespace
 
 std::unique_ptr<Barrier> make_z_barrier(const Vm& vm) {
-  // The flag exists only in the releases that have both kinds.
-  const bool generational =
-      vm.vm_flags()
-          .integer("ZGenerational")
-          .value_or(vm.capability("heap").has("ZGlobalsForVMStructs::_ZPointerLoadGoodMask")) != 0;
-  if (generational) return std::make_unique<LowColorBarrier>(vm);
+  if (is_generational_zgc(vm)) return std::make_unique<LowColorBarrier>(vm);
   return std::make_unique<HighColorBarrier>(vm);
 }
 

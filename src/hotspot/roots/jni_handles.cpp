@@ -1,8 +1,8 @@
 #include "hotspot/roots/jni_handles.hpp"
 
-#include "hotspot/gc/collectors.hpp"
 #include "hotspot/gc/references.hpp"
 #include "hotspot/roots/handle_lists.hpp"
+#include "hotspot/stack/stack_references.hpp"
 #include "hotspot/vm/thread_list.hpp"
 
 namespace vmcore::hotspot {
@@ -19,13 +19,17 @@ std::vector<Handle> read_jni_handles(const Vm& vm, Findings& findings) {
   findings.attempt("the JNI global references", [&] { lists.jni_globals(as("JNI global")); });
   findings.attempt("the JNI weak references",
                    [&] { lists.jni_weak_globals(as("JNI weak global")); });
-  // A concurrent collector mends a thread's handles only when it next runs.
-  if (find_collector(vm).moving != Moving::only_in_pauses) return handles;
+  const StackReferences of_any_thread(vm);
   for (const ThreadRecord& record : vm.thread_list()) {
     // A thread that runs Java or VM code may be between raising a block's top and filling the slot.
     if (record.in_java || record.in_vm) continue;
-    findings.attempt(fmt::format("the JNI local references of thread {}", record.tid),
-                     [&] { lists.jni_locals(record.thread, as("JNI local")); });
+    findings.attempt(fmt::format("the JNI local references of thread {}", record.tid), [&] {
+      const StackReferences references = of_any_thread.of_thread(record.thread);
+      lists.jni_locals(record.thread, [&](Address slot) {
+        if (const Address referent = references.from_wide(vm.memory().read<std::uint64_t>(slot)))
+          handles.push_back({"JNI local", slot, referent});
+      });
+    });
   }
   return handles;
 }

@@ -65,9 +65,9 @@ class HotSpotLinks final : public ObjectLinks {
         scanners_(vm) {}
 
   std::vector<Root> roots(unsigned jobs, Findings& findings) const override {
-    std::vector<Root> found = roots_outside_heap(vm_, jobs, findings);
+    std::vector<Root> found = roots_outside_heap(vm_, {jobs}, findings);
     findings.attempt("the virtual threads",
-                     [&] { add_unmounted_thread_roots(vm_, jobs, found, findings); });
+                     [&] { add_unmounted_thread_roots(vm_, {jobs}, found, findings); });
     return found;
   }
 
@@ -161,10 +161,10 @@ class HotSpotLinks final : public ObjectLinks {
 
 }  // namespace
 
-std::vector<Root> roots_outside_heap(const Vm& vm, unsigned jobs, Findings& findings) {
+std::vector<Root> roots_outside_heap(const Vm& vm, const RootOptions& options, Findings& findings) {
   std::vector<Root> roots;
   vm.loaders().add_roots(roots, findings);
-  findings.attempt("the threads", [&] { add_platform_thread_roots(vm, jobs, roots, findings); });
+  findings.attempt("the threads", [&] { add_platform_thread_roots(vm, options, roots, findings); });
   findings.attempt("the global references", [&] { add_global_roots(vm, roots, findings); });
   return roots;
 }

@@ -20,10 +20,11 @@ std::string owner_name(const std::string& name, std::int64_t id) {
 class ThreadRoots {
  public:
   ThreadRoots(const Vm& vm, const Capability& fields, const HandleLists& lists,
-              const ObservedThread& observed)
+              const RootOptions& options, const ObservedThread& observed)
       : vm_(vm),
         fields_(fields),
         lists_(lists),
+        options_(options),
         observed_(observed),
         thread_(observed.thread),
         stack_(observed.reader.walked()),
@@ -53,12 +54,12 @@ class ThreadRoots {
     if (index && *index >= thread_.frames.size()) index.reset();
     const Frame* frame = index ? &thread_.frames[*index] : nullptr;
     const bool is_mounted = frame != nullptr && frame->in_virtual_thread && thread_.mounted;
-    roots_.push_back({kind, held.object, held.slot,
-                      is_mounted ? owner_name(thread_.mounted->name, thread_.mounted->id)
-                                 : owner_name(thread_.name, thread_.id),
-                      thread_.object, index,
-                      frame != nullptr ? frame->class_name + '.' + frame->method : "",
-                      Strength::strong, held.conservative || !observed_.at_rest});
+    roots_.push_back(
+        {kind, held.object, held.slot,
+         is_mounted ? owner_name(thread_.mounted->name, thread_.mounted->id)
+                    : owner_name(thread_.name, thread_.id),
+         thread_.object, index, frame != nullptr ? frame->class_name + '.' + frame->method : "",
+         Strength::strong, held.conservative || (held.is_inferred && !options_.trust_bytecodes)});
   }
 
   FrameVisitor as(RootKind kind, std::optional<std::uint32_t> index = std::nullopt) {
@@ -67,16 +68,19 @@ class ThreadRoots {
     };
   }
 
-  FrameReference in_slot(Address slot) const {
-    return {stack_.references.from_wide(vm_.memory().read<std::uint64_t>(slot)), slot};
+  /// A running thread may be between taking a slot and filling it.
+  FrameReference in_slot(Address slot, Address sp = Address()) const {
+    return {stack_.references.of_frame_at(sp).from_wide(vm_.memory().read<std::uint64_t>(slot)),
+            slot, !observed_.at_rest};
   }
 
-  /// They belong to the frame at `index` if that is of a native method.
-  SlotVisitor as_jni_local(std::size_t index) {
+  /// They belong to the frame at `index` if that is of a native method. `sp` is of the entry frame
+  /// that put them aside, with which the collector mends them.
+  SlotVisitor as_jni_local(std::size_t index, Address sp = Address()) {
     const bool is_native =
         index < thread_.frames.size() && thread_.frames[index].kind == FrameKind::native_method;
     return [=, this](Address slot) {
-      add(RootKind::jni_local, in_slot(slot),
+      add(RootKind::jni_local, in_slot(slot, sp),
           is_native ? std::optional<std::uint32_t>(index) : std::nullopt);
     };
   }
@@ -92,12 +96,9 @@ class ThreadRoots {
       const Address slot = field.slot(record);
       if (!slot) continue;
       const bool is_handle = slot != record.address_of(field.member());
-      const std::size_t count = roots_.size();
       add(RootKind::thread,
           is_handle ? FrameReference{vm_.references().in_root_slot(slot), slot} : in_slot(slot),
           std::nullopt);
-      // A storage is in order at every instant.
-      if (is_handle && roots_.size() > count) roots_.back().conservative = false;
     }
   }
 
@@ -155,7 +156,7 @@ class ThreadRoots {
         x86_64::word_at(entry.fp, fields_.constant("frame::entry_frame_call_wrapper_offset"))));
     if (call.pointer(fields_.member("JavaCallWrapper::_thread")) != thread_.address) return;
     lists_.local_chains(call.follow(fields_.member("JavaCallWrapper::_handles")),
-                        as_jni_local(next_java_frame_));
+                        as_jni_local(next_java_frame_, entry.sp));
   }
 
   /// What no frame accounts for: the top of a running thread, and all that lies beyond a break.
@@ -166,7 +167,8 @@ class ThreadRoots {
     const auto guess_compiled = [&](AddressRange words, const FrameVisitor& visit) {
       if (!thread_.stack.contains(words.begin)) return;
       for (Address at(align_up(words.begin.value(), kWord)); at < words.end; at += kWord)
-        scanner_.guess_compiled(stack_.references, vm_.memory().read<std::uint64_t>(at), at, visit);
+        scanner_.guess_compiled(stack_.references.of_frame_at(at),
+                                vm_.memory().read<std::uint64_t>(at), at, visit);
     };
     Address walked_to = observed_.record->last_java_sp;
     if (stack_.registers) {
@@ -189,6 +191,7 @@ class ThreadRoots {
   const Vm& vm_;
   const Capability& fields_;
   const HandleLists& lists_;
+  const RootOptions& options_;
   const ObservedThread& observed_;
   const JavaThread& thread_;
   const WalkedStack& stack_;
@@ -199,21 +202,20 @@ class ThreadRoots {
   std::vector<Root> roots_;
 };
 
-using ReadThreads = decltype(&ObservedThreads::read_platform);
-
-void add_thread_roots(const Vm& vm, ReadThreads read, unsigned jobs, std::vector<Root>& roots,
-                      Findings& findings) {
+/// `read` shows each thread to an observer.
+void add_thread_roots(const Vm& vm, const RootOptions& options, std::vector<Root>& roots,
+                      const std::function<void(const StackObserver&)>& read) {
   const Capability fields = vm.capability("thread_roots");
   const HandleLists lists(vm);
   std::mutex mutex;
   std::map<std::tuple<std::int64_t, Address, Address>, std::vector<Root>> by_thread;
   const StackObserver observe = [&](const ObservedThread& observed) {
-    std::vector<Root> own = ThreadRoots(vm, fields, lists, observed).collect();
+    std::vector<Root> own = ThreadRoots(vm, fields, lists, options, observed).collect();
     const JavaThread& thread = observed.thread;
     const std::scoped_lock lock(mutex);
     by_thread[{thread.id, thread.object, thread.address}] = std::move(own);
   };
-  (vm.observed_threads().*read)({}, observe, jobs, findings);
+  read(observe);
   std::size_t count = roots.size();
   for (const auto& [thread, own] : by_thread) count += own.size();
   roots.reserve(count);
@@ -223,14 +225,18 @@ void add_thread_roots(const Vm& vm, ReadThreads read, unsigned jobs, std::vector
 
 }  // namespace
 
-void add_platform_thread_roots(const Vm& vm, unsigned jobs, std::vector<Root>& roots,
+void add_platform_thread_roots(const Vm& vm, const RootOptions& options, std::vector<Root>& roots,
                                Findings& findings) {
-  add_thread_roots(vm, &ObservedThreads::read_platform, jobs, roots, findings);
+  add_thread_roots(vm, options, roots, [&](const StackObserver& observe) {
+    vm.observed_threads().read_platform({}, observe, options.jobs, findings);
+  });
 }
 
-void add_unmounted_thread_roots(const Vm& vm, unsigned jobs, std::vector<Root>& roots,
+void add_unmounted_thread_roots(const Vm& vm, const RootOptions& options, std::vector<Root>& roots,
                                 Findings& findings) {
-  add_thread_roots(vm, &ObservedThreads::read_unmounted, jobs, roots, findings);
+  add_thread_roots(vm, options, roots, [&](const StackObserver& observe) {
+    vm.observed_threads().read_unmounted({}, observe, options.jobs, findings, findings);
+  });
 }
 
 }  // namespace vmcore::hotspot

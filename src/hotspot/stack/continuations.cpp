@@ -37,7 +37,9 @@ FramePosition StackWalker::cross_return_barrier(const ThreadRecord& thread, Addr
     throw CorruptData(sp, fmt::format("the frame at {} returns to no continuation", sp));
   }
   const Address stored = entry.pointer(fields_.member("ContinuationEntry::_cont"));
-  walk_chunks(references_.of_thread(thread.thread).from_wide(stored.value()), frames);
+  walk_chunks(
+      references_.of_thread(thread.thread).of_frame_at(entry.address()).from_wide(stored.value()),
+      frames);
   return linked_caller(entry.address() + fields_.constant("ContinuationEntry::size"));
 }
 

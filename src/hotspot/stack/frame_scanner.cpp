@@ -18,11 +18,19 @@ AddressRange checked_part(AddressRange part, const PhysicalFrame& frame) {
                                           part.begin, part.end));
 }
 
+/// Local 0 is the last word.
+AddressRange locals_of(const InterpretedFrame& slots, const PhysicalFrame& frame) {
+  const Address end = slots.locals() + kWord;
+  return {end - kWord * frame.method->max_locals, end};
+}
+
 }  // namespace
 
 FrameScanner::Layout::Layout(const Vm& vm) {
   const Capability fields = vm.capability("frame_roots");
   pool_holder = fields.member("ConstantPool::_pool_holder");
+  monitor_object = fields.member("BasicObjectLock::_obj");
+  monitor_bytes = std::max(fields.size_of("BasicObjectLock"), kWord);
   holds_arguments = fields.optional_member("CodeBlob::_caller_must_gc_arguments");
 }
 
@@ -71,20 +79,34 @@ void FrameScanner::scan_interpreted(const StackReferences& references, const Phy
   } else if (callee != nullptr && callee->method != nullptr) {
     operands += kWord * callee->method->parameter_slots;
   }
-  const Method& method = *frame.method;
-  const Address locals_end = slots.locals() + kWord;
-  // A native method keeps its class or its result in a slot above the return address.
-  const Address locals = method.is_native ? x86_64::word_at(frame.fp, x86_64::kCallerSp)
-                                          : locals_end - kWord * method.max_locals;
-  if (method.is_native) operands = slots.monitors().begin;
-  for (const AddressRange part :
-       {AddressRange{operands, slots.fixed_end()}, {locals, locals_end}}) {
-    if (frame.chunk && frame.chunk->has_bitmap) {
-      scan_bitmap(*frame.chunk, checked_part(part, frame), visit);
-    } else {
-      guess_words(references, checked_part(part, frame), visit);
-    }
+  if (frame.method->is_native) operands = slots.monitors().begin;
+  if (frame.chunk && frame.chunk->has_bitmap) {
+    scan_bitmap(*frame.chunk, {operands, slots.fixed_end()}, visit);
+    scan_bitmap(*frame.chunk, locals_of(slots, frame), visit);
+    return;
   }
+  const AddressRange monitors = checked_part(slots.monitors(), frame);
+  guess_words(references, checked_part({operands, monitors.begin}, frame), visit);
+  // The other word of a monitor may be left over from an operand.
+  for (std::uint64_t at = layout().monitor_object.offset; at < monitors.size();
+       at += layout().monitor_bytes)
+    guess_words(references, {monitors.begin + at, monitors.begin + at + kWord}, visit);
+  scan_locals(references, frame, visit);
+}
+
+void FrameScanner::scan_locals(const StackReferences& references, const PhysicalFrame& frame,
+                               const FrameVisitor& visit) const {
+  AddressRange locals = locals_of(walker_.interpreted(frame.fp), frame);
+  std::optional<LocalSet> typed;
+  if (!frame.approximate) typed = walker_.methods().reference_locals(*frame.method, frame.bci);
+  for (std::size_t slot = 0; typed && slot < typed->size() && !locals.empty(); ++slot) {
+    locals.end = locals.end - kWord;
+    if (!typed->test(slot)) continue;
+    const auto stored = walker_.vm().memory().read<std::uint64_t>(locals.end);
+    if (const Address object = references.from_wide(stored))
+      visit({object, locals.end, false, true});
+  }
+  guess_words(references, locals, visit);
 }
 
 void FrameScanner::scan_mapped(const StackReferences& references, const PhysicalFrame& frame,

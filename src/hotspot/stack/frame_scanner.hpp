@@ -12,6 +12,8 @@ struct FrameReference {
   Address object;
   Address slot;  ///< null for a register, or for the class of the frame's method
   bool conservative = false;
+  /// The interpreter does not tag it, but the method's bytecodes show that it is a reference.
+  bool is_inferred = false;
 };
 
 using FrameVisitor = std::function<void(const FrameReference&)>;
@@ -39,6 +41,8 @@ class FrameScanner {
   struct Layout {
     explicit Layout(const Vm& vm);
     Member pool_holder;
+    Member monitor_object;
+    std::uint64_t monitor_bytes = 0;
     std::optional<Member> holds_arguments;
   };
 
@@ -47,6 +51,8 @@ class FrameScanner {
   bool is_resolving_a_call(const PhysicalFrame* frame) const;
   void scan_interpreted(const StackReferences& references, const PhysicalFrame& frame,
                         const PhysicalFrame* callee, const FrameVisitor& visit) const;
+  void scan_locals(const StackReferences& references, const PhysicalFrame& frame,
+                   const FrameVisitor& visit) const;
   void scan_mapped(const StackReferences& references, const PhysicalFrame& frame,
                    const PhysicalFrame* callee, const OopMap& map, const FrameVisitor& visit);
   void scan_bitmap(const ChunkStack& chunk, AddressRange slots, const FrameVisitor& visit) const;

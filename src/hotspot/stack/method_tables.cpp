@@ -6,6 +6,39 @@
 #include "hotspot/classes/metadata.hpp"
 
 namespace vmcore::hotspot {
+namespace {
+
+constexpr std::uint32_t kHasLocalVariables = 4;
+constexpr std::uint32_t kHasExceptionHandlers = 8;
+
+template <class Record>
+std::vector<Record> read_method_table(Cursor tables, std::uint32_t flags, std::uint32_t wanted) {
+  constexpr std::uint32_t kAnnotations = 0x780;
+  constexpr std::uint32_t kGenericSignature = 0x10;
+  // Each table's flag and element size, from the end: parameters and checked exceptions first.
+  constexpr std::array<std::pair<std::uint32_t, unsigned>, 4> kTables{
+      {{0x20, 4},
+       {2, 2},
+       {kHasExceptionHandlers, sizeof(ExceptionHandler)},
+       {kHasLocalVariables, sizeof(LocalVariableRecord)}}};
+  if ((flags & wanted) == 0) return {};
+
+  // An offset that goes below zero wraps, and the cursor refuses it.
+  std::uint64_t end = tables.remaining() - kWord * std::popcount(flags & kAnnotations);
+  if ((flags & kGenericSignature) != 0) end -= 2;
+  std::uint64_t count = 0;
+  for (const auto& [flag, element_bytes] : kTables) {
+    if ((flags & flag) == 0) continue;
+    count = tables.from(end - 2).read<std::uint16_t>();
+    end -= 2 + count * element_bytes;
+    if (flag == wanted) break;
+  }
+  std::vector<Record> records;
+  for (Cursor table = tables.from(end); count > 0; --count) records.push_back(table.read<Record>());
+  return records;
+}
+
+}  // namespace
 
 std::int32_t read_signed5(Cursor& stream, unsigned bias) {
   const std::uint32_t coded = read_unsigned5(stream, bias);
@@ -36,31 +69,11 @@ std::optional<int> line_at(std::span<const LineStart> lines, int bci) {
 }
 
 std::vector<LocalVariableRecord> read_local_variable_table(Cursor tables, std::uint32_t flags) {
-  constexpr std::uint32_t kAnnotations = 0x780;
-  constexpr std::uint32_t kGenericSignature = 0x10;
-  constexpr std::uint32_t kLocalVariables = 4;
-  // The flag and element size of method parameters, checked exceptions and exception handlers.
-  constexpr std::array<std::pair<std::uint32_t, unsigned>, 3> kTablesAbove{
-      {{0x20, 4}, {2, 2}, {8, 8}}};
-  if ((flags & kLocalVariables) == 0) return {};
+  return read_method_table<LocalVariableRecord>(tables, flags, kHasLocalVariables);
+}
 
-  // An offset that goes below zero wraps, and the cursor refuses it.
-  std::uint64_t end = tables.remaining() - kWord * std::popcount(flags & kAnnotations);
-  if ((flags & kGenericSignature) != 0) end -= 2;
-  const auto step_over_table = [&](unsigned element_bytes) {
-    const std::uint64_t count = tables.from(end - 2).read<std::uint16_t>();
-    end -= 2 + count * element_bytes;
-    return count;
-  };
-  for (const auto& [flag, element_bytes] : kTablesAbove) {
-    if ((flags & flag) != 0) step_over_table(element_bytes);
-  }
-  std::uint64_t count = step_over_table(sizeof(LocalVariableRecord));
-  std::vector<LocalVariableRecord> records;
-  for (Cursor table = tables.from(end); count > 0; --count) {
-    records.push_back(table.read<LocalVariableRecord>());
-  }
-  return records;
+std::vector<ExceptionHandler> read_exception_table(Cursor tables, std::uint32_t flags) {
+  return read_method_table<ExceptionHandler>(tables, flags, kHasExceptionHandlers);
 }
 
 std::vector<std::string> parameter_descriptors(std::string_view signature) {

@@ -30,6 +30,15 @@ struct LocalVariableRecord {
 /// Finds the table among those that grow down from the end of a ConstMethod with these `flags`.
 std::vector<LocalVariableRecord> read_local_variable_table(Cursor tables, std::uint32_t flags);
 
+struct ExceptionHandler {
+  std::uint16_t start_bci;
+  std::uint16_t end_bci;
+  std::uint16_t handler_bci;
+  std::uint16_t class_index;
+};
+
+std::vector<ExceptionHandler> read_exception_table(Cursor tables, std::uint32_t flags);
+
 /// The descriptor of each parameter of a method descriptor such as "(I[J)V".
 std::vector<std::string> parameter_descriptors(std::string_view signature);
 

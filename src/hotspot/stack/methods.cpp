@@ -83,7 +83,7 @@ Cursor Methods::tables(const Method& method, std::vector<std::uint8_t>& scratch)
   return Cursor(vm_.memory().bytes(range.begin, range.size(), scratch), range.begin);
 }
 
-std::vector<LocalVariable> Methods::read_variables(const Method& method) const {
+std::vector<LocalVariable> Methods::read_parameters(const Method& method) const {
   const Metadata& metadata = vm_.metadata();
   const StructPtr body = vm_.at(method.const_method);
   const StructPtr pool = vm_.at(method.pool);
@@ -98,7 +98,14 @@ std::vector<LocalVariable> Methods::read_variables(const Method& method) const {
     variables.push_back({slot, 0, INT_MAX, "", type_of_descriptor(descriptor), kind, false});
     slot += kind == JavaKind::int64 || kind == JavaKind::float64 ? 2 : 1;
   }
+  return variables;
+}
 
+std::vector<LocalVariable> Methods::read_variables(const Method& method) const {
+  const Metadata& metadata = vm_.metadata();
+  const StructPtr body = vm_.at(method.const_method);
+  const StructPtr pool = vm_.at(method.pool);
+  std::vector<LocalVariable> variables = read_parameters(method);
   std::vector<std::uint8_t> scratch;
   for (const LocalVariableRecord& record : read_local_variable_table(
            tables(method, scratch), body.integer(fields_.member("ConstMethod::_flags")))) {
@@ -123,6 +130,24 @@ std::vector<const LocalVariable*> Methods::variables_at(const Method& method, in
     }
   }
   return by_slot;
+}
+
+const std::optional<LocalSet>& Methods::reference_locals(const Method& method, int bci) {
+  const auto [entry, is_new] = reference_locals_.try_emplace({method.address, bci});
+  if (!is_new) return entry->second;
+  LocalSet parameters;
+  for (const LocalVariable& each : read_parameters(method)) {
+    if (each.slot < parameters.size()) parameters[each.slot] = each.kind == JavaKind::reference;
+  }
+  if (method.is_native) return entry->second = parameters;
+  std::vector<std::uint8_t> scratch;
+  const std::vector<ExceptionHandler> handlers = read_exception_table(
+      tables(method, scratch),
+      vm_.at(method.const_method).integer(fields_.member("ConstMethod::_flags")));
+  const AddressRange code = method.bytecodes;
+  return entry->second = find_reference_locals(
+             Cursor(vm_.memory().bytes(code.begin, code.size(), scratch), code.begin), handlers,
+             parameters, bci);
 }
 
 }  // namespace vmcore::hotspot

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <map>
 #include <unordered_map>
 
-#include "hotspot/stack/method_tables.hpp"
+#include "hotspot/stack/reference_locals.hpp"
 #include "hotspot/vm.hpp"
 
 namespace vmcore::hotspot {
@@ -44,10 +45,13 @@ class Methods {
   const Method& at(Address address);
   /// The variable in each local slot at `bci`; null where none is known.
   std::vector<const LocalVariable*> variables_at(const Method& method, int bci);
+  /// See find_reference_locals(). For a native method, its parameters that are references.
+  const std::optional<LocalSet>& reference_locals(const Method& method, int bci);
 
  private:
   Method read(Address address) const;
   void read_names(Method& method) const;
+  std::vector<LocalVariable> read_parameters(const Method& method) const;
   std::vector<LocalVariable> read_variables(const Method& method) const;
   /// What follows the bytecodes in a ConstMethod.
   Cursor tables(const Method& method, std::vector<std::uint8_t>& scratch) const;
@@ -57,6 +61,7 @@ class Methods {
   unsigned stream_bias_;
   std::unordered_map<Address, Method> methods_;
   std::unordered_map<Address, std::vector<LocalVariable>> variables_;
+  std::map<std::pair<Address, int>, std::optional<LocalSet>> reference_locals_;
 };
 
 }  // namespace vmcore::hotspot

@@ -47,8 +47,7 @@ void StackReader::read(JavaThread& thread, const StackReferences& references, Fi
     });
   };
   walked_.references = references;
-  walked_.frames.clear();
-  walked_.registers.reset();
+  forget();
   step([&] { walk(walked_.frames); });
   step([&] { java_frames_.add(thread, walked_, findings); });
 }

@@ -18,6 +18,10 @@ class StackReader {
 
   /// The stack that was read last.
   const WalkedStack& walked() const { return walked_; }
+  void forget() {
+    walked_.frames.clear();
+    walked_.registers.reset();
+  }
   FrameScanner& scanner() { return scanner_; }
 
  private:

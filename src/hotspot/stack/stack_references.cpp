@@ -5,7 +5,7 @@
 #include "hotspot/gc/collectors.hpp"
 #include "hotspot/gc/object_decoder.hpp"
 #include "hotspot/gc/references.hpp"
-#include "hotspot/vm/flags.hpp"
+#include "hotspot/gc/z_globals.hpp"
 
 namespace vmcore::hotspot {
 
@@ -13,29 +13,26 @@ StackReferences::StackReferences(const Vm& vm)
     : vm_(&vm),
       is_colored_(find_collector(vm).moving == Moving::by_colored_pointers),
       may_be_stale_(find_collector(vm).moving != Moving::only_in_pauses ||
-                    vm.pause() != Pause::none) {
-  if (is_colored_ && vm.vm_flags().integer("ZGenerational").value_or(1) != 0) {
-    thread_color_ = vm.capability("stack_references").optional_member("Thread::_z_load_good_mask");
-  }
-}
+                    vm.pause() != Pause::none),
+      is_generational_(is_generational_zgc(vm)) {}
 
 StackReferences StackReferences::of_thread(const StructPtr& thread) const {
-  constexpr std::uint64_t kColorBits = 0xf000;
   StackReferences references = *this;
-  if (thread_color_) {
-    const std::uint64_t mask = thread.pointer(*thread_color_).value();
-    if (std::has_single_bit(mask) && (mask & kColorBits) != 0) references.color_ = mask;
-  }
-  return references;
+  if (is_generational_)
+    references.colors_ = StackColors::of_thread(*vm_, vm_->capability("stack_colors"), thread);
+  return references.of_frame_at(Address());
 }
 
 StackReferences StackReferences::of_frame(const PhysicalFrame& frame) const {
   StackReferences references = *this;
-  // A chunk's references have no color until it is first marked. It keeps the one they would have.
-  if (thread_color_ && frame.chunk) {
-    const std::uint64_t color = vm_->memory().read<std::uint64_t>(frame.chunk->whole.end) & 0xf000;
-    references.color_ = std::has_single_bit(color) ? color : 0;
-  }
+  if (is_generational_ && frame.chunk)
+    references.colors_ = StackColors::of_chunk(*vm_, frame.chunk->whole.end);
+  return references.of_frame_at(frame.sp);
+}
+
+StackReferences StackReferences::of_frame_at(Address sp) const {
+  StackReferences references = *this;
+  references.color_ = colors_.at(sp);
   return references;
 }
 
@@ -45,8 +42,6 @@ bool StackReferences::may_refer(std::uint64_t stored) const {
 }
 
 Address StackReferences::from_wide(std::uint64_t stored) const {
-  // Generational ZGC keeps stacks uncolored, and mends a sleeping thread's only in its next cycle.
-  // Until then they have the color that the thread last saw.
   if (color_ != 0 && vm_->is_in_heap(Address(stored))) {
     return vm_->references().from_wide(stored << std::bit_width(color_) | color_);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hotspot/stack/physical_frame.hpp"
-#include "hotspot/vm.hpp"
+#include "hotspot/stack/stack_colors.hpp"
 #include "vmcore/model/frame_value.hpp"
 
 namespace vmcore::hotspot {
@@ -15,6 +15,7 @@ class StackReferences {
   StackReferences of_thread(const StructPtr& thread) const;
   /// The same for one frame of that stack, or of a stack chunk.
   StackReferences of_frame(const PhysicalFrame& frame) const;
+  StackReferences of_frame_at(Address sp) const;
 
   /// Whether a word of unknown type has the form of a reference into the heap.
   bool may_refer(std::uint64_t stored) const;
@@ -23,7 +24,7 @@ class StackReferences {
   /// A constant of compiled code, which no thread's lateness affects.
   Address from_code(std::uint64_t stored) const;
   /// Generational ZGC mends them lazily, and keeps their color in the machine code.
-  bool can_decode_constants() const { return !thread_color_; }
+  bool can_decode_constants() const { return !is_generational_; }
 
   /// Has no class, rather than throwing, if no object is there.
   ObjectType type_of(Address object) const;
@@ -34,7 +35,8 @@ class StackReferences {
   const Vm* vm_;
   bool is_colored_;
   bool may_be_stale_;
-  std::optional<Member> thread_color_;
+  bool is_generational_;
+  StackColors colors_;
   std::uint64_t color_ = 0;
 };
 

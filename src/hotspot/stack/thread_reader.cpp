@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
-#include "hotspot/gc/collectors.hpp"
 #include "hotspot/gc/references.hpp"
 #include "hotspot/stack/monitors.hpp"
 #include "hotspot/stack/stack_reader.hpp"
@@ -56,31 +56,42 @@ class HotspotThreads final : public ObservedThreads {
     return threads;
   }
 
-  std::vector<JavaThread> read_unmounted(const StackOptions& options, const StackObserver& observe,
-                                         unsigned jobs, Findings& findings) const override {
-    if (!objects().may_have_virtual_threads()) return {};
+  void read_unmounted(const StackOptions& options, const StackObserver& observe, unsigned jobs,
+                      Findings& of_heap, Findings& findings) const override {
+    if (!objects().may_have_virtual_threads()) return;
     Monitors monitors(vm_);
     Findings already_reported;
     std::unordered_set<Address> mounted;
     for (const JavaThread& carrier : identify_platform_threads(monitors, already_reported)) {
       if (carrier.mounted) mounted.insert(carrier.mounted->object);
     }
-    std::vector<Address> found = find_virtual_threads(jobs, findings);
+    std::vector<Address> found = find_virtual_threads(jobs, of_heap);
     std::erase_if(found, [&](Address each) { return mounted.contains(each); });
 
-    std::vector<JavaThread> threads(found.size());
-    for_each_stack(threads.size(), options, jobs, [&](std::size_t index, StackReader& stacks) {
-      JavaThread& thread = threads[index];
+    for_each_stack(found.size(), options, jobs, [&](std::size_t index, StackReader& stacks) {
+      JavaThread thread;
       Findings damage;
-      const bool is_read = damage.attempt(fmt::format("its object at {}", found[index]), [&] {
+      stacks.forget();
+      damage.attempt(fmt::format("its object at {}", found[index]), [&] {
         read_virtual(Object(vm_, found[index]), monitors, stacks, thread, damage);
       });
       const bool at_rest = vm_.pause() == Pause::none && thread.state != "RUNNABLE";
-      if (observe && is_read && thread.is_virtual)
-        observe({thread, nullptr, at_rest, stacks, damage});
+      if (thread.is_virtual) observe({thread, nullptr, at_rest, stacks, damage});
       report_thread_damage(thread, at_rest, damage, findings);
     });
-    std::erase_if(threads, [](const JavaThread& thread) { return !thread.is_virtual; });
+  }
+
+  std::vector<JavaThread> unmounted_threads(const StackOptions& options, unsigned jobs,
+                                            Findings& findings) const override {
+    std::mutex mutex;
+    std::vector<JavaThread> threads;
+    const StackObserver keep = [&](const ObservedThread& each) {
+      // Its name and id stay behind, for the findings.
+      std::vector<Frame> frames = std::exchange(each.thread.frames, {});
+      const std::scoped_lock lock(mutex);
+      threads.emplace_back(each.thread).frames = std::move(frames);
+    };
+    read_unmounted(options, keep, jobs, findings, findings);
     std::ranges::sort(threads, {},
                       [](const JavaThread& each) { return std::pair(each.id, each.object); });
     return threads;
@@ -188,12 +199,6 @@ class HotspotThreads final : public ObservedThreads {
   }
 
   std::vector<Address> find_virtual_threads(unsigned jobs, Findings& findings) const {
-    if (const Collector& collector = find_collector(vm_); collector.plan == nullptr) {
-      throw InputError("unsupported_collector",
-                       fmt::format("they are found by walking the heap, which cannot be done yet "
-                                   "under {}; mounted ones are listed",
-                                   collector.name));
-    }
     const ClassId wanted = objects().virtual_class()->id;
     std::vector<Address> found;
     for (const std::vector<Address>&part :

@@ -1,0 +1,71 @@
+#include <algorithm>
+#include <array>
+
+#include "hotspot/gc/collectors.hpp"
+#include "vmcore/base/chain_guard.hpp"
+
+namespace vmcore::hotspot {
+namespace {
+
+constexpr std::string_view kCollectionSet = "collection_set";
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kShenandoahKinds{{
+    {"ShenandoahHeapRegion::_empty_uncommitted", "free"},
+    {"ShenandoahHeapRegion::_empty_committed", "free"},
+    {"ShenandoahHeapRegion::_trash", "free"},
+    {"ShenandoahHeapRegion::_regular", "regular"},
+    {"ShenandoahHeapRegion::_pinned", "regular"},
+    {"ShenandoahHeapRegion::_humongous_start", "humongous"},
+    {"ShenandoahHeapRegion::_pinned_humongous_start", "humongous"},
+    {"ShenandoahHeapRegion::_humongous_cont", "humongous_continued"},
+    {"ShenandoahHeapRegion::_cset", kCollectionSet},
+    {"ShenandoahHeapRegion::_pinned_cset", kCollectionSet},
+}};
+
+void read_shenandoah_regions(const Vm& vm, const StructPtr& heap, HeapPlan& plan,
+                             Findings& findings) {
+  const Capability fields = vm.capability("shenandoah");
+  std::map<std::int64_t, std::string_view> kinds;
+  for (const auto& [key, kind] : kShenandoahKinds) kinds[fields.constant(key)] = kind;
+  const std::int64_t trash = fields.constant("ShenandoahHeapRegion::_trash");
+  const Member bottom = fields.member("ShenandoahHeapRegion::_bottom");
+  const Member top = fields.member("ShenandoahHeapRegion::_top");
+  const Member end = fields.member("ShenandoahHeapRegion::_end");
+  const Member state = fields.member("ShenandoahHeapRegion::_state");
+  const StructPtr table = heap.follow(fields.member("ShenandoahHeap::_regions"));
+  const std::uint64_t count =
+      checked_count(heap.integer(fields.member("ShenandoahHeap::_num_regions")), Limits::kRegions,
+                    heap.address(), "the number of regions");
+  for (std::uint64_t i = 0; i < count; ++i) {
+    const StructPtr region = table.follow_element(i);
+    const auto read = [&] {
+      const auto kind = kinds.find(region.integer(state));
+      if (kind == kinds.end()) {
+        throw CorruptData(region.address(), fmt::format("the one at {} has the unknown state {}",
+                                                        region.address(), region.integer(state)));
+      }
+      const bool is_free = kind->second == "free";
+      plan.spaces.push_back({{region.pointer(bottom), region.pointer(is_free ? bottom : top),
+                              region.pointer(end), kind->second, is_free ? "free" : "old"}});
+      // Until weak references are cleared, they may lead into regions that were given up.
+      plan.may_hold_stale_garbage |= kind->first == trash || kind->second == kCollectionSet;
+    };
+    findings.attempt("a region", read, "bad_region");
+  }
+}
+
+}  // namespace
+
+void plan_shenandoah(const Vm& vm, const StructPtr& heap, HeapPlan& plan) {
+  read_shenandoah_regions(vm, heap, plan, vm.findings());
+}
+
+bool shenandoah_may_have_copies(const Vm& vm, const StructPtr& heap) {
+  HeapPlan plan;
+  Findings damage;
+  damage.attempt("the regions", [&] { read_shenandoah_regions(vm, heap, plan, damage); });
+  return !damage.complete() ||
+         std::ranges::find(plan.spaces, kCollectionSet, &Space::kind) != plan.spaces.end();
+}
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,86 @@
+// The part of HeapTrace that says why references led to no object.
+
+#include "hotspot/gc/heap_trace.hpp"
+#include "hotspot/gc/object_decoder.hpp"
+#include "hotspot/gc/walk_findings.hpp"
+#include "vmcore/base/text.hpp"
+
+namespace vmcore::hotspot {
+
+void HeapTrace::explain_gaps() {
+  explain_roots();
+  LinkScanner scanner(maps_);
+  list(1, [&](unsigned /*worker*/, std::span<const HeapObject> objects) {
+    for (const HeapObject& object : objects) explain_links(object, scanner);
+  });
+  report_damaged_objects();
+}
+
+void HeapTrace::explain_roots() {
+  for (const Root& root : roots_) {
+    const bool may_be_uncleared = root.strength != Strength::strong && plan_.may_hold_stale_garbage;
+    if (root.conservative || may_be_uncleared || starts_.contains(root.object)) continue;
+    explain(root.object, [&] {
+      Referrer referrer{root.slot,
+                        fmt::format("a {} root of \"{}\"", name_of(root.kind), root.owner),
+                        excuse_for(Address())};
+      // The collector mends the stacks of waiting threads while other threads run.
+      if (is_busy_ && root.thread) referrer.excuse = kDuringCollection;
+      return referrer;
+    });
+  }
+}
+
+void HeapTrace::explain_links(const HeapObject& holder, LinkScanner& scanner) {
+  scanner.scan(holder, [&](const Link& link) {
+    if (starts_.contains(link.target)) [[likely]]
+      return;
+    const bool may_be_uncleared = link.strength != Strength::strong && plan_.may_hold_stale_garbage;
+    if (may_be_uncleared || (link.hidden != nullptr && link.hidden->conservative)) return;
+    explain(link.target, [&] {
+      const Address slot = link.offset != 0 ? holder.address + link.offset : Address();
+      return Referrer{
+          link.hidden != nullptr ? link.hidden->slot : slot,
+          fmt::format("the {} at {}", vm_.classes()[holder.class_id].name, holder.address),
+          excuse_for(holder.address)};
+    });
+  });
+}
+
+void HeapTrace::explain(Address target, const std::function<Referrer()>& referrer) {
+  const auto known = damaged_.find(target);
+  if ((known != damaged_.end() && !known->second.excuse) || ++explained_ > Limits::kSuspects)
+    return;
+  Referrer from = referrer();
+  const bool may_be_object = target.value() % vm_.objects().format().alignment == 0 &&
+                             !ranges_.around(target).empty() && !object_containing(target);
+  if (may_be_object) {
+    if (known == damaged_.end() || !from.excuse) damaged_.insert_or_assign(target, std::move(from));
+    return;
+  }
+  Finding finding{"bad_reference", Severity::corrupt, from.slot ? from.slot : target,
+                  fmt::format("{} refers to {}, where no object starts", from.description, target)};
+  if (from.excuse) from.excuse->apply(finding);
+  findings_.add(std::move(finding));
+}
+
+void HeapTrace::report_damaged_objects() {
+  for (auto each = damaged_.begin(); each != damaged_.end();) {
+    const auto& [object, from] = *each++;
+    Address end = ranges_.around(object).end;
+    if (each != damaged_.end()) end = std::min(end, each->first);
+    if (const Address sound = starts_.next(object, end)) end = sound;
+    skipped_.push_back({object, end});
+    Finding finding = explain_bad_header(vm_, object);
+    if (from.excuse && finding.severity == Severity::corrupt) from.excuse->apply(finding);
+    finding.message +=
+        fmt::format("; {} refers to it, and what only it holds is not counted", from.description);
+    findings_.add(std::move(finding));
+  }
+  if (explained_ <= Limits::kSuspects) return;
+  findings_.add({"too_many_findings", Severity::inconclusive, Address(),
+                 fmt::format("of {} that lead to no object, only {} were examined",
+                             counted(explained_, "reference"), with_commas(Limits::kSuspects))});
+}
+
+}  // namespace vmcore::hotspot
