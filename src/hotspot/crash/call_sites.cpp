@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hotspot/classes/metadata.hpp"
+#include "hotspot/stack/bytecodes.hpp"
 #include "vmcore/base/chain_guard.hpp"
 
 namespace vmcore::hotspot {
@@ -10,14 +11,6 @@ namespace {
 
 constexpr Member kLowHalf{0, 2};
 constexpr Member kHighHalf{2, 2};
-
-// The length of each bytecode, 64 to a line; 0 where it varies. From 203 on are the VM's own quick
-// forms. Those that stand for several bytecodes leave the others in place, and count as the first.
-constexpr std::string_view kBytecodeLengths =
-    "1111111111111111232332222211111111111111111111111111112222211111"
-    "1111111111111111111111111111111111111111111111111111111111111111"
-    "1111311111111111111111111333333333333333320011111133333335532311"
-    "3311043355133333333333333333111122230023133312";
 
 std::uint64_t big_endian_int(Cursor& at) {
   return __builtin_bswap32(at.read<std::uint32_t>());

@@ -57,7 +57,8 @@ void FrameScanner::scan(const WalkedStack& stack, std::size_t index, const Frame
   if (frame.blob == nullptr || frame.type == FrameType::entry) return;
 
   const std::optional<OopMap>& map = map_of(frame);
-  const bool is_mapped = map && !(frame.approximate && (stack.registers || callee == nullptr));
+  const bool is_running = frame.approximate && (stack.registers || callee == nullptr);
+  const bool is_mapped = map && !is_running;
   if (is_mapped) scan_mapped(references, frame, callee, *map, visit);
   // The arguments of a call that is being resolved are in no map.
   if (is_mapped && !is_resolving_a_call(&frame) && !is_resolving_a_call(callee)) return;

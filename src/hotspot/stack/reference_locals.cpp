@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "hotspot/stack/bytecodes.hpp"
+
 namespace vmcore::hotspot {
 namespace {
 
@@ -13,6 +15,8 @@ enum Opcode : std::uint8_t {
   kIinc = 132,
   kIfeq = 153,
   kGoto = 167,
+  kJsr = 168,
+  kRet = 169,
   kTableSwitch = 170,
   kLookupSwitch = 171,
   kIreturn = 172,
@@ -21,30 +25,18 @@ enum Opcode : std::uint8_t {
   kWidePrefix = 196,
   kIfNull = 198,
   kGotoWide = 200,
+  kJsrWide = 201,
+  kBreakpoint = 202,
   // The interpreter's own, which it writes over the class file's.
   kLinearSwitch = 228,
   kBinarySwitch = 229,
   kReturnAndRegister = 232,
 };
 
-// By opcode, sixteen to a row; zero for those that are not followed. One that the interpreter makes
-// of a pair has the length of the first, since the second is still in place.
-constexpr std::string_view kInstructionLengths =
-    "1111111111111111"
-    "2323322222111111"
-    "1111111111111111"
-    "1111112222211111"
-    "1111111111111111"
-    "1111111111111111"
-    "1111111111111111"
-    "1111111111111111"
-    "1111311111111111"
-    "1111111113333333"
-    "3333333300111111"
-    "1133333335532311"
-    "3311443350033333"
-    "3333333333331111"
-    "22231123133312";
+bool can_be_followed(unsigned opcode) {
+  return opcode < kBytecodeLengths.size() && opcode != kJsr && opcode != kRet &&
+         opcode != kJsrWide && opcode != kBreakpoint;
+}
 
 class LocalFlow {
  public:
@@ -64,7 +56,8 @@ class LocalFlow {
 
  private:
   static std::int64_t read_signed(Cursor& at, unsigned bytes) {
-    std::int64_t value = at.read<std::int8_t>();
+    std::int64_t value = at.read<std::uint8_t>();
+    if (value > INT8_MAX) value -= 256;
     for (const std::uint8_t next : at.take(bytes - 1)) value = value * 256 + next;
     return value;
   }
@@ -107,8 +100,8 @@ class LocalFlow {
     }
     Cursor at = code_.from(bci);
     const unsigned opcode = at.read<std::uint8_t>();
-    int length = opcode < kInstructionLengths.size() ? kInstructionLengths[opcode] - '0' : 0;
-    if (length == 0) return false;
+    if (!can_be_followed(opcode)) return false;
+    int length = kBytecodeLengths[opcode] - '0';
 
     if (opcode >= kIstore && opcode <= kAstore) {
       store(references, opcode - kIstore, at.read<std::uint8_t>());
@@ -118,7 +111,7 @@ class LocalFlow {
       const unsigned widened = at.read<std::uint8_t>();
       if (widened >= kIstore && widened <= kAstore)
         store(references, widened - kIstore, static_cast<std::uint16_t>(read_signed(at, 2)));
-      if (widened == kIinc) length += 2;
+      length = widened == kIinc ? 6 : 4;
     } else if ((opcode >= kIfeq && opcode <= kGoto) || (opcode >= kIfNull && opcode <= kGotoWide)) {
       flow_to(bci + read_signed(at, length - 1), references);
       if (opcode == kGoto || opcode == kGotoWide) return true;
