@@ -130,7 +130,9 @@ class Surveyor {
       left_in_cell_ -= step;
       cursor_ += step;
     }
-    if (cursor_ == spans_[span_].end && ++span_ < spans_.size()) cursor_ = spans_[span_].begin;
+    if (cursor_ != spans_[span_].end) return;
+    ++span_;
+    if (span_ < spans_.size()) cursor_ = spans_[span_].begin;
   }
 
   std::vector<AddressRange> spans_;

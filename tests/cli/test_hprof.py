@@ -11,7 +11,7 @@ import zlib
 import pytest
 
 from analyzer import PARTIAL, PROGRAM, USAGE, answer, only_class, refusal, run, static_value
-from cases import walkable
+from cases import traced
 from corekit import elf
 from corekit.flags import COLLECTORS
 from corekit.jvm import Jvm
@@ -82,7 +82,7 @@ def test_visualvm_sees_what_it_sees_in_the_live_vms_dump(jdk, scratch):
     assert any("Exported.holdOnStack(Exported.java:" in trace for trace, in ours["thread"].values())
 
 
-@pytest.mark.only(cases=lambda case: case.formats and walkable(case))
+@pytest.mark.only(cases=lambda case: case.formats or traced(case))
 def test_every_object_format_and_collector(shop, scratch):
     dump, _ = export(shop.core, scratch)
     counts = dump.counts()

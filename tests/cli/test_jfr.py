@@ -153,6 +153,15 @@ def test_summary_shows_the_last_events(killed):
     assert all(event["type"] in shown for event in recording["last_events"])
 
 
+def test_report_shows_the_last_events(killed, scratch):
+    run("report", killed.core, "-o", scratch / "report.html")
+    page = (scratch / "report.html").read_text()
+    rows = page.partition("id='recording'")[2].partition("</section>")[0].split("<tr>")[2:]
+    last = answer("summary", killed.core)["recording"]["last_events"]
+    assert len(rows) > len(last) > 0
+    assert all(event["type"] in row for event, row in zip(reversed(last), rows))
+
+
 def test_without_the_repository_a_note_names_it(killed, scratch):
     result = answer("jfr", killed.core, "-o", scratch / "out.jfr")
     assert any(str(killed.repository) in each["message"] for each in result["warnings"])

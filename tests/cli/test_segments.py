@@ -3,10 +3,7 @@
 import re
 from collections import Counter
 
-import pytest
-
 from analyzer import PARTIAL, answer, static_value, text
-from cases import walkable
 from corekit import elf
 from exported import LOOSE_LONGS
 from outside_readers import ddmlib_chunks
@@ -35,7 +32,6 @@ def elements_by_address(file, base):
     return found
 
 
-@pytest.mark.only(cases=walkable)
 def test_every_byte_is_accounted_for(shop):
     segments, histogram = answer("segments", shop.core), answer("histogram", shop.core)
     assert total(segments["solidity"], "bytes") == segments["capacity_bytes"]

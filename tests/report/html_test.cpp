@@ -69,6 +69,7 @@ TEST(Squarify, BoxesHaveTheirShareAndDoNotOverlap) {
   EXPECT_TRUE(rc::check([&](const std::vector<std::uint8_t>& sizes, std::uint8_t blank) {
     const double whole = std::accumulate(sizes.begin(), sizes.end(), blank + sizes.size() + 0.0);
     std::vector<double> shares;
+    shares.reserve(sizes.size());
     for (const std::uint8_t size : sizes) shares.push_back((size + 1) / whole);
     std::ranges::sort(shares, std::greater());
     const std::vector<Box> boxes = squarify(shares, kSpace);

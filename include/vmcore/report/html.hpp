@@ -9,13 +9,18 @@ namespace vmcore {
 struct Dossier;
 struct Process;
 struct Triage;
+namespace jfr {
+struct LastEvents;
+}
 }  // namespace vmcore
 
 // Each returns one page that needs no other file, and is under 5 MB whatever it is given.
 namespace vmcore::report {
 
+/// `recording` is null unless a flight recording was running.
 std::string html_report(const Dossier& dossier, std::string_view core,
-                        std::span<const Finding> warnings);
+                        std::span<const Finding> warnings,
+                        const jfr::LastEvents* recording = nullptr);
 /// For a core that has lost the VM's tables.
 std::string html_report(const Process& process, std::string_view core,
                         std::span<const Finding> warnings);

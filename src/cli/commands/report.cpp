@@ -2,6 +2,7 @@
 #include "cli/remains.hpp"
 #include "vmcore/analysis/dossier.hpp"
 #include "vmcore/base/text.hpp"
+#include "vmcore/formats/jfr_recovery.hpp"
 #include "vmcore/memory/output_file.hpp"
 #include "vmcore/report/html.hpp"
 
@@ -16,7 +17,10 @@ std::string make_report_page(Invocation& call) {
   const Dossier dossier = compile_dossier(
       call.runtime(), [&]() -> const HeapGraph& { return call.graph(); }, call.jobs(),
       call.findings());
-  return report::html_report(dossier, core, call.collect_warnings());
+  constexpr std::size_t kEvents = 50;
+  const auto recording = jfr::last_events(call.runtime(), kEvents, call.findings());
+  return report::html_report(dossier, core, call.collect_warnings(),
+                             recording ? &*recording : nullptr);
 }
 
 void run_report(Invocation& call) {

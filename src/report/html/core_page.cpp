@@ -2,9 +2,11 @@
 
 #include "report/html/sections.hpp"
 #include "vmcore/analysis/signature.hpp"
+#include "vmcore/analysis/top.hpp"
 #include "vmcore/base/text.hpp"
 #include "vmcore/report/crash.hpp"
 #include "vmcore/report/html.hpp"
+#include "vmcore/report/jfr_recovery.hpp"
 #include "vmcore/report/remains.hpp"
 
 namespace vmcore::report {
@@ -78,11 +80,25 @@ void write_verdict(Page& page, const Dossier& dossier, std::string_view core,
   write_facts(page, dossier.summary);
 }
 
+void write_recording(Page& page, const jfr::LastEvents& recording) {
+  page.section("recording", "Last events");
+  page.add("<p class='lead'>{}.</p>", describe_recording(recording));
+  if (recording.events.empty()) return;
+  page.add("<div class='scroll'><table><thead><tr><th>Ended<th>Event<th>Thread<th>Fields<tbody>");
+  const std::uint64_t left =
+      page.list(recording.events | std::views::reverse, kAll, [&](const jfr::Event& event) {
+        page.add("<tr>");
+        for (const std::string& cell : event_cells(event)) page.add("<td><code>{}</code>", cell);
+      });
+  page.add("</table></div>\n");
+  page.left_out(left, "events", "jfr");
+}
+
 }  // namespace
 }  // namespace html
 
 std::string html_report(const Dossier& dossier, std::string_view core,
-                        std::span<const Finding> warnings) {
+                        std::span<const Finding> warnings, const jfr::LastEvents* recording) {
   using namespace html;
   Page page;
   write_verdict(page, dossier, core, warnings);
@@ -92,6 +108,7 @@ std::string html_report(const Dossier& dossier, std::string_view core,
   const std::optional<Verification>& verification = dossier.verification.result;
   const bool is_corrupt = verification && verification->verdict == Verdict::corrupt;
   if (is_corrupt) write_findings(page, dossier.verification);
+  if (recording != nullptr) write_recording(page, *recording);
   write_suspects(page, dossier.leaks);
   write_treemap(page, dossier.retained);
   write_histogram(page, dossier.summary.histogram);

@@ -54,6 +54,7 @@ void add_tiles(const Tile& parent, bool is_top, std::deque<Tile>& tiles) {
   constexpr std::size_t kColours = 8;
   constexpr double kSmallestSide = 3;
   std::vector<double> shares;
+  shares.reserve(parent.group->groups.size());
   for (const RetainedGroup& each : parent.group->groups) {
     shares.push_back(static_cast<double>(each.retained_bytes) /
                      static_cast<double>(parent.group->retained_bytes));
