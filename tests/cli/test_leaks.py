@@ -93,5 +93,6 @@ def test_the_graph_of_a_full_collection_is_refused(need_jdk, scratch):
         warnings = answer("histogram", core, status=(COMPLETE, PARTIAL))["warnings"]
         if any("full collection" in each["message"] for each in warnings):
             break
-    for command in (["leaks"], ["dominators"], ["roots"], ["histogram", "--solidity=hard"]):
+    for command in (["leaks"], ["dominators"], ["roots"], ["histogram", "--solidity=hard"],
+                    ["segments"], ["hprof", "-o", scratch / "heap.hprof"]):
         assert "full collection" in refusal(command[0], core, *command[1:])

@@ -41,6 +41,14 @@ Solidity sweep_unless_reached(Solidity traced) {
 
 }  // namespace
 
+void require_followable_references(const Runtime& runtime) {
+  if (runtime.pause() != Pause::full) return;
+  throw InputError("gc_in_progress",
+                   "the core was taken during a full collection, which rewrites references "
+                   "before it moves their objects, so they cannot be followed; `histogram` still "
+                   "works, or take another core");
+}
+
 struct HeapGraph::Parts {
   const Runtime& runtime;
   GraphOptions options;
@@ -61,12 +69,7 @@ struct HeapGraph::Parts {
 HeapGraph::HeapGraph(const Runtime& runtime, GraphOptions options)
     : parts_(new Parts{runtime, std::move(options)}) {
   parts_->options.jobs = std::max(parts_->options.jobs, 1U);
-  if (runtime.pause() == Pause::full) {
-    throw InputError("gc_in_progress",
-                     "the core was taken during a full collection, which rewrites references "
-                     "before it moves their objects, so they cannot be followed; `histogram` still "
-                     "works, or take another core");
-  }
+  require_followable_references(runtime);
 }
 
 HeapGraph::~HeapGraph() = default;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "analysis/graph/object_scan.hpp"
 #include "formats/hprof/metadata.hpp"
 #include "formats/hprof/object_writer.hpp"
 #include "formats/hprof/ordered_file.hpp"
@@ -149,6 +150,7 @@ HprofFile write_hprof(const Runtime& runtime, const GraphSource& graph,
                       const std::filesystem::path& path, const HprofOptions& options,
                       Findings& findings) {
   using namespace hprof;
+  require_followable_references(runtime);
   OrderedFile file(path, options.gzip);
   const HeapGraph* live = options.live ? &graph() : nullptr;
   const Contents contents = find_contents(runtime, live, options, findings);
