@@ -1,6 +1,7 @@
 # vmcore_layer(NAME PUBLIC libs... PRIVATE libs...) makes src/NAME the library vmcore_NAME.
 function(vmcore_layer name)
   cmake_parse_arguments(LINK "" "" "PUBLIC;PRIVATE" ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY VMCORE_LAYERS vmcore_${name})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   if(NOT sources)
@@ -9,7 +10,7 @@ function(vmcore_layer name)
     return()
   endif()
   add_library(vmcore_${name} STATIC ${sources})
-  target_include_directories(vmcore_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
+  target_include_directories(vmcore_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                             PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(vmcore_${name} PUBLIC ${LINK_PUBLIC} PRIVATE ${LINK_PRIVATE})
   vmcore_precompile_headers(vmcore_${name})

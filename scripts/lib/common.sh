@@ -65,6 +65,11 @@ configure() {
     cmake -S . -B "$folder" "${generator[@]}" "$@"
 }
 
+# use_compiler_cache FOLDER: has ccache keep the objects of this tree there, for any copy of it.
+use_compiler_cache() {
+    export CCACHE_DIR=$1/build-ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 CCACHE_MAXSIZE=500M
+}
+
 # run_pytest FOLDER [PYTEST_OPTION...]: tests the program that was built there, on every CPU.
 run_pytest() {
     local folder=$1

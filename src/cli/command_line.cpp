@@ -6,6 +6,7 @@
 #include <boost/program_options/value_semantic.hpp>
 #include <filesystem>
 
+#include "cli/options.hpp"
 #include "vmcore/base/error.hpp"
 #include "vmcore/base/names.hpp"
 
@@ -14,26 +15,9 @@ namespace {
 
 namespace po = boost::program_options;
 
-std::string long_name(const Option& option) {
-  return std::string(option.name.substr(0, option.name.find(',')));
-}
-
 const Command* find_command_named(std::string_view name) {
   const auto found = std::ranges::find(all_commands(), name, &Command::name);
   return found != all_commands().end() ? &*found : nullptr;
-}
-
-/// The common options and those of `command`, or of every command if it is null.
-std::vector<Option> options_of(const Command* command) {
-  std::vector<Option> options = common_options();
-  for (const Command& each : all_commands()) {
-    if (command != nullptr && command != &each) continue;
-    for (const Option& option : each.options) {
-      if (std::ranges::find(options, option.name, &Option::name) == options.end())
-        options.push_back(option);
-    }
-  }
-  return options;
 }
 
 [[noreturn]] void refuse_option(const std::string& typed, const Command* command) {
@@ -143,6 +127,23 @@ void check_against_command(const Request& request) {
   }
 }
 
+bool is_of_jhsdb(const Command* command) {
+  return command != nullptr &&
+         std::ranges::find(command->options, "core", &Option::name) != command->options.end();
+}
+
+/// Leaves out the options for jhsdb's own JVM, and refuses its other targets.
+std::vector<std::string> adapt_jhsdb_words(std::vector<std::string> words) {
+  std::erase_if(words, [](const std::string& word) { return word.starts_with("-J"); });
+  for (const std::string& word : words) {
+    if (word.starts_with("--pid") || word.starts_with("--connect")) {
+      throw UsageError("bad_option",
+                       "only cores can be read; take one with `gcore PID`, and give it as --core");
+    }
+  }
+  return words;
+}
+
 }  // namespace
 
 const Command* guess_command(const std::vector<std::string>& words) {
@@ -155,7 +156,9 @@ const Command* guess_command(const std::vector<std::string>& words) {
 Request parse_command_line(const std::vector<std::string>& words) {
   const Command* guessed = guess_command(words);
   const bool passes_words_on = guessed != nullptr && guessed->arguments.ends_with("[ARG...]");
-  Request request = passes_words_on ? split_script_line(words) : split_words(words);
+  Request request = passes_words_on
+                        ? split_script_line(words)
+                        : split_words(is_of_jhsdb(guessed) ? adapt_jhsdb_words(words) : words);
   if (!request.arguments.empty() && request.arguments.front() == "help") {
     request.arguments.erase(request.arguments.begin());
     request.options["help"] = "";
@@ -168,6 +171,8 @@ Request parse_command_line(const std::vector<std::string>& words) {
         "no core given; usage: vmcore-analyze [COMMAND] CORE, and --help lists the commands");
   }
   request.command = take_command(request.arguments);
+  if (const auto core = request.options.find("core"); core != request.options.end())
+    request.arguments.push_back(core->second);
   if (!only_asks) check_against_command(request);
   return request;
 }

@@ -7,6 +7,8 @@
 
 #include "cli/help.hpp"
 #include "cli/invocation.hpp"
+#include "cli/options.hpp"
+#include "cli/shell/prompt.hpp"
 
 namespace vmcore::cli {
 namespace {
@@ -19,10 +21,10 @@ void exit_on_lost_file(int /*signal*/) {
   _exit(kNoAnswer);
 }
 
-ExitStatus run_request(const Request& request) {
+ExitStatus run_request(const Request& request, const Dump* kept = nullptr) {
   report::Output output(stdout);
   report::TextWriter text(output);
-  Invocation invocation(request, output);
+  Invocation invocation(request, output, kept);
   if (invocation.has("help")) {
     write_help(text, request.command);
   } else if (invocation.has("version")) {
@@ -34,10 +36,10 @@ ExitStatus run_request(const Request& request) {
   return invocation.status();
 }
 
-void report_error(const std::vector<std::string>& words, const Command* command,
-                  std::string_view kind, std::string_view message) {
+void report_error(bool as_json, const Command* command, std::string_view kind,
+                  std::string_view message) {
   complain(message);
-  if (std::ranges::find(words, "--json") == words.end()) return;
+  if (!as_json) return;
   report::Output output;
   report::JsonWriter json(output);
   json.object([&] {
@@ -49,6 +51,67 @@ void report_error(const std::vector<std::string>& words, const Command* command,
     });
   });
   std::puts(output.text().c_str());
+  std::fflush(stdout);
+}
+
+/// What an error's report needs to know. The work keeps it up to date.
+struct Attempt {
+  const Command* command = nullptr;
+  bool as_json = false;
+
+  void note(const std::vector<std::string>& words) {
+    command = guess_command(words);
+    as_json |= std::ranges::find(words, "--json") != words.end();
+  }
+};
+
+ExitStatus reporting_errors(const Attempt& attempt, const std::function<ExitStatus()>& work) {
+  try {
+    return work();
+  } catch (const UsageError& error) {
+    report_error(attempt.as_json, attempt.command, error.kind(), error.what());
+    return kWrongUsage;
+  } catch (const CorruptData& error) {
+    report_error(
+        attempt.as_json, attempt.command, error.kind(),
+        fmt::format("cannot answer, because {}; `summary` shows what is readable", error.what()));
+  } catch (const Error& error) {
+    report_error(attempt.as_json, attempt.command, error.kind(), error.what());
+  } catch (const std::bad_alloc&) {
+    report_error(attempt.as_json, attempt.command, "out_of_memory",
+                 "out of memory; limit the list with --top, or allow more");
+  } catch (const std::exception& error) {
+    report_error(attempt.as_json, attempt.command, "internal_error",
+                 fmt::format("internal error, please report it: {}", error.what()));
+  }
+  return kNoAnswer;
+}
+
+/// Puts the core in, unless the line has it, as one pasted from elsewhere does.
+std::vector<std::string> with_core(std::vector<std::string> words, const std::string& core) {
+  if (words.size() > 1 && words.front() == "vmcore-analyze") words.erase(words.begin());
+  const Command* command = words.empty() ? nullptr : guess_command({words.front()});
+  if (command != nullptr && command->name == "shell")
+    throw UsageError("bad_arguments", "this is the shell already; leave it to open another core");
+  const bool needs_none = words.empty() || words.front() == "help" || words.front() == core ||
+                          (command != nullptr && command->arguments.starts_with("PATH")) ||
+                          (words.size() > 1 && words[1] == core) ||
+                          std::ranges::find(words, "--core") != words.end();
+  if (!needs_none) words.insert(words.begin() + 1, core);
+  return words;
+}
+
+void inherit_options(const Invocation& shell, Request& request) {
+  for (const char* fixed : {"sysroot", "libjvm", "structs"}) {
+    if (request.options.contains(fixed)) {
+      throw UsageError("bad_option",
+                       fmt::format("the core is open already; give --{} to `shell` itself", fixed));
+    }
+  }
+  for (const Option& option : common_options()) {
+    const std::string name = long_name(option);
+    if (shell.has(name)) request.options.try_emplace(name, shell.option(name));
+  }
 }
 
 }  // namespace
@@ -56,28 +119,27 @@ void report_error(const std::vector<std::string>& words, const Command* command,
 int run_program(const std::vector<std::string>& words) {
   std::signal(SIGBUS, exit_on_lost_file);
   std::signal(SIGXFSZ, SIG_IGN);  // past `ulimit -f` a write then fails, and says why
-  const Command* command = guess_command(words);
-  try {
+  Attempt attempt;
+  attempt.note(words);
+  return reporting_errors(attempt, [&] {
     const Request request = parse_command_line(words);
-    command = request.command;
+    attempt.command = request.command;
     return run_request(request);
-  } catch (const UsageError& error) {
-    report_error(words, command, error.kind(), error.what());
-    return kWrongUsage;
-  } catch (const CorruptData& error) {
-    report_error(
-        words, command, error.kind(),
-        fmt::format("cannot answer, because {}; `summary` shows what is readable", error.what()));
-  } catch (const Error& error) {
-    report_error(words, command, error.kind(), error.what());
-  } catch (const std::bad_alloc&) {
-    report_error(words, command, "out_of_memory",
-                 "out of memory; limit the list with --top, or allow more");
-  } catch (const std::exception& error) {
-    report_error(words, command, "internal_error",
-                 fmt::format("internal error, please report it: {}", error.what()));
-  }
-  return kNoAnswer;
+  });
+}
+
+int run_in_shell(const std::string& line, Invocation& shell) {
+  const std::string& core = shell.arguments().front();
+  Attempt attempt{.as_json = shell.has("json")};
+  return reporting_errors(attempt, [&] {
+    const std::vector<std::string> words = split_line(line);
+    attempt.note(words);
+    Request request = parse_command_line(with_core(words, core));
+    attempt.command = request.command;
+    inherit_options(shell, request);
+    const bool is_same_core = !request.arguments.empty() && request.arguments.front() == core;
+    return run_request(request, is_same_core ? &shell.dump() : nullptr);
+  });
 }
 
 }  // namespace vmcore::cli

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "vmcore/report/thread_lines.hpp"
 #include "vmcore/report/values.hpp"
 
 namespace vmcore::report {
@@ -111,13 +112,17 @@ void write_frame_line(TextWriter& text, const Frame& frame) {
   if (frame.redefined) text.tabbed_line("- class since redefined");
 }
 
-void write_frame(TextWriter& text, const Frame& frame, const LockWait* wait) {
-  constexpr std::size_t kIndent = 4;
-  write_frame_line(text, frame);
+void write_frame_locks(TextWriter& text, const Frame& frame, const LockWait* wait) {
   const bool lists_wait =
       std::ranges::count(frame.monitors, MonitorState::waiting_to_lock, &FrameMonitor::state) != 0;
   if (wait != nullptr && !lists_wait) write_wait_line(text, *wait);
   for (const FrameMonitor& monitor : frame.monitors) write_monitor_line(text, monitor);
+}
+
+void write_frame(TextWriter& text, const Frame& frame, const LockWait* wait) {
+  constexpr std::size_t kIndent = 4;
+  write_frame_line(text, frame);
+  write_frame_locks(text, frame, wait);
   write_value_lines(text, frame.locals, "local", kIndent);
   write_value_lines(text, frame.stack, "stack", kIndent);
 }

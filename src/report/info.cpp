@@ -1,6 +1,7 @@
 #include "vmcore/report/info.hpp"
 
 #include "vmcore/base/text.hpp"
+#include "vmcore/report/settings.hpp"
 
 namespace vmcore::report {
 namespace {
@@ -13,12 +14,6 @@ void write_settings(TextWriter& text, std::string_view title,
     text.line("  {} = {}{}", each.name, show(each.value),
               each.origin.empty() ? "" : fmt::format("  ({})", each.origin));
   }
-}
-
-void write_settings(JsonWriter& json, std::string_view name, const std::vector<Setting>& settings) {
-  json.key(name).object([&] {
-    for (const Setting& each : settings) json.member(each.name, each.value);
-  });
 }
 
 std::vector<const Module*> libraries_of(const Process& process) {
@@ -36,6 +31,12 @@ std::vector<Setting> changed_flags(const Info& info) {
 }
 
 }  // namespace
+
+void write_settings(JsonWriter& json, std::string_view name, const std::vector<Setting>& settings) {
+  json.key(name).object([&] {
+    for (const Setting& each : settings) json.member(each.name, each.value);
+  });
+}
 
 void add_identity_rows(Table& table, const Process& process, const VmInfo& vm) {
   table.row({"Process", fmt::format("{}, pid {}", process.name.empty() ? "unnamed" : process.name,

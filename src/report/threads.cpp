@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "vmcore/base/text.hpp"
+#include "vmcore/report/thread_lines.hpp"
 #include "vmcore/report/values.hpp"
 
 namespace vmcore::report {
@@ -26,19 +27,7 @@ void write_state_line(TextWriter& text, const JavaThread& thread) {
 }
 
 void write_thread_header(TextWriter& text, const JavaThread& thread) {
-  constexpr std::uint64_t kPageMask = 0xfff;
-  if (thread.is_virtual) {
-    text.line("\"{}\" #{} virtual tid={:#018x} nid={:#x} {}", thread.name, thread.id,
-              thread.object.value(), static_cast<std::uint32_t>(thread.tid), activity_of(thread));
-  } else if (!thread.address) {
-    text.line("\"{}\" nid={:#x}", thread.name, static_cast<std::uint32_t>(thread.tid));
-  } else {
-    const Address sp = thread.frames.empty() ? Address() : thread.frames.front().sp;
-    text.line("\"{}\" #{} {}prio={} tid={:#018x} nid={:#x} {} [{:#018x}]", thread.name, thread.id,
-              thread.daemon ? "daemon " : "", thread.priority, thread.address.value(),
-              static_cast<std::uint32_t>(thread.tid), activity_of(thread), sp.value() & ~kPageMask);
-  }
-  write_state_line(text, thread);
+  write_thread_title(text, thread);
   if (thread.crashed) text.line("   This thread crashed");
   if (thread.carrier_id != 0) text.line("   Mounted on thread #{}", thread.carrier_id);
 }
@@ -171,6 +160,22 @@ void write_thread_members(JsonWriter& json, const JavaThread& thread, bool with_
 }
 
 }  // namespace
+
+void write_thread_title(TextWriter& text, const JavaThread& thread) {
+  constexpr std::uint64_t kPageMask = 0xfff;
+  if (thread.is_virtual) {
+    text.line("\"{}\" #{} virtual tid={:#018x} nid={:#x} {}", thread.name, thread.id,
+              thread.object.value(), static_cast<std::uint32_t>(thread.tid), activity_of(thread));
+  } else if (!thread.address) {
+    text.line("\"{}\" nid={:#x}", thread.name, static_cast<std::uint32_t>(thread.tid));
+  } else {
+    const Address sp = thread.frames.empty() ? Address() : thread.frames.front().sp;
+    text.line("\"{}\" #{} {}prio={} tid={:#018x} nid={:#x} {} [{:#018x}]", thread.name, thread.id,
+              thread.daemon ? "daemon " : "", thread.priority, thread.address.value(),
+              static_cast<std::uint32_t>(thread.tid), activity_of(thread), sp.value() & ~kPageMask);
+  }
+  write_state_line(text, thread);
+}
 
 void write_text(TextWriter& text, const ThreadDump& dump, std::uint64_t top) {
   text.line("Full thread dump {} ({}):", dump.vm.name, dump.vm.version);

@@ -20,9 +20,9 @@ def _environment():
                          for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS")}
 
 
-def run(*args, status=COMPLETE):
+def run(*args, status=COMPLETE, input=b""):
     """`status` is the expected exit status, or a tuple of them. Output must be valid UTF-8."""
-    result = subprocess.run([PROGRAM, *map(str, args)], stdin=subprocess.DEVNULL,
+    result = subprocess.run([PROGRAM, *map(str, args)], input=input,
                             capture_output=True, env=_environment(), timeout=120)
     # Decoded here because text mode would turn a raw carriage return into a newline.
     result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()

@@ -23,6 +23,7 @@ MOST_MEMORY_KB = 2 << 20
 def command_lines(core):
     order = static_value(core, "fixture.Settings", "featured")
     return [["summary"], ["info"], ["verify"], ["threads", "--locals", "--mixed", "--virtual"],
+            ["jstack", "--locks"], ["jmap", "--clstats"], ["jmap", "--finalizerinfo"], ["jsnap"],
             ["histogram"], ["heap"], ["classes"], ["loaders"], ["class", "fixture.Settings"],
             ["objects", "fixture.Entity"], ["find", "needle"], ["inspect", order],
             ["whatis", order], ["whatis", "0x1000"], ["memory", order], ["structs"],

@@ -6,7 +6,8 @@ import pytest
 
 from analyzer import COMPLETE, PARTIAL, USAGE, answer, refusal, run, static_value, text
 
-COMMANDS = ["summary", "info", "structs", "field", "classes", "loaders", "class", "histogram",
+COMMANDS = ["shell", "jstack", "jmap", "jinfo", "jsnap",
+            "summary", "info", "structs", "field", "classes", "loaders", "class", "histogram",
             "heap", "objects", "inspect", "whatis", "memory", "find", "threads", "verify", "triage",
             "script", "jfr", "roots", "referrers", "paths", "dominators", "leaks", "diff", "hprof",
             "segments", "report"]

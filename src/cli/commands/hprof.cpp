@@ -1,3 +1,4 @@
+#include "cli/heap_dump.hpp"
 #include "cli/output_option.hpp"
 #include "vmcore/report/export.hpp"
 
@@ -6,18 +7,10 @@ namespace {
 
 void run_hprof(Invocation& call) {
   const std::filesystem::path path = required_output(call, "heap.hprof");
-  const Runtime& runtime = call.runtime();
-  std::error_code gone;
-  const auto written = std::filesystem::last_write_time(call.arguments().front(), gone);
-  const HprofOptions options{.live = call.has("live"),
-                             .gzip = call.has("gzip") || path.extension() == ".gz",
-                             .redact = call.has("redact"),
-                             .taken_at = gone ? std::chrono::system_clock::now()
-                                              : std::chrono::file_clock::to_sys(written),
-                             .jobs = call.jobs(),
-                             .progress = call.progress()};
-  call.answer(write_hprof(
-      runtime, [&]() -> const HeapGraph& { return call.graph(); }, path, options, call.findings()));
+  call.answer(dump_heap(call, path,
+                        {.live = call.has("live"),
+                         .gzip = call.has("gzip") || path.extension() == ".gz",
+                         .redact = call.has("redact")}));
 }
 
 }  // namespace

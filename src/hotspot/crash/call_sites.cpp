@@ -100,16 +100,22 @@ std::vector<CallSite> CallSites::of(const Method& method) const {
   return calls;
 }
 
-Address CallSites::implementation(const JavaClass& java_class, const CallSite& call) const {
+std::vector<Address> CallSites::methods_of(const JavaClass& java_class) const {
   constexpr std::uint64_t kMostMethods = 1U << 17;
-  const StructPtr methods =
+  const StructPtr array =
       vm_.at(java_class.address).follow(fields_.member("InstanceKlass::_methods"));
-  const StructPtr elements = methods.embedded(fields_.member("Array<Method*>::_data"));
+  const StructPtr elements = array.embedded(fields_.member("Array<Method*>::_data"));
+  std::vector<Address> methods(checked_count(array.integer(fields_.member("Array<int>::_length")),
+                                             kMostMethods, array.address(), "the method count"));
+  for (std::size_t i = 0; i < methods.size(); ++i)
+    methods[i] = elements.follow_element(i).address();
+  return methods;
+}
+
+Address CallSites::implementation(const JavaClass& java_class, const CallSite& call) const {
   const Member counters = fields_.member("Method::_method_counters");
-  const std::uint64_t count = checked_count(methods.integer(fields_.member("Array<int>::_length")),
-                                            kMostMethods, methods.address(), "the method count");
-  for (std::uint64_t i = 0; i < count; ++i) {
-    const StructPtr method = elements.follow_element(i);
+  for (const Address address : methods_of(java_class)) {
+    const StructPtr method = vm_.at(address);
     if (!method.pointer(counters)) continue;
     const StructPtr body = method.follow(fields_.member("Method::_constMethod"));
     const auto text = [&](std::string_view key) {

@@ -26,6 +26,7 @@ class CallSites {
   explicit CallSites(const Vm& vm) : vm_(vm), fields_(vm.capability("call_sites")) {}
 
   std::vector<CallSite> of(const Method& method) const;
+  std::vector<Address> methods_of(const JavaClass& java_class) const;
   /// The class's own method of that name and signature, if it has ever run; else null.
   Address implementation(const JavaClass& java_class, const CallSite& call) const;
 

@@ -21,7 +21,7 @@ Address find_perf_memory(const Vm& vm, const Capability& fields) {
 
 }  // namespace
 
-std::vector<Setting> read_perf_counters(const Vm& vm) {
+std::vector<PerfCounter> read_perf_entries(const Vm& vm) {
   constexpr std::uint32_t kMagic = 0xc0c0feca;
   constexpr std::uint64_t kMostBytes = 1U << 21;  // the largest -XX:PerfDataMemorySize
   if (!vm.vm_flags().is_on("UsePerfData")) return {};
@@ -41,14 +41,16 @@ std::vector<Setting> read_perf_counters(const Vm& vm) {
   const Member entry_length = fields.member("PerfDataEntry::entry_length");
   const Member name_offset = fields.member("PerfDataEntry::name_offset");
   const Member data_offset = fields.member("PerfDataEntry::data_offset");
+  const Member units = fields.member("PerfDataEntry::data_units");
   const Member vector_length = fields.member("PerfDataEntry::vector_length");
 
-  std::vector<Setting> counters;
+  std::vector<PerfCounter> counters;
   for (auto left = prologue.integer(fields.member("PerfDataPrologue::num_entries"));
        left > 0 && !entries.at_end(); --left) {
     const StructPtr entry(vm.memory(), entries.address());
     const Cursor record = entries.split(entry.integer(entry_length));
-    Setting& counter = counters.emplace_back();
+    PerfCounter& counter = counters.emplace_back();
+    counter.unit = record.from(units.offset).read<std::uint8_t>();
     counter.name = from_utf8(record.from(entry.integer(name_offset)).read_c_string());
     Cursor data = record.from(entry.integer(data_offset));
     if (const std::int64_t length = entry.integer(vector_length); length == 0) {
@@ -58,6 +60,12 @@ std::vector<Setting> read_perf_counters(const Vm& vm) {
       counter.value = from_utf8(text.substr(0, text.find('\0')));
     }
   }
+  return counters;
+}
+
+std::vector<Setting> read_perf_counters(const Vm& vm) {
+  const std::vector<PerfCounter> entries = read_perf_entries(vm);
+  std::vector<Setting> counters(entries.begin(), entries.end());
   std::ranges::sort(counters, {}, &Setting::name);
   return counters;
 }
