@@ -113,7 +113,7 @@ def test_completion_and_history(terminal):
     first = terminal()
     assert "  fixture.Settings\r\n  fixture.Shop" in first.type("objects fixture.S\t")
     assert "fixture.Shop" in first.type("h\t\n")
-    assert "retries" in first.type("class fixture.Sett\t--to\t99\n")
+    assert "featured" in first.type("class fixture.Sett\t--to\t99\n")
     assert first.leave() == COMPLETE
     second = terminal()
     assert "class fixture.Settings --top 99" in second.type("\x10\n")
