@@ -35,7 +35,7 @@ class Heap:
 
     def objects(self, of: str | JavaClass | Iterable[JavaClass] | None = None, *,
                 subclasses: bool = False, partial: bool = False) -> Iterator[Object]:
-        """The instances of a class, of a glob's classes or of all, reachable or not, by address.
+        """The instances of a class, of a glob's classes or of all, reachable or not.
 
         If the walk met damage, CorruptData follows the last object. `partial` makes it a warning.
         """

@@ -15,7 +15,7 @@ const char* exception_name(const Error& error) {
 }  // namespace
 
 py::object to_text(std::string_view text) {
-  return owned(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+  return owned(PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
 }
 
 py::object to_python(const Datum& datum) {

@@ -2,9 +2,9 @@
 
 #include "cli/invocation.hpp"
 #include "python/handles.hpp"
+#include "python/instances.hpp"
 #include "vmcore/analysis/classes.hpp"
 #include "vmcore/analysis/heap_graph.hpp"
-#include "vmcore/analysis/search.hpp"
 #include "vmcore/analysis/structs.hpp"
 #include "vmcore/base/names.hpp"
 #include "vmcore/base/parallel.hpp"
@@ -29,6 +29,13 @@ Session* open_session(const std::string& core, const std::string& sysroot,
                      std::min(jobs != 0 ? jobs : available_cpus(), Limits::kJobs));
 }
 
+bool answers_for_one_core(const cli::Request& request) {
+  const cli::Command* command = request.command;
+  return command != nullptr && command->arguments.find("CORE") != std::string_view::npos &&
+         command->name != "script" && command->name != "shell" &&
+         !request.options.contains("help") && !request.options.contains("version");
+}
+
 py::bytes run_command(const Session& session, const py::list& line) {
   std::vector<std::string> words;
   for (const py::handle word : line) words.push_back(word.cast<std::string>());
@@ -36,10 +43,7 @@ py::bytes run_command(const Session& session, const py::list& line) {
   without_gil([&] {
     cli::Request request = cli::parse_command_line(words);
     const cli::Command* command = request.command;
-    if (command == nullptr || command->name != words.at(0) ||
-        !command->arguments.starts_with("CORE") || command->name == "script" ||
-        command->name == "shell" || request.options.contains("help") ||
-        request.options.contains("version")) {
+    if (!answers_for_one_core(request) || command->name != words.at(0)) {
       throw UsageError("bad_arguments", "run() takes a command that answers for one core");
     }
     request.options.try_emplace("jobs", std::to_string(session.jobs()));
@@ -102,19 +106,18 @@ py::object class_slots(Session& session, std::size_t id) {
 
 /// `ids` is None for every class.
 py::tuple find_instances(Session& session, const py::object& ids) {
-  std::vector<const JavaClass*> classes;
-  if (ids.is_none()) {
-    for (const JavaClass& each : session.runtime().classes()) classes.push_back(&each);
-  } else {
-    for (const py::handle id : ids) classes.push_back(&session.java_class(id.cast<std::size_t>()));
+  const ClassTable& classes = session.runtime().classes();
+  std::vector<std::uint8_t> wanted(classes.size(), ids.is_none() ? 1 : 0);
+  if (!ids.is_none()) {
+    for (const py::handle id : ids) wanted.at(id.cast<std::size_t>()) = 1;
   }
+  Instances found(std::move(wanted));
   Findings findings;
-  ObjectList found = without_gil(
-      [&] { return find_objects(session.runtime(), classes, kAll, session.jobs(), findings); });
-  auto next = [&session, found = std::move(found), index = std::size_t{0}]() mutable -> py::object {
-    if (index == found.objects.size()) return {};
-    const HeapObject& object = found.objects[index++];
-    return session.object(object.address, (*found.classes)[object.class_id]);
+  without_gil([&] { found.collect(session.runtime().heap(), session.jobs(), findings); });
+  auto next = [&session, &classes, found = std::move(found)]() mutable {
+    const HeapObject* object = found.next();
+    return object != nullptr ? session.object(object->address, classes[object->class_id])
+                             : py::object();
   };
   return py::make_tuple(make_stream(session.owner(), std::move(next)), to_python(findings));
 }

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "vmcore/model/heap.hpp"
+
+namespace vmcore::python {
+
+/// Collects the instances of some classes from a walk, then hands them out. They stay in the walk's
+/// batches, since one growing array and its sort would cost more than the walk.
+class Instances final : public ObjectSink {
+ public:
+  /// `wanted` is indexed by ClassId.
+  explicit Instances(std::vector<std::uint8_t> wanted) : wanted_(std::move(wanted)) {}
+
+  void collect(const Heap& heap, unsigned jobs, Findings& findings) {
+    heap.walk(*this, jobs, findings);
+    for (std::vector<Batch>& part : by_worker_) std::ranges::move(part, std::back_inserter(left_));
+    std::ranges::sort(left_, std::greater(), [](const Batch& each) { return each.front().address; });
+  }
+
+  /// Null at the end. It lasts until the next call.
+  const HeapObject* next() {
+    if (!left_.empty() && taken_ == left_.back().size()) {
+      left_.pop_back();
+      taken_ = 0;
+    }
+    return left_.empty() ? nullptr : &left_.back()[taken_++];
+  }
+
+ private:
+  using Batch = std::vector<HeapObject>;
+
+  void begin(unsigned workers) override { by_worker_.assign(workers, {}); }
+
+  void take(unsigned worker, std::span<const HeapObject> objects) override {
+    const auto is_wanted = [&](const HeapObject& each) { return wanted_[each.class_id] != 0; };
+    Batch batch(std::ranges::count_if(objects, is_wanted));
+    if (batch.empty()) return;
+    std::ranges::copy_if(objects, batch.begin(), is_wanted);
+    by_worker_[worker].push_back(std::move(batch));
+  }
+
+  std::vector<std::uint8_t> wanted_;
+  std::vector<std::vector<Batch>> by_worker_;
+  std::vector<Batch> left_;  // the lowest addresses last
+  std::size_t taken_ = 0;
+};
+
+}  // namespace vmcore::python
