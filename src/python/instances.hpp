@@ -17,7 +17,8 @@ class Instances final : public ObjectSink {
   void collect(const Heap& heap, unsigned jobs, Findings& findings) {
     heap.walk(*this, jobs, findings);
     for (std::vector<Batch>& part : by_worker_) std::ranges::move(part, std::back_inserter(left_));
-    std::ranges::sort(left_, std::greater(), [](const Batch& each) { return each.front().address; });
+    std::ranges::sort(left_, std::greater(),
+                      [](const Batch& each) { return each.front().address; });
   }
 
   /// Null at the end. It lasts until the next call.
