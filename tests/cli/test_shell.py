@@ -7,6 +7,8 @@ import pty
 import select
 import signal
 import subprocess
+import termios
+import time
 from pathlib import Path
 
 import pytest
@@ -77,7 +79,15 @@ class Terminal:
         shown, _, self.unread = self.unread.partition(wanted.encode())
         return shown.decode(errors="replace")
 
+    def await_editor(self):
+        """The prompt is shown a moment before the editor takes over the terminal."""
+        while termios.tcgetattr(self.screen)[3] & termios.ICANON:
+            assert self.shell.poll() is None
+            time.sleep(0.005)
+
     def type(self, keys, until=PROMPT):
+        if keys != "\x03":
+            self.await_editor()
         os.write(self.screen, keys.encode())
         # Editing may draw the prompt again before the line ends.
         echo = self.until("\n") if keys.endswith("\n") else ""
@@ -92,7 +102,7 @@ class Terminal:
                 return int(children.split()[0])
 
     def leave(self):
-        self.worker()
+        self.await_editor()
         os.write(self.screen, b"\x04")
         return self.shell.wait(120)
 
