@@ -9,7 +9,7 @@ from corekit.errors import FixtureError, run_tool
 from corekit.jvm import Jvm
 
 from .figures import Figure
-from .measure import Command, command_seconds, median_seconds, peak_anonymous_bytes, seconds
+from .measure import Command, command_seconds, peak_anonymous_bytes, seconds
 from .workload import Workload
 
 BYTES_PER_EVENT = 48
@@ -26,7 +26,7 @@ def run(workload: Workload) -> list[Figure]:
     return [
         Figure(f"jfr of {size}", command_seconds(count, workload.runs), "jfr summary",
                command_seconds([tool, "summary", recording], min(workload.runs, 3)), "s", TARGET),
-        Figure(f"jfr --events of {size}", median_seconds(lambda: _discard(printing), 3),
+        Figure(f"jfr --events of {size}", seconds(lambda: _discard(printing)),
                "jfr print", seconds(lambda: _discard([tool, "print", recording])), "s", TARGET),
         Figure("memory of jfr --events", peak_anonymous_bytes(printing) / 1e6,
                "the largest chunk", _largest_chunk(recording) / 1e6, "MB", 1),

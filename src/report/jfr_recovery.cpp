@@ -43,6 +43,7 @@ std::string describe_recording(const jfr::LastEvents& last) {
     words += (words.ends_with('"') ? ", " : " ") + quote(name, kNameCharacters);
   if (!last.status.crash_file.empty())
     return fmt::format("{}: the crash handler wrote it to {}", words, last.status.crash_file);
+  if (last.events_in_memory == 0) return words + ": none of its events was found in memory";
   return fmt::format("{}: {} in memory; `jfr CORE -o FILE{}` recovers them", words,
                      counted(last.events_in_memory, "event"),
                      last.status.open_chunk.empty() ? "" : " --repository DIR");

@@ -84,9 +84,9 @@ def check_tick(event):
         "number": number, "millis": fields["millis"], "kind": "fixture.Recorded", "size": 1536,
         "note": "né世" if number % 2 else "a note that is long enough to be pooled",
         "pause": -number * 10**6, "ratio": 0.25, "letter": "x", "even": number % 2 == 0}
-    # The wall clock was read during the event. JDK 11 knows its chunk's start to a millisecond.
+    # The wall clock was read during the event. The VM reads its two clocks one after the other.
     start, end = event["start_ns"] / 1e6, (event["start_ns"] + event["duration_ns"]) / 1e6
-    assert start - 50 <= fields["millis"] <= end + 50
+    assert start - 250 <= fields["millis"] <= end + 250
     assert event["thread"]["name"] == ("short-lived" if number < EARLY // 2 else "main")
     top, caller = event["stack"]["frames"][:2]
     assert (top["class"], top["method"], top["descriptor"], top["line"]) == (

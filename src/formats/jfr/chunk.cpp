@@ -146,6 +146,7 @@ bool ChunkReader::find_chunk() {
 }
 
 void ChunkReader::read_legacy(Chunk& chunk) {
+  last_metadata_.clear();
   // The metadata is the last record, and tells where the chunk ends.
   const std::uint64_t at = std::min(chunk.header.metadata, kEverything / 2);
   chunk.bytes = source_.peek(at + 4);
@@ -201,7 +202,11 @@ void ChunkReader::find_metadata(Chunk& chunk) {
         [&] {
           Stream body = body_of(chunk, offset, kMetadataRecord);
           for (int i = 0; i < 3; ++i) body.integer(8);  // its time, duration and number
-          chunk.schema = read_metadata(body);
+          // It is mostly the same as before, and takes longer to read than the events to count.
+          const Bytes stored = Stream(body).take(body.remaining());
+          const bool is_same = !stored.empty() && as_text(stored) == last_metadata_;
+          chunk.schema = is_same ? last_schema_ : read_metadata(body);
+          last_metadata_ = as_text(stored);
         },
         "damaged_recording");
   };

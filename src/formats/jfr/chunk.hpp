@@ -75,6 +75,7 @@ class ChunkReader {
   std::size_t last_size_ = 0;
   bool last_was_whole_ = true;
   Clock last_clock_;
+  std::string last_metadata_;  // what the schema below was read from
   std::shared_ptr<const Schema> last_schema_ = std::make_shared<Schema>();
 };
 

@@ -33,16 +33,21 @@ class ChunkEvents {
 ChunkEvents::ChunkEvents(Chunk chunk, std::string_view globs, Findings& findings)
     : chunk_(std::move(chunk)), findings_(findings) {
   if (chunk_.schema->types.empty()) return;
-  std::unordered_map<std::uint64_t, const Type*> wanted = chunk_.schema->events;
-  std::erase_if(wanted, [&](const auto& each) { return !matches_type(globs, each.second->name); });
+  std::unordered_map<std::uint64_t, const Type*> seen;
+  const auto wanted = [&](std::uint64_t id) {
+    const auto [found, is_new] = seen.try_emplace(id);
+    const Type* type = is_new ? chunk_.schema->event(id) : nullptr;
+    if (type != nullptr && matches_type(globs, type->name)) found->second = type;
+    return found->second;
+  };
   chunk_.for_each_record(findings, [&](Record record) {
     if (record.type == kCheckpointRecord) {
       findings.attempt(
           "a checkpoint", [&] { constants_.add_checkpoint(record.body); }, "damaged_recording");
-    } else if (const auto type = wanted.find(record.type); type != wanted.end()) {
+    } else if (const Type* type = wanted(record.type)) {
       findings.attempt(
-          type->second->name,
-          [&] { places_.push_back({read_span(*type->second, record.body).end, record.offset}); },
+          type->name,
+          [&] { places_.push_back({read_span(*type, record.body).end, record.offset}); },
           "damaged_recording");
     }
   });

@@ -5,7 +5,7 @@
 /// What the module jdk.jfr keeps on the Java heap.
 namespace vmcore::hotspot {
 
-/// Their names. This costs one look-up in a VM that never used the recorder.
+/// Their names.
 std::vector<std::string> running_recordings(const Vm& vm);
 
 /// The file of the repository that is being written; empty if there is none.

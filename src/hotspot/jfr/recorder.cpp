@@ -123,6 +123,7 @@ class HotSpotRecorder final : public FlightRecorder {
 }  // namespace
 
 std::shared_ptr<const FlightRecorder> open_flight_recorder(const Vm& vm) {
+  if (vm.classes().boot_class("jdk.jfr.FlightRecorder") == nullptr) return nullptr;
   std::vector<std::string> recordings;
   Findings findings;
   const bool is_known =
