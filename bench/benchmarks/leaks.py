@@ -4,7 +4,7 @@ from corekit.flags import COLLECTORS
 from corekit.jvm import Jvm
 
 from .figures import Figure
-from .measure import command_seconds, peak_anonymous_bytes
+from .measure import Command, command_seconds, peak_anonymous_bytes
 from .workload import Workload
 
 
@@ -13,7 +13,7 @@ def _long_list(workload: Workload, seconds_per_object: float) -> list[Figure]:
     flags = [COLLECTORS["Epsilon"], f"-Xmx{64 + (nodes * 16 >> 20)}m"]
     with Jvm(workload.jdk, "Tangle", flags, ["list", str(nodes)]) as jvm:
         core = jvm.dump(workload.folder / "list.core")
-    command = [workload.program, "leaks", core]
+    command: Command = [workload.program, "leaks", core]
     figures = [
         Figure(f"leaks of a linked list of {nodes:,}", command_seconds(command, 1),
                "twice the large heap's time per object", 2 * nodes * seconds_per_object, "s", 1),

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/graph/link_names.hpp"
-
 namespace vmcore {
 
 BreadthFirst::BreadthFirst(const HeapGraph& graph)
@@ -38,26 +36,6 @@ std::vector<ObjectId> BreadthFirst::route_to(ObjectId id) const {
   while (came_from_[route.back()] != kFromRoot) route.push_back(came_from_[route.back()] - 1);
   std::ranges::reverse(route);
   return route;
-}
-
-Path BreadthFirst::describe_route(const Root& root, std::span<const ObjectId> route) {
-  Path path{&root, {step_at(graph_, root.object, describe(root))}};
-  for (std::size_t i = 1; i < route.size(); ++i) {
-    const std::size_t skipped = i == kMostPathSteps / 2 && route.size() > kMostPathSteps
-                                    ? route.size() - kMostPathSteps
-                                    : 0;
-    i += skipped;
-    const HeapObject holder = object_at(graph_, index_.address_of(route[i - 1]));
-    const Address target = index_.address_of(route[i]);
-    std::string via;
-    scanner_.scan(holder, [&](const Link& link) {
-      if (via.empty() && link.target == target && link.strength == Strength::strong)
-        via = name_link(graph_.runtime(), holder, link);
-    });
-    path.steps.push_back(step_at(graph_, target, std::move(via)));
-    path.steps.back().skipped = skipped;
-  }
-  return path;
 }
 
 }  // namespace vmcore

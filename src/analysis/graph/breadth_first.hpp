@@ -51,8 +51,6 @@ class BreadthFirst {
   std::vector<ObjectId> route_to(ObjectId id) const;
   /// The root that the search started at for this object.
   const Root& root_of(ObjectId id) const { return *roots_.at(id); }
-  /// Names the references along a route. The middle of a very long one is left out.
-  Path describe_route(const Root& root, std::span<const ObjectId> route);
 
  private:
   static constexpr std::uint32_t kFromRoot = kNoObject;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/graph/breadth_first.hpp"
+#include "analysis/graph/path_builder.hpp"
 
 namespace vmcore {
 namespace {
@@ -31,19 +32,23 @@ void search_until_reached(BreadthFirst& search, std::vector<ObjectId> missing) {
 std::vector<Path> paths_in_rounds(const HeapGraph& graph, std::span<const Address> objects,
                                   std::initializer_list<RootFilter> rounds) {
   std::vector<ObjectId> ids;
+  ids.reserve(objects.size());
   for (const Address object : objects) ids.push_back(require_object(graph, object));
   BreadthFirst search(graph);
   for (const RootFilter chosen : rounds) {
     search.start_at(chosen);
     search_until_reached(search, ids);
   }
-  std::vector<Path> paths(ids.size());
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    if (!search.has_reached(ids[i])) continue;
-    const std::vector<ObjectId> route = search.route_to(ids[i]);
-    paths[i] = search.describe_route(search.root_of(route.front()), route);
+  PathBuilder paths(graph);
+  for (const ObjectId id : ids) {
+    if (search.has_reached(id)) {
+      const std::vector<ObjectId> route = search.route_to(id);
+      paths.add(search.root_of(route.front()), route);
+    } else {
+      paths.add_empty();
+    }
   }
-  return paths;
+  return paths.finish();
 }
 
 /// Finds the other ways into the last steps of a shortest route.
@@ -62,7 +67,7 @@ class OtherRoutes {
   }
 
   /// Adds paths until there are `most`, nearest the object first.
-  void add_to(std::vector<Path>& paths) {
+  void add_to(PathBuilder& paths) {
     search_.start_at(any_root);
     search_.run([] { return false; }, [&](ObjectId holder, ObjectId target,
                                           bool is_new) { see(holder, target, is_new); });
@@ -70,10 +75,10 @@ class OtherRoutes {
       const std::span rest = std::span(route_).subspan(first_watched_ + step - 1);
       add_other_roots(rest, paths);
       for (const ObjectId holder : joins_[step - 1]) {
-        if (paths.size() >= most_) return;
+        if (paths.paths().size() >= most_) return;
         std::vector<ObjectId> route = search_.route_to(holder);
         route.insert(route.end(), rest.begin(), rest.end());
-        paths.push_back(search_.describe_route(search_.root_of(route.front()), route));
+        paths.add(search_.root_of(route.front()), route);
       }
     }
   }
@@ -98,18 +103,18 @@ class OtherRoutes {
     if (joins.size() < most_ && (joins.empty() || joins.back() != holder)) joins.push_back(holder);
   }
 
-  void add_other_roots(std::span<const ObjectId> route, std::vector<Path>& paths) {
+  void add_other_roots(std::span<const ObjectId> route, PathBuilder& paths) {
     const Address object = graph_.index().address_of(route.front());
     std::set<std::string> told;
-    if (const Root& first = *paths.front().root; first.object == object) {
+    if (const Root& first = *paths.paths().front().root; first.object == object) {
       // A class that is never unloaded needs no second reason.
       if (first.kind == RootKind::system_class) return;
       told.insert(describe(first));
     }
     for (const Root& root : graph_.roots()) {
-      if (root.object == object && root.strength == Strength::strong && paths.size() < most_ &&
-          told.insert(describe(root)).second) {
-        paths.push_back(search_.describe_route(root, route));
+      if (root.object == object && root.strength == Strength::strong &&
+          paths.paths().size() < most_ && told.insert(describe(root)).second) {
+        paths.add(root, route);
       }
     }
   }
@@ -142,6 +147,7 @@ std::vector<Path> lasting_paths(const HeapGraph& graph, std::span<const Address>
 Paths find_paths(const HeapGraph& graph, Address object, std::uint64_t most) {
   const ObjectId id = require_object(graph, object);
   Paths result{object};
+  PathBuilder paths(graph);
   std::vector<ObjectId> route;
   {
     BreadthFirst search(graph);
@@ -149,15 +155,16 @@ Paths find_paths(const HeapGraph& graph, Address object, std::uint64_t most) {
     search_until_reached(search, {id});
     if (search.has_reached(id)) {
       route = search.route_to(id);
-      result.paths.push_back(search.describe_route(search.root_of(route.front()), route));
+      paths.add(search.root_of(route.front()), route);
     }
   }
   if (route.empty()) {
     result.solidity = graph.solidity(object);
   } else if (most > 1) {
-    OtherRoutes(graph, std::move(route), std::min(most, kMostPaths)).add_to(result.paths);
-    std::ranges::stable_sort(result.paths, {}, length_of);
+    OtherRoutes(graph, std::move(route), std::min(most, kMostPaths)).add_to(paths);
   }
+  result.paths = paths.finish();
+  std::ranges::stable_sort(result.paths, {}, length_of);
   return result;
 }
 

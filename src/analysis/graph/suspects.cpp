@@ -116,6 +116,7 @@ class SuspectFinder {
 
   void add_paths() {
     std::vector<Address> objects;
+    objects.reserve(suspects_.size());
     for (const Suspect& suspect : suspects_) objects.push_back(suspect.address);
     std::vector<Path> paths = lasting_paths(graph_, objects);
     for (std::size_t i = 0; i < paths.size(); ++i) suspects_[i].path = std::move(paths[i]);
