@@ -99,6 +99,7 @@ void write_text(TextWriter& text, const Leaks& leaks, std::uint64_t top) {
 void write_suspect_members(JsonWriter& json, const Suspect& suspect) {
   write_retainer_members(json, suspect);
   json.member("share", suspect.share);
+  json.member("solidity", name_of(suspect.solidity));
   json.member("instances", suspect.instances);
   json.member("entries", suspect.entries);
   json.member("description", suspect.description);

@@ -162,6 +162,16 @@ def test_a_lost_object_becomes_null(exported, scratch):
     assert any(f"{victim:x}" in each["message"] for each in said["warnings"])
 
 
+def test_a_class_object_that_became_an_array_shares_no_id(exported, scratch):
+    mirror = address(only_class(exported, "fixture.Exported$Base")["mirror"])
+    size = answer("inspect", exported, hex(mirror))["bytes"]
+    array = address(answer("objects", exported, "byte[]", "--top", 1)["objects"][0]["address"])
+    header = elf.read_memory(exported, array + 8, 4) + struct.pack("<I", size - 16)
+    with wounded(exported, mirror + 8, header):
+        dump, _ = export(exported, scratch, status=PARTIAL)
+    assert mirror in dump.objects and mirror not in dump.classes
+
+
 @pytest.mark.parametrize("holder, field, status", [("Every", "secret", PARTIAL),
                                                    ("Garbage", "next", 0)])
 def test_a_stray_reference_is_damage_unless_in_garbage(exported, scratch, holder, field, status):

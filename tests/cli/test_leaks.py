@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from analyzer import COMPLETE, PARTIAL, answer, refusal, text
+from analyzer import COMPLETE, PARTIAL, answer, by_name, refusal, text
 from corekit.dumping import Ending
 from corekit.flags import COLLECTORS
 from corekit.jvm import Jvm
@@ -80,6 +80,41 @@ def test_frames_inside_a_collection_do_not_take_it_apart(need_jdk, name, scratch
     inside = sum(row["bytes"] for row in answer("histogram", core, "--solidity=hard")["classes"]
                  if "java.util." in row["name"] or row["name"] == "[Ljava.lang.Object;")
     assert 0.8 * inside < suspect["retained_bytes"] < inside
+
+
+@pytest.mark.parametrize("way, words", [
+    ("finalizers", r"objects that wait for finalize\(\) hold 9\d% of the heap; "
+                   r"the commonest are 499 instances of Backlog\$Unclosed"),
+    ("soft", r"SoftReferences hold 9\d% of the heap; "
+             r"the commonest are 500 instances of Backlog\$Connection"),
+    ("indexes", r"500 instances of Backlog\$Connection hold [89]\d% of the heap; static field "
+                r"Backlog.by(Name|Date) holds an ArrayList of 500 entries with the largest .*"),
+    ("loaders", r"thread \"main\" holds its ThreadLocals' values, [89]\d% of the heap; "
+                r"that includes 500 class loaders of type IsolatedLoader"),
+], ids=["finalizers", "soft", "indexes", "loaders"])
+def test_leaks_that_are_no_plain_collection(need_jdk, way, words, scratch):
+    flags = [COLLECTORS["Serial"], "-XX:CompressedClassSpaceSize=32m"]
+    with Jvm(need_jdk("system"), "Backlog", flags, [way]) as jvm:
+        core = jvm.dump(scratch / "core")
+    (suspect,) = answer("leaks", core)["suspects"]
+    assert re.fullmatch(words, suspect["description"])
+    assert suspect["description"] in text("leaks", core)
+
+
+def test_a_parked_virtual_thread_holds_memory_only_while_it_is_held(need_jdk, scratch):
+    flags = [COLLECTORS["Epsilon"], "-Djdk.trackAllThreads=false"]
+    with Jvm(need_jdk("25"), "Forgotten", flags) as jvm:
+        core = jvm.dump(scratch / "core")
+    suspect = answer("leaks", core)["suspects"][0]
+    assert re.match(r"static field Forgotten.EXECUTOR holds.* of 300 entries",
+                    suspect["description"])
+    hard = by_name(answer("histogram", core, "--solidity", "hard")["classes"])
+    assert hard["fixture.Forgotten$Kept"]["instances"] == 300
+    # A carrier may still refer to the last thread that it ran.
+    assert hard.get("fixture.Forgotten$Lost", {"instances": 0})["instances"] < 10
+    rooted = {root["address"] for root in answer("roots", core, "--kind=virtual_thread")["roots"]
+              if root["class"].startswith("fixture.Forgotten$") and "Lambda" not in root["class"]}
+    assert 300 <= len(rooted) < 310
 
 
 def test_summary_of_another_ending_has_no_suspect(sample):

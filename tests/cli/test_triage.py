@@ -20,6 +20,7 @@ from corekit.errors import run_tool
 from corekit.flags import COLLECTORS
 from corekit.jdks import SYSTEM, require_jdk
 from faults import die
+from scripting import needs_module
 from terminal import shown_on_terminal
 
 CORRUPT = 1
@@ -278,6 +279,7 @@ def test_malformed_limits(scratch, option):
     assert option.partition("=")[0] in refusal("triage", scratch, option, status=USAGE)
 
 
+@needs_module
 def test_a_cluster_that_loses_a_worker_answers_as_a_local_run(crashes, endless, scratch):
     (scratch / "odd").mkdir()
     (scratch / "odd" / os.fsdecode(b"empty \xff\n")).touch()
@@ -305,6 +307,7 @@ def test_a_cluster_that_loses_a_worker_answers_as_a_local_run(crashes, endless, 
         assert failures(late) == {"start": "timeout"}
 
 
+@needs_module
 def test_a_cluster_that_cannot_be_used_is_refused(crashes, scratch, monkeypatch):
     assert "check the address" in run("triage", crashes, "--scheduler", "nonsense://",
                                       status=NO_ANSWER).stderr

@@ -64,6 +64,8 @@ class HeapGraph {
 
   // For the analyses of this library; these types are not public.
   const ObjectIndex& index() const;
+  /// The roots, with those of virtual threads that may be garbage.
+  const std::vector<Root>& possible_roots() const;
   const LinkMaps& link_maps() const;
   const DominatorTree& dominator_tree() const;
 

@@ -15,12 +15,15 @@ struct Suspect : Retainer {
   /// Above one for a group. Then `address` and `path` are those of its largest member, and
   /// `retained_bytes` is that of all.
   std::uint64_t instances = 1;
-  double share = 0;                      ///< of the strongly reachable bytes, from 0 to 1
+  double share = 0;                      ///< from 0 to 1, of what is hard or in a suspect
   std::optional<std::uint64_t> entries;  ///< of a collection or array
   std::vector<HistogramRow> contents;    ///< the classes that take the most of what it retains
   Path path;
   /// "static field Cache.ENTRIES holds a HashMap of 5,000,000 entries, 81% of the heap"
   std::string description;
+  /// If not hard, the suspect is all that has this solidity, named by its commonest referent class,
+  /// and has no path.
+  Solidity solidity = Solidity::hard;
 };
 
 struct DuplicateString {

@@ -44,6 +44,9 @@ struct Root {
   Strength strength = Strength::strong;
   /// A word that may be a reference. It counts only if an object starts where it points.
   bool conservative = false;
+  /// It belongs to a virtual thread, whose objects lead to it too. It holds only while `thread` is
+  /// reachable from the other roots.
+  bool in_heap = false;
 };
 
 }  // namespace vmcore

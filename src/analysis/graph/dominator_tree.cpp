@@ -55,8 +55,9 @@ class PageOfEdges {
 
 ImmediateDominators link_dominators(const HeapGraph& graph) {
   std::vector<ObjectId> roots;
-  for (const Root& root : graph.roots()) {
-    if (root.strength == Strength::strong) roots.push_back(graph.index().find(root.object));
+  for (const Root& root : graph.possible_roots()) {
+    if (root.strength == Strength::strong && !root.in_heap)
+      roots.push_back(graph.index().find(root.object));
   }
   Edges edges(graph.index().size());
   {

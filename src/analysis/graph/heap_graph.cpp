@@ -1,5 +1,6 @@
 #include "vmcore/analysis/heap_graph.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "analysis/graph/dominator_tree.hpp"
@@ -57,6 +58,7 @@ struct HeapGraph::Parts {
   Lazy<ObjectIndex> index;
   Lazy<LinkMaps> link_maps;
   Lazy<std::vector<Root>> roots;
+  Lazy<std::vector<Root>> live_roots;
   Lazy<FlatArray<Solidity>> solidities;
   Lazy<DominatorTree> dominator_tree;
 
@@ -115,6 +117,19 @@ bool HeapGraph::has_object(Address address) const {
 }
 
 const std::vector<Root>& HeapGraph::roots() const {
+  const std::vector<Root>& possible = possible_roots();
+  const auto is_of_garbage = [&](const Root& root) {
+    return root.in_heap && has_object(root.thread) && solidity(root.thread) != Solidity::hard;
+  };
+  if (std::ranges::none_of(possible, is_of_garbage)) return possible;
+  return parts_->live_roots.get([&] {
+    auto roots = std::make_unique<std::vector<Root>>(possible);
+    std::erase_if(*roots, is_of_garbage);
+    return roots;
+  });
+}
+
+const std::vector<Root>& HeapGraph::possible_roots() const {
   return parts_->roots.get([&] {
     const ObjectIndex& objects = index();
     auto roots = std::make_unique<std::vector<Root>>(

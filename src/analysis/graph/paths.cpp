@@ -14,7 +14,12 @@ bool any_root(const Root& /*root*/) {
   return true;
 }
 
+bool is_outside_heap(const Root& root) {
+  return !root.in_heap;
+}
+
 bool is_lasting_root(const Root& root) {
+  if (root.in_heap) return false;
   return root.kind == RootKind::system_class || root.kind == RootKind::jni_global ||
          root.kind == RootKind::vm || (root.kind == RootKind::thread && root.object == root.thread);
 }
@@ -141,7 +146,7 @@ std::vector<Path> shortest_paths(const HeapGraph& graph, std::span<const Address
 }
 
 std::vector<Path> lasting_paths(const HeapGraph& graph, std::span<const Address> objects) {
-  return paths_in_rounds(graph, objects, {is_lasting_root, any_root});
+  return paths_in_rounds(graph, objects, {is_lasting_root, is_outside_heap});
 }
 
 Paths find_paths(const HeapGraph& graph, Address object, std::uint64_t most) {

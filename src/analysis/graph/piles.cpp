@@ -78,8 +78,8 @@ class PileFinder {
   /// In a lopsided tree the line goes some way down before the bytes spread out.
   std::size_t top_of_tree(const std::vector<Order>& line) const {
     std::size_t top = line.size() - 1;
-    for (std::size_t i = line.size(); i-- > 0 && !is_collection(line[i]);) {
-      if (tree_[line[i]].class_id == tree_[line.back()].class_id) top = i;
+    for (std::size_t i = line.size(); i > 0 && !is_collection(line[i - 1]); --i) {
+      if (tree_[line[i - 1]].class_id == tree_[line.back()].class_id) top = i - 1;
     }
     return top;
   }
@@ -102,6 +102,8 @@ class PileFinder {
 
   /// Whether the object merely holds a few large things of different purposes, as a class does.
   bool is_crossroads(Order order) const {
+    // What several statics share is better named by its own class.
+    if (graph_.runtime().classes()[tree_[order].class_id].name == "java.lang.Class") return true;
     std::uint64_t in_large_children = 0;
     for (const Order child : large_.at(order).children) {
       if (tree_[child].class_id == tree_[order].class_id) return false;

@@ -22,7 +22,9 @@ FlatArray<Solidity> trace_solidities(const HeapGraph& graph, Findings& findings)
   const ObjectIndex& index = graph.index();
   FlatArray<Solidity> solidities(index.size());
   std::vector<WeakLink> pending;
-  for (const Root& root : graph.roots()) pending.push_back({root.object, root.strength});
+  for (const Root& root : graph.possible_roots()) {
+    if (!root.in_heap) pending.push_back({root.object, root.strength});
+  }
 
   ProgressBar bar(graph.options().progress, "following references", index.size());
   std::atomic<Address> dangling;

@@ -27,7 +27,9 @@ std::string with_article(const std::string& noun) {
 std::string name_thing(const JavaClass& type, const JavaClass* mirrored,
                        std::optional<std::uint64_t> entries) {
   if (mirrored != nullptr) return "the statics of class " + name_in_source(mirrored->name);
-  const std::string thing = with_article(name_in_source(type.name));
+  if (type.name == "[Ljava.lang.ThreadLocal$ThreadLocalMap$Entry;")
+    return "its ThreadLocals' values";
+  std::string thing = with_article(name_in_source(type.name));
   if (!entries) return thing;
   return thing + " of " +
          (type.is_array ? counted(*entries, "element") : counted(*entries, "entry", "entries"));
@@ -44,7 +46,8 @@ std::string name_root(const Root& root) {
 }
 
 bool is_jdk_plumbing(const JavaClass& type) {
-  return type.is_array || type.name.starts_with("java.util.");
+  return type.is_array || type.name.starts_with("java.util.") ||
+         type.name.starts_with("java.lang.Thread");
 }
 
 /// "static field Cache.ENTRIES holds", with the last telling field on the way if there is one.
@@ -85,15 +88,19 @@ std::optional<std::string> name_container(const Runtime& runtime, Path path, Fin
   return words;
 }
 
-}  // namespace
-
-std::string describe_suspect(const Runtime& runtime, const Suspect& suspect, Findings& findings) {
+std::string describe_holding(const Runtime& runtime, const Suspect& suspect, Findings& findings) {
   const std::string share = fmt::format("{:.0f}% of the heap", 100 * suspect.share);
   const Path& path = suspect.path;
+  if (suspect.solidity != Solidity::hard) {
+    const bool is_soft = suspect.solidity == Solidity::soft;
+    return fmt::format("{} {}; the commonest are {} of {}",
+                       is_soft ? "SoftReferences hold" : "objects that wait for finalize() hold",
+                       share, counted(suspect.instances, "instance"),
+                       name_in_source(suspect.java_class->name));
+  }
   if (suspect.instances > 1) {
-    const std::string group =
-        fmt::format("{} instances of {} hold {}", with_commas(suspect.instances),
-                    name_in_source(suspect.java_class->name), share);
+    std::string group = fmt::format("{} instances of {} hold {}", with_commas(suspect.instances),
+                                    name_in_source(suspect.java_class->name), share);
     if (suspect.mirrored != nullptr || path.steps.empty()) return group;
     if (const auto container = name_container(runtime, path, findings))
       return fmt::format("{}; {} with the largest of them", group, *container);
@@ -103,6 +110,23 @@ std::string describe_suspect(const Runtime& runtime, const Suspect& suspect, Fin
   if (path.steps.empty() || suspect.mirrored != nullptr)
     return fmt::format("{} {} {}", thing, suspect.mirrored != nullptr ? "hold" : "holds", share);
   return fmt::format("{} {}, {}", name_holder(path), thing, share);
+}
+
+/// Each keeps its classes loaded too, which the heap's bytes do not show.
+std::string describe_loaders(const Suspect& suspect) {
+  for (const HistogramRow& row : suspect.contents) {
+    if (row.instances > 1 && row.java_class->is_subclass_of("java.lang.ClassLoader")) {
+      return fmt::format("; that includes {} class loaders of type {}", with_commas(row.instances),
+                         name_in_source(row.java_class->name));
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string describe_suspect(const Runtime& runtime, const Suspect& suspect, Findings& findings) {
+  return describe_holding(runtime, suspect, findings) + describe_loaders(suspect);
 }
 
 }  // namespace vmcore

@@ -3,6 +3,7 @@
 #include "analysis/graph/breadth_first.hpp"
 #include "analysis/graph/piles.hpp"
 #include "analysis/graph/suspect_words.hpp"
+#include "analysis/graph/weak_suspects.hpp"
 #include "analysis/graph/whole_collections.hpp"
 #include "analysis/tallies.hpp"
 
@@ -46,11 +47,18 @@ class SuspectFinder {
     owners_ = {};
     add_paths();
     name_whole_collections(graph_, suspects_, findings_);
+    std::uint64_t kept_bytes = tree_.reachable_bytes();
+    for (Suspect& weak : find_weak_suspects(graph_)) {
+      kept_bytes += weak.retained_bytes;
+      suspects_.push_back(std::move(weak));
+    }
+    std::erase_if(suspects_, [&](const Suspect& suspect) {
+      return suspect.retained_bytes < kept_bytes / kSuspectParts;
+    });
     for (Suspect& suspect : suspects_) {
-      keep_largest(suspect.contents, kClassesShown);
-      suspect.share = static_cast<double>(suspect.retained_bytes) /
-                      static_cast<double>(tree_.reachable_bytes());
+      suspect.share = static_cast<double>(suspect.retained_bytes) / static_cast<double>(kept_bytes);
       suspect.description = describe_suspect(graph_.runtime(), suspect, findings_);
+      keep_largest(suspect.contents, kClassesShown);
     }
     std::ranges::sort(suspects_, [](const Suspect& left, const Suspect& right) {
       return std::pair(right.retained_bytes, left.address) <

@@ -36,8 +36,8 @@ class Widening {
         return;
       move_to(suspect, at, *size);
     }
-    while (suspect.instances == 1 && at > 0 && size_at(steps[--at]) == suspect.entries)
-      move_to(suspect, at, suspect.entries.value_or(0));
+    while (suspect.instances == 1 && at > 0 && size_at(steps[at - 1]) == suspect.entries)
+      move_to(suspect, --at, suspect.entries.value_or(0));
   }
 
   /// What a suspect counts beyond what its object retains.

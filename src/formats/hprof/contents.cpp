@@ -113,7 +113,12 @@ class ContentsSink final : public ObjectSink {
 
 const JavaClass* mirrored_class(const Runtime& runtime, Address mirror, Findings& findings) {
   const JavaClass* mirrored = nullptr;
-  findings.attempt("a Class object", [&] { mirrored = runtime.class_of_mirror(mirror); });
+  findings.attempt("a Class object", [&] {
+    const JavaClass& type = *runtime.read_header(mirror).java_class;
+    if (type.name != "java.lang.Class")
+      throw CorruptData(mirror, fmt::format("the one at {} is a {}", mirror, type.name));
+    mirrored = runtime.class_of_mirror(mirror);
+  });
   return mirrored;
 }
 

@@ -59,7 +59,8 @@ class ThreadRoots {
          is_mounted ? owner_name(thread_.mounted->name, thread_.mounted->id)
                     : owner_name(thread_.name, thread_.id),
          thread_.object, index, frame != nullptr ? frame->class_name + '.' + frame->method : "",
-         Strength::strong, held.conservative || (held.is_inferred && !options_.trust_bytecodes)});
+         Strength::strong, held.conservative || (held.is_inferred && !options_.trust_bytecodes),
+         kind == RootKind::virtual_thread || observed_.record == nullptr});
   }
 
   FrameVisitor as(RootKind kind, std::optional<std::uint32_t> index = std::nullopt) {

@@ -10,6 +10,7 @@ namespace {
 /// A long path keeps both its ends.
 void write_leak_path(Page& page, const Path& path) {
   constexpr std::size_t kAtEachEnd = 6;
+  if (path.steps.empty()) return;
   page.add("<div><h4>Path from a root</h4><ol class='path'>");
   std::uint64_t skipped = 0;
   for (std::size_t i = 0; i < path.steps.size(); ++i) {
