@@ -83,6 +83,21 @@ def test_stale_objects_in_a_block_that_is_not_cleared_yet(need_jdk, name, scratc
     check_healthy(core, orders, "a break after the block")
 
 
+def test_a_compiler_in_a_stub_has_no_java_frames(need_jdk, scratch):
+    if not gdb_may_attach():
+        pytest.skip("gdb may not attach to a process here")
+    stub = "*(long *)&'AbstractICache::_flush_icache_stub'"
+    with Jvm(need_jdk("system"), "Leaks", [COLLECTORS["Serial"]]) as jvm:
+        jvm.debug("exhaust", ["tbreak ciEnv::register_method", "continue",
+                              f'eval "tbreak *%ld thread %d", {stub}, $_thread', "continue",
+                              f"gcore {scratch / 'core'}"])
+    summary = answer("summary", scratch / "core", status=EITHER)
+    assert "CompilerThread" in summary["crash"]["thread"]
+    place = answer("whatis", scratch / "core", summary["crash"]["pc"], status=EITHER)
+    assert place["kind"] == "code"
+    assert not [each for each in summary["warnings"] if "CompilerThread" in each["message"]]
+
+
 def eden_top_slot(core):
     def offset(*names):
         return next(vm_offset(core, each) for each in names

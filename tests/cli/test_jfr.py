@@ -122,7 +122,23 @@ def test_every_event_is_once_in_the_join_with_the_repository(jdk, scratch):
     vm = kill(jdk, scratch, True)
     result = answer("jfr", vm.core, "-o", scratch / "out.jfr", "--repository", vm.repository)
     assert result["chunks"] == 2
+    chunk = min(vm.repository.rglob("*.jfr"))
+    assert "is a chunk" in refusal("jfr", vm.core, "-o", chunk, "--repository", vm.repository)
     check_recovered(jdk, scratch / "out.jfr")
+
+
+@pytest.mark.parametrize("name", ["21", "25"])
+def test_virtual_threads_that_ended_keep_their_names(need_jdk, name, scratch):
+    flags = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:StartFlightRecording=disk=false"]
+    with Jvm(need_jdk(name), "RecordedVirtually", flags) as jvm:
+        jvm.ask("commit")
+        core = jvm.dump(scratch / "core")
+    answer("jfr", core, "-o", scratch / "out.jfr")
+    threads = {each["fields"]["number"]: each["thread"] for each in ticks(scratch / "out.jfr")}
+    assert {number: (each["name"], each["virtual"]) for number, each in threads.items()} == {
+        number: (f"request-{number}", True) for number in range(5)}
+    printed = jdk_tool(jvm.jdk, "print", "--events", "fixture.Tick", scratch / "out.jfr")
+    assert printed.count('eventThread = "request-') == 5
 
 
 def test_crash_handler_has_written_the_recording(need_jdk, scratch):

@@ -88,9 +88,10 @@ void StackReader::walk_platform(const ThreadRecord& record, PhysicalFrames& fram
   } else if (anchor) {
     walker_.walk(record, *anchor, frames);
   } else if (record.in_vm && record.os_thread != nullptr) {
-    // The error handler may have changed the state of a thread that crashed in Java code.
+    // The error handler may have changed the state of a thread that crashed in Java code. With no
+    // handler, generated code is a stub that the VM called, as a compiler does to flush its code.
     const Registers registers = interrupted_registers(*record.os_thread);
-    if (walker_.code().contains(registers.pc)) {
+    if (registers.sp != record.os_thread->registers.sp && walker_.code().contains(registers.pc)) {
       walked_.registers = registers;
       walk_running_thread(walker_, record, registers, frames);
     }

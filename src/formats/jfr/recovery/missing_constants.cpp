@@ -29,9 +29,10 @@ class MissingConstants {
     define_missing("java.lang.String", "string", &MissingConstants::add_string);
     findings_.attempt("the types of frames", [&] { add_frame_types(); });
     if (!lost_.empty()) {
-      findings_.add({"constants_lost", Severity::note, Address(),
-                     fmt::format("the VM no longer had {}, so some events show N/A or (unknown)",
-                                 fmt::join(lost_, ", "))});
+      findings_.add(
+          {"constants_lost", Severity::note, Address(),
+           fmt::format("the VM no longer had {}, so some events may show N/A or (unknown)",
+                       fmt::join(lost_, ", "))});
     }
     for (const auto& [id, pool] : pools_) {
       out.integer(id);
@@ -115,6 +116,11 @@ class MissingConstants {
   }
 
   bool add_thread(const Type& pool, std::uint64_t key) {
+    if (const auto found = salvage_.virtual_threads.find(key);
+        found != salvage_.virtual_threads.end()) {
+      append(pool, key, found->second);
+      return true;
+    }
     const std::optional<FlightRecorder::Thread> thread = recorder_.thread(key);
     if (!thread) return false;
     define(pool, key,

@@ -84,6 +84,12 @@ std::uint64_t join_repository(const fs::path& folder, const RecorderStatus& stat
                    findings);
 
   for (const ChunkFile& file : list_chunk_files(own_folder(folder, status.open_chunk), status)) {
+    if (std::error_code absent; fs::equivalent(file.path, out.path(), absent)) {
+      throw InputError(
+          "cannot_write",
+          fmt::format("cannot write {}: it is a chunk of the repository; choose another name",
+                      out.path().string()));
+    }
     if (fs::is_empty(file.path)) continue;
     // That the open chunk is unfinished is what this mends.
     Findings expected;

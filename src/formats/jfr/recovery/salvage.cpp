@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "formats/jfr/decoder.hpp"
+#include "formats/jfr/recovery/keys.hpp"
 #include "vmcore/base/text.hpp"
 
 namespace vmcore::jfr {
@@ -25,6 +26,20 @@ bool succeeds(const Read& read) {
   }
 }
 
+/// A virtual thread's checkpoint is only its key and value: the VM adds the pool when it flushes.
+bool add_virtual_thread(const Pools& pools, Salvage& into) {
+  const Type* thread = find_type(*into.schema, "java.lang.Thread");
+  if (thread == nullptr || succeeds([&] { Keys(*into.schema).add_pools(pools); })) return false;
+  return succeeds([&] {
+    Stream in = compressed_stream(pools.bytes);
+    const std::uint64_t key = in.integer(8);
+    const Bytes value = pools.bytes.subspan(in.position());
+    skip_value(*thread, in);
+    if (!in.at_end()) in.fail("a checkpoint is longer than its thread");
+    into.virtual_threads.emplace(key, value);
+  });
+}
+
 /// Each starts with its size, time, duration, kind and number of pools, all of fixed width.
 void add_checkpoints(const FlightRecorder::Buffer& buffer, Salvage& into) {
   Stream in(Cursor(buffer.bytes), Encoding::fixed);
@@ -33,7 +48,8 @@ void add_checkpoints(const FlightRecorder::Buffer& buffer, Salvage& into) {
       Stream entry(in.split(in.big_endian(8) - 8), Encoding::fixed);
       entry.skip(8 + 8 + 4);
       const std::uint64_t count = entry.big_endian(4);
-      into.checkpoints.push_back({count, entry.take(entry.remaining())});
+      const Pools pools{count, entry.take(entry.remaining())};
+      if (!add_virtual_thread(pools, into)) into.checkpoints.push_back(pools);
     }
   });
 }

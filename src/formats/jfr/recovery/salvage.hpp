@@ -23,6 +23,7 @@ struct Salvage {
   std::vector<RawEvent> events;  ///< each once, by the time they ended
   std::vector<Pools> checkpoints;
   std::unordered_map<std::uint64_t, Bytes> strings;
+  std::unordered_map<std::uint64_t, Bytes> virtual_threads;
 };
 
 /// Throws InputError if there is no metadata, without which no event can be read.
