@@ -27,7 +27,7 @@ class EventText {
  private:
   void write(const jfr::Value& value, std::size_t level) {
     indent(level);
-    if (!value.name.empty()) (line_ += value.name) += " = ";
+    if (!value.name.empty()) line_.append(value.name).append(std::string_view(" = "));
     if (const auto* members = std::get_if<jfr::Value::Struct>(&value.content)) {
       end_line("{");
       for (const jfr::Value& field : members->fields) write(field, level + 1);
@@ -71,8 +71,13 @@ class EventText {
     if (stack.truncated || shown > frames_) close("...", level);
   }
 
-  void indent(std::size_t level) { line_.assign(2 * level, ' '); }
-  void end_line(std::string_view last) { text_.line("{}", line_ += last); }
+  /// Most lines start as the one before did.
+  void indent(std::size_t level) {
+    if (level > level_) line_.assign(2 * level, ' ');
+    line_.erase(2 * level);
+    level_ = level;
+  }
+  void end_line(std::string_view last) { text_.write_line(last.empty() ? line_ : line_ += last); }
   void close(std::string_view mark, std::size_t level) {
     indent(level);
     end_line(mark);
@@ -82,6 +87,7 @@ class EventText {
   std::int32_t utc_offset_seconds_;
   std::uint64_t frames_;
   std::string line_;
+  std::size_t level_ = 0;
 };
 
 std::optional<std::string_view> frame_kind(jfr::FrameType type) {

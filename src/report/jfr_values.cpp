@@ -48,7 +48,10 @@ std::string three_digits(std::uint64_t amount, std::string_view unit) {
   const std::uint64_t digits = (amount + step / 2) / step;
   const std::uint64_t one = 1'000'000 / step;
   if (decimals == 0) return fmt::format(FMT_COMPILE("{} {}"), digits, unit);
-  return fmt::format(FMT_COMPILE("{}.{:0{}} {}"), digits / one, digits % one, decimals, unit);
+  // The added one keeps the fraction's leading zeros.
+  const fmt::format_int fraction(one + digits % one);
+  return fmt::format(FMT_COMPILE("{}.{} {}"), digits / one,
+                     std::string_view(fraction.data() + 1, decimals), unit);
 }
 
 std::string positive_span(std::uint64_t nanoseconds) {
@@ -73,7 +76,12 @@ std::string data_amount(double amount, std::string_view one, std::string_view se
   std::size_t prefix = 0;
   for (amount /= 1024; std::abs(amount) >= 1024 && prefix + 1 < kPrefixes.size(); amount /= 1024)
     ++prefix;
-  return fmt::format("{:.1f} {}{}", std::round(amount * 10) / 10, kPrefixes[prefix], symbol);
+  if (!(std::abs(amount) < 1024))
+    return fmt::format("{:.1f} {}{}", amount, kPrefixes[prefix], symbol);
+  // Formatting a whole number is several times faster.
+  const auto tenths = static_cast<int>(std::round(amount * 10));
+  return fmt::format(FMT_COMPILE("{}.{} {}{}"), tenths / 10, std::abs(tenths % 10),
+                     kPrefixes[prefix], symbol);
 }
 
 template <class Number>
@@ -188,9 +196,19 @@ std::string iso_time(std::int64_t nanoseconds) {
 
 std::string clock_time(std::int64_t nanoseconds, std::int32_t utc_offset_seconds) {
   const CivilTime time = civil_time(nanoseconds, utc_offset_seconds);
-  return fmt::format(FMT_COMPILE("{:02}:{:02}:{:02}.{:03} ({}-{:02}-{:02})"), time.hour,
-                     time.minute, time.second, time.nanosecond / 1'000'000, time.year, time.month,
-                     time.day);
+  // Every event has one of these, and fmt's padding is slow. Any such year has four digits.
+  std::string text = "00:00:00.000 (0000-00-00)";
+  const auto put = [&](std::size_t last, std::int64_t number) {
+    for (; number != 0; number /= 10) text[last--] = static_cast<char>('0' + number % 10);
+  };
+  put(1, time.hour);
+  put(4, time.minute);
+  put(7, time.second);
+  put(11, time.nanosecond / 1'000'000);
+  put(17, time.year);
+  put(20, time.month);
+  put(23, time.day);
+  return text;
 }
 
 std::string time_span(std::int64_t nanoseconds) {

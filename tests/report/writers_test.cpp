@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "vmcore/base/text.hpp"
 #include "vmcore/report/json_writer.hpp"
 #include "vmcore/report/text_writer.hpp"
 
@@ -22,6 +23,20 @@ TEST(JsonWriter, FollowsTheConventions) {
   });
   EXPECT_EQ(output.text(),
             "[\"0xab\",18446744073709551615,0.1,2.0,\"NaN\",\"\xef\xbf\xbd\\\"\\n\\u0000\",null]");
+}
+
+TEST(TextWriter, EscapesAnyByteAtAnyPlace) {
+  for (std::size_t size = 1; size < 20; ++size) {
+    for (std::size_t place = 0; place < size; ++place) {
+      for (int byte = 0; byte < 256; ++byte) {
+        std::string line(size, place % 2 == 0 ? ' ' : '~');
+        line[place] = static_cast<char>(byte);
+        Output output;
+        TextWriter(output).write_line(line);
+        ASSERT_EQ(output.text(), escape_for_terminal(line) + '\n');
+      }
+    }
+  }
 }
 
 TEST(Table, AlignsEscapedCharacters) {

@@ -19,6 +19,8 @@ class TextWriter {
   void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
     write_line(fmt::format(format, std::forward<Arguments>(arguments)...));
   }
+  /// A line that needs no formatting.
+  void write_line(std::string_view text);
   /// A line that starts with a tab, which line() would escape.
   template <class... Arguments>
   void tabbed_line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
@@ -33,8 +35,6 @@ class TextWriter {
   void omitted(std::uint64_t shown, std::uint64_t total);
 
  private:
-  void write_line(std::string_view text);
-
   Output& output_;
 };
 
