@@ -42,7 +42,9 @@ TEST(HtmlReport, StaysSmallWhenEverySectionOverflows) {
   dossier.threads.result = {.threads = {thread},
                             .deadlocks = std::vector<Deadlock>(kMany, {{0, 0}}),
                             .groups = std::vector(kMany, ThreadGroup(kMany, 0))};
+  const ClassTable classes;
   dossier.verification.result = {
+      .classes = &classes,
       .verdict = Verdict::corrupt,
       .wounds = std::vector<Wound>(kMany, {{text, Severity::corrupt, Address(8), text}})};
   Suspect suspect{.contents = rows, .description = text};
