@@ -72,7 +72,8 @@ Prompt::Prompt(Completer completer)
   el_set(editor_, EL_EDITOR, "emacs");
   el_set(editor_, EL_SIGNAL, 1);
   el_set(editor_, EL_HIST, history, history_);
-  el_set(editor_, EL_ADDFN, "complete", "Complete a word", on_tab);
+  // The narrow form leaks its copies of the two texts.
+  el_wset(editor_, EL_ADDFN, L"complete", L"Complete a word", on_tab);
   el_set(editor_, EL_BIND, "^I", "complete", nullptr);
   el_set(editor_, EL_BIND, "^R", "em-inc-search-prev", nullptr);
   el_set(editor_, EL_BIND, "^W", "ed-delete-prev-word", nullptr);
