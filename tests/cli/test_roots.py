@@ -90,6 +90,16 @@ def test_roots_reach_all_that_a_full_collection_left(jdk, scratch):
     assert unreached["total"]["instances"] <= answer("histogram", core)["total"]["instances"] / 1e4
 
 
+def test_memory_next_to_libjvm_is_not_among_its_variables(need_jdk, scratch):
+    core = take_held(need_jdk("8"), SERIAL, scratch / "core", [])
+    (libjvm,) = (each for each in answer("info", core, status=(0, 4))["modules"]
+                 if each["path"].endswith("/libjvm.so"))
+    roots = roots_of(core)
+    assert any(root["owner"] == "VM Global" for root in roots)
+    with elf.untouched(core, int(libjvm["end"], 16), 8):
+        assert roots_of(core) == roots
+
+
 def test_a_slot_that_the_collector_ignores_is_no_root(need_jdk, scratch):
     core = take_held(need_jdk("system"), [*SERIAL, "-Xmn48m"], scratch / "core", [])
     (stale,) = answer("objects", core, "fixture.Held$ByStaleSlot")["objects"]

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "vmcore/elf/loaded_image.hpp"
+#include "hotspot/vm/variables.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -75,25 +75,14 @@ class ErrorReader {
   /// The static VMError::first_error points to the object. No symbol is needed to find it, since
   /// hardly any other static of the VM points into a stack.
   std::optional<ErrorRecord> find_object() const {
-    const auto image = elf::LoadedImage::at(memory_, vm_.libjvm().range.begin);
-    if (!image) return std::nullopt;
     const AddressRange stacks = span_of_stacks();
     const std::uint64_t id_offset = distance("id_in_object");
-    std::vector<std::uint8_t> scratch;
-    for (const elf::ImageSegment& segment : image->loaded_segments()) {
-      if (!segment.writable) continue;
-      const Address start(align_up(segment.range.begin.value(), kWord));
-      const Bytes data =
-          memory_.bytes(start, AddressRange{start, segment.range.end}.size(), scratch);
-      for (std::size_t at = 0; at + kWord <= data.size(); at += kWord) {
-        const auto object = load<Address>(&data[at]);
-        if (!stacks.contains(object) || is_in_libjvm(object) || !id_at(object + id_offset))
-          continue;
-        auto record = read_at(in_object(object));
-        if (!record || thread_with_stack_at(vm_.process(), object) == nullptr) continue;
-        record->on_stack = object;
-        return record;
-      }
+    for (const auto [slot, object] : read_variables(vm_)) {
+      if (!stacks.contains(object) || is_in_libjvm(object) || !id_at(object + id_offset)) continue;
+      auto record = read_at(in_object(object));
+      if (!record || thread_with_stack_at(vm_.process(), object) == nullptr) continue;
+      record->on_stack = object;
+      return record;
     }
     return std::nullopt;
   }

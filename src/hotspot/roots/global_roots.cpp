@@ -4,6 +4,7 @@
 #include "hotspot/gc/references.hpp"
 #include "hotspot/roots/handle_lists.hpp"
 #include "hotspot/roots/root_sets.hpp"
+#include "hotspot/vm/variables.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -45,40 +46,22 @@ class GlobalRoots {
     };
   }
 
-  /// Calls `visit(address, word)` for all of libjvm's variables.
-  template <class Visit>
-  void for_each_variable(const Visit& visit) const {
-    const Address known = fields_.static_address("JNIHandles::_global_handles");
-    const AddressRange library = vm_.libjvm().range;
-    for (const Segment& segment : vm_.memory().segments()) {
-      // What starts as zeros is mapped after the file, and not from it.
-      const bool is_of_library = library.contains(segment.range.begin) ||
-                                 segment.range.begin == library.end ||
-                                 segment.range.contains(known);
-      if (!is_of_library || !segment.writable) continue;
-      if (segment.data == nullptr) vm_.memory().fault(segment.range.begin, kWord);
-      const std::uint64_t size = std::min(segment.range.size(), kMostVariableBytes);
-      for (std::uint64_t at = 0; at + kWord <= size; at += kWord)
-        visit(segment.range.begin + at, load<Address>(segment.data + at));
-    }
-  }
-
   void guess_variables() {
     constexpr std::uint64_t kSpaceAlignment = 1U << 16;
     const AddressRange heap = vm_.references().heap_range();
-    for_each_variable([&](Address slot, Address word) {
-      if (!heap.contains(word) && !vm_.references().is_colored_pointer(word.value())) return;
+    for (const auto [slot, word] : read_variables(vm_)) {
+      if (!heap.contains(word) && !vm_.references().is_colored_pointer(word.value())) continue;
       const Address object = vm_.references().from_wide(word.value());
-      if (object.value() % kWord != 0) return;
+      if (object.value() % kWord != 0) continue;
       const DecodedObject decoded = vm_.objects().decode(object);
-      if (!decoded) return;
+      if (!decoded) continue;
       // The bounds of spaces are in variables too, and any object may happen to start there.
       const bool holds_nothing =
           decoded.java_class->is_array ? decoded.length == 0 : decoded.java_class->super == nullptr;
-      if (object.value() % kSpaceAlignment == 0 && !holds_nothing) return;
+      if (object.value() % kSpaceAlignment == 0 && !holds_nothing) continue;
       roots_.push_back(
           {.object = object, .slot = slot, .owner = "VM Global", .conservative = true});
-    });
+    }
   }
 
   /// The VM has an array of its storages, which it does not export. That of JNI is among them.
@@ -87,8 +70,8 @@ class GlobalRoots {
     const Address globals = fields_.static_pointer("JNIHandles::_global_handles").address();
     const Address weak = fields_.static_pointer("JNIHandles::_weak_global_handles").address();
     std::vector<Address> storages;
-    for_each_variable([&](Address slot, Address word) {
-      if (word != globals) return;
+    for (const auto [slot, word] : read_variables(vm_)) {
+      if (word != globals) continue;
       std::vector<Address> around;
       for (const std::uint64_t step : {-kWord, kWord}) {
         for (Address at = slot + step; around.size() < kMostStorages; at += step) {
@@ -98,7 +81,7 @@ class GlobalRoots {
         }
       }
       if (around.size() > storages.size()) storages = std::move(around);
-    });
+    }
     bool has_globals = false;
     for (const Address storage : storages) {
       const std::string name = lists_.storage_name(storage);
@@ -115,9 +98,6 @@ class GlobalRoots {
           "their storages were not found, so what only the VM holds counts as garbage");
     }
   }
-
-  /// The mapping of the last of them may have merged with any amount of other memory.
-  static constexpr std::uint64_t kMostVariableBytes = 1U << 22;
 
   const Vm& vm_;
   Capability fields_;

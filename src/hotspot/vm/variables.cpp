@@ -1,0 +1,37 @@
+#include "hotspot/vm/variables.hpp"
+
+#include <algorithm>
+
+#include "vmcore/elf/loaded_image.hpp"
+#include "vmcore/memory/memory_window.hpp"
+
+namespace vmcore::hotspot {
+
+std::vector<Variable> read_variables(const Vm& vm) {
+  constexpr std::uint64_t kMostBytes = 32U << 20;
+  const AddressSpace& memory = vm.memory();
+  const auto image = elf::LoadedImage::of(memory, vm.libjvm());
+  if (!image) throw CorruptData(vm.libjvm().range.begin, "libjvm's header cannot be read");
+  std::vector<Variable> variables;
+  MemoryWindow window(memory);
+  std::uint64_t seen = 0;
+  for (const elf::ImageSegment& segment : image->loaded_segments()) {
+    if (!segment.writable) continue;
+    seen += std::min(segment.range.size(), kMostBytes + 1);
+    if (seen > kMostBytes) throw CorruptData(image->base(), "libjvm's header claims too much data");
+    const AddressRange words{Address(align_up(segment.range.begin.value(), kWord)),
+                             segment.range.end};
+    for (std::uint64_t at = 0; at + kWord <= std::min(words.size(), kMostBytes); at += kWord) {
+      const Address slot = words.begin + at;
+      if (const std::uint8_t* bytes = window.find(slot, kWord)) {
+        if (const auto word = load<Address>(bytes)) variables.push_back({slot, word});
+      } else if (memory.presence(slot) != Presence::not_dumped) {
+        // The kernel only leaves out a private mapping that the process never wrote to.
+        memory.fault(slot, kWord);
+      }
+    }
+  }
+  return variables;
+}
+
+}  // namespace vmcore::hotspot
