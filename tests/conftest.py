@@ -1,5 +1,8 @@
 """Options of the Python tests, which pytest reads only from the top folder, and their grouping."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 
@@ -17,6 +20,16 @@ def pytest_addoption(parser):
     parser.addoption("--wound-seed", type=int, default=1, help="the seed of those wounds")
     parser.addoption("--moments", type=int, default=1,
                      help="cores of a busy VM to take for each JDK and collector")
+    parser.addoption("--failed-list", type=Path, help="a file for the names of the failed tests")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if path := config.getoption("--failed-list"):
+        reports = [each for outcome in ("failed", "error")
+                   for each in terminalreporter.stats.get(outcome, [])]
+        # pytest-xdist adds the group's name after an @.
+        names = {re.sub(r"@[^\]]*$", "", each.nodeid) for each in reports}
+        path.write_text("".join(f"{name}\n" for name in sorted(names)))
 
 
 def _shared_core(item):
