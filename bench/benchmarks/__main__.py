@@ -10,20 +10,22 @@ from pathlib import Path
 from corekit.errors import FixtureError
 from corekit.jdks import SYSTEM, require_jdk
 
-from . import histogram, hprof, jfr, leaks, memory, opening, scripting, threads, verify
+from . import cold, histogram, hprof, jfr, leaks, memory, opening, scale, scripting, threads, verify
 from .figures import table
 from .workload import Workload
 
 BENCHMARKS = {"histogram": histogram.run, "opening": opening.run, "memory": memory.run,
               "threads": threads.run, "verify": verify.run, "leaks": leaks.run,
-              "hprof": hprof.run, "scripting": scripting.run, "jfr": jfr.run}
+              "hprof": hprof.run, "scripting": scripting.run, "jfr": jfr.run, "cold": cold.run,
+              "scale": scale.run}
+USUAL = [name for name in BENCHMARKS if name != "scale"]
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__,
                                      formatter_class=argparse.ArgumentDefaultsHelpFormatter)
-    parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS),
-                        help="the benchmarks to run")
+    parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=USUAL,
+                        help="the benchmarks to run; scale needs 20 GB of memory and 30 GB of disk")
     parser.add_argument("--objects", type=int, default=30_000_000, help="objects in the heap")
     parser.add_argument("--jhsdb-objects", type=int, default=1_000_000,
                         help="objects in the heap that jhsdb counts")
@@ -39,7 +41,7 @@ def main() -> int:
     jdk = require_jdk(options.jdk)
     program = Path(os.environ.get("VMCORE_PROGRAM", "build/vmcore-analyze")).resolve()
     print(f"JDK {jdk.major}, G1, {len(os.sched_getaffinity(0))} CPUs, "
-          f"median of {options.runs} runs, core in the page cache\n", flush=True)
+          f"median of {options.runs} runs\n", flush=True)
     with tempfile.TemporaryDirectory(prefix="vmcore-bench-") as folder:
         workload = Workload(program, jdk, Path(folder), options.runs, options.objects,
                             options.jhsdb_objects, options.recording_mb)

@@ -1,35 +1,39 @@
 """histogram, as a whole process, against the live VM's own and against jhsdb."""
 
 import json
+from dataclasses import replace
 
 from corekit.errors import FixtureError, run_tool
 from corekit.jcmd import HistogramRow
 
 from .figures import Figure
+from .floors import bare_loop_seconds
 from .measure import command_seconds, seconds
-from .workload import Workload
+from .workload import Heap, Workload
 
 
 def run(workload: Workload) -> list[Figure]:
-    heap = workload.large
-    _check_answer(workload)
-    ours = command_seconds(workload.analyzer("histogram", heap), workload.runs)
+    figures = [_against_live_vm(workload, heap) for heap in workload.heaps]
     # One run is enough: it takes seconds, and the ratio is in the hundreds.
     jhsdb_command = workload.jhsdb(workload.small, "jmap", "--histo")
     jhsdb = seconds(lambda: run_tool(*jhsdb_command))
-    jhsdb_start_up = command_seconds(workload.jhsdb(workload.small, "jinfo", "--flags"), runs=1)
-    scaled = jhsdb_start_up + (jhsdb - jhsdb_start_up) * heap.objects / workload.small.objects
-    name = f"histogram of {heap.objects:,} objects"
-    return [
-        Figure(name, ours, "live VM, less jcmd's start-up", heap.live_histogram_seconds, "s", 2),
-        Figure(name, ours, f"jhsdb, scaled from {workload.small.objects:,}", scaled, "s", 1000),
-    ]
+    start_up = command_seconds(workload.jhsdb(workload.small, "jinfo", "--flags"), runs=1)
+    scaled = start_up + (jhsdb - start_up) * workload.large.objects / workload.small.objects
+    baseline = f"jhsdb, scaled from {workload.small.objects:,}"
+    return [*figures, replace(figures[0], baseline_name=baseline, baseline=scaled, target=1000)]
 
 
-def _check_answer(workload: Workload) -> None:
+def _against_live_vm(workload: Workload, heap: Heap) -> Figure:
+    check_answer(workload, heap)
+    ours = command_seconds(workload.analyzer("histogram", heap), workload.runs)
+    return Figure(f"histogram of {heap}", ours, "live VM, less jcmd's start-up",
+                  heap.live_histogram_seconds, "s", 2.5, bare_loop_seconds(workload, heap.core))
+
+
+def check_answer(workload: Workload, heap: Heap) -> None:
     """The time of a wrong answer means nothing."""
-    answer = json.loads(run_tool(*workload.analyzer("histogram", workload.large, "--json")))
+    answer = json.loads(run_tool(*workload.analyzer("histogram", heap, "--json")))
     rows = {HistogramRow(row["name"], row["instances"], row["bytes"]) for row in answer["classes"]}
-    wrong = [row for row in workload.large.histogram if "fixture." in row.name and row not in rows]
+    wrong = [row for row in heap.histogram if "fixture." in row.name and row not in rows]
     if wrong:
-        raise FixtureError(f"the histogram disagrees with jcmd on {wrong}")
+        raise FixtureError(f"the histogram disagrees with jcmd on {wrong[:10]}")

@@ -4,8 +4,9 @@ from corekit.flags import COLLECTORS
 from corekit.jvm import Jvm
 
 from .figures import Figure
+from .floors import bare_loop_seconds
 from .measure import Command, command_seconds, peak_anonymous_bytes
-from .workload import Workload
+from .workload import Heap, Workload
 
 
 def _long_list(workload: Workload, seconds_per_object: float) -> list[Figure]:
@@ -24,14 +25,17 @@ def _long_list(workload: Workload, seconds_per_object: float) -> list[Figure]:
     return figures
 
 
-def run(workload: Workload) -> list[Figure]:
-    heap = workload.large
+def _measure(workload: Workload, heap: Heap) -> list[Figure]:
     command = workload.analyzer("leaks", heap)
-    seconds = command_seconds(command, workload.runs)
     return [
-        Figure(f"leaks of {heap.objects:,} objects", seconds,
-               "the live VM's heap dump", workload.live_dump_seconds, "s", 1),
-        Figure("private memory of leaks, per object", peak_anonymous_bytes(command) / heap.objects,
+        Figure(f"leaks of {heap}", command_seconds(command, workload.runs),
+               "the live VM's heap dump", workload.live_dump_seconds(heap), "s", 1.5,
+               bare_loop_seconds(workload, heap.core)),
+        Figure("its private memory, per object", peak_anonymous_bytes(command) / heap.objects,
                "the allowance", 32, "B", 1),
-        *_long_list(workload, seconds / heap.objects),
     ]
+
+
+def run(workload: Workload) -> list[Figure]:
+    figures = [figure for heap in workload.heaps for figure in _measure(workload, heap)]
+    return [*figures, *_long_list(workload, figures[0].value / workload.large.objects)]

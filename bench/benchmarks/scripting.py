@@ -4,7 +4,7 @@ from corekit.errors import FixtureError, run_tool
 
 from .figures import Figure
 from .measure import command_seconds
-from .workload import Workload
+from .workload import Shape, Workload
 
 CLASS = "fixture.BigHeap$Link"
 SCRIPT = f"""
@@ -17,7 +17,7 @@ print(count)
 
 def run(workload: Workload) -> list[Figure]:
     # A quarter of BigHeap's objects are of this class.
-    heap = workload.build("scripting.core", min(workload.objects, 4_000_000))
+    heap = workload.build("scripting.core", Shape.uniform(min(workload.objects, 4_000_000)))
     script = workload.folder / "walk.py"
     script.write_text(SCRIPT)
     command = workload.analyzer("script", heap, str(script))

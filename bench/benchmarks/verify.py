@@ -1,19 +1,24 @@
 """verify against the live VM's histogram, and its private memory."""
 
 from .figures import Figure
+from .floors import bare_loop_seconds
 from .measure import command_seconds, peak_anonymous_bytes
 from .memory import MEGABYTE
-from .workload import Workload
+from .workload import Heap, Workload
 
 
 def run(workload: Workload) -> list[Figure]:
-    heap = workload.large
+    return [figure for heap in workload.heaps for figure in _measure(workload, heap)]
+
+
+def _measure(workload: Workload, heap: Heap) -> list[Figure]:
     # A status other than clean fails the run: the time of a wrong answer means nothing.
     command = workload.analyzer("verify", heap)
     allowed = 64 + 0.04 * heap.used_bytes / MEGABYTE
     return [
-        Figure(f"verify of {heap.objects:,} objects", command_seconds(command, workload.runs),
-               "twice the live VM's histogram", 2 * heap.live_histogram_seconds, "s", 1),
-        Figure("private memory of verify", peak_anonymous_bytes(command) / MEGABYTE,
+        Figure(f"verify of {heap}", command_seconds(command, workload.runs),
+               "twice the live VM's histogram", 2 * heap.live_histogram_seconds, "s", 1,
+               bare_loop_seconds(workload, heap.core)),
+        Figure("its private memory", peak_anonymous_bytes(command) / MEGABYTE,
                "64 MB + 4% of the heap", allowed, "MB", 1),
     ]

@@ -2,7 +2,7 @@
 
 import functools
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from corekit.flags import COLLECTORS
@@ -12,15 +12,35 @@ from corekit.jvm import Jvm
 
 from .measure import Command, median_seconds, median_seconds_writing
 
-# BigHeap's objects average 30 bytes with the references to them; the rest is room for G1.
-_HEAP_BYTES_PER_OBJECT = 48
+SERVICE_CLASSES = 3_000
+
+
+@dataclass(frozen=True)
+class Shape:
+    name: str
+    program: str
+    args: tuple[int, ...]
+    heap_megabytes: int
+
+    @classmethod
+    def uniform(cls, objects: int) -> "Shape":
+        # Its objects average 30 bytes with the references to them; the rest is room for G1.
+        return cls("uniform", "BigHeap", (objects,), 64 + (objects * 48 >> 20))
+
+    @classmethod
+    def service(cls, objects: int, classes: int = SERVICE_CLASSES) -> "Shape":
+        return cls("service", "Service", (objects, classes), 64 + (objects * 75 >> 20))
 
 
 @dataclass(frozen=True)
 class Heap:
+    shape: Shape
     core: Path
     histogram: list[HistogramRow]
     live_histogram_seconds: float
+
+    def __str__(self) -> str:
+        return f"{self.objects:,} {self.shape.name} objects"
 
     @property
     def objects(self) -> int:
@@ -40,25 +60,33 @@ class Workload:
     objects: int
     jhsdb_objects: int
     recording_megabytes: int = 100
+    _dump_seconds: dict[Shape, float] = field(default_factory=dict)
+
+    def live_dump_seconds(self, heap: Heap) -> float:
+        """The live VM's `GC.heap_dump -all` of such a heap, less jcmd's start-up."""
+        if heap.shape not in self._dump_seconds:
+            file = self.folder / "live.hprof"
+            with self._start(heap.shape) as jvm:
+                start_up = median_seconds(lambda: jvm.jcmd.run("VM.version"), self.runs)
+                whole = median_seconds_writing(
+                    file, lambda: jvm.jcmd.run("GC.heap_dump", "-all", str(file)),
+                    min(self.runs, 3))
+            self._dump_seconds[heap.shape] = whole - start_up
+        return self._dump_seconds[heap.shape]
 
     @functools.cached_property
-    def live_dump_seconds(self) -> float:
-        """The live VM's `GC.heap_dump -all` of the large heap, less jcmd's start-up."""
-        file = self.folder / "live.hprof"
-        with self._start(self.objects) as jvm:
-            start_up = median_seconds(lambda: jvm.jcmd.run("VM.version"), self.runs)
-            whole = median_seconds_writing(
-                file, lambda: jvm.jcmd.run("GC.heap_dump", "-all", str(file)), self.runs)
-        return whole - start_up
+    def heaps(self) -> tuple[Heap, Heap]:
+        """The large heap, and one of its size that is shaped like a real application's."""
+        return self.large, self.build("service.core", Shape.service(self.objects))
 
     @functools.cached_property
     def large(self) -> Heap:
-        return self.build("large.core", self.objects)
+        return self.build("large.core", Shape.uniform(self.objects))
 
     @functools.cached_property
     def small(self) -> Heap:
         """For jhsdb, which would need minutes on the large one."""
-        return self.build("small.core", self.jhsdb_objects)
+        return self.build("small.core", Shape.uniform(self.jhsdb_objects))
 
     def analyzer(self, command: str, heap: Heap, *options: str) -> Command:
         return [self.program, command, heap.core, *options]
@@ -66,12 +94,13 @@ class Workload:
     def jhsdb(self, heap: Heap, *tool: str) -> Command:
         return [self.jdk.tool("jhsdb"), *tool, "--exe", self.jdk.tool("java"), "--core", heap.core]
 
-    def _start(self, objects: int) -> Jvm:
-        megabytes = 64 + (objects * _HEAP_BYTES_PER_OBJECT >> 20)
-        return Jvm(self.jdk, "BigHeap", [COLLECTORS["G1"], f"-Xmx{megabytes}m"], [str(objects)])
+    def _start(self, shape: Shape) -> Jvm:
+        flags = [COLLECTORS["G1"], f"-Xmx{shape.heap_megabytes}m",
+                 "-XX:CompressedClassSpaceSize=128m"]
+        return Jvm(self.jdk, shape.program, flags, list(map(str, shape.args)))
 
-    def build(self, name: str, objects: int) -> Heap:
-        with self._start(objects) as jvm:
+    def build(self, name: str, shape: Shape) -> Heap:
+        with self._start(shape) as jvm:
             jcmd = jvm.jcmd
             start_up = median_seconds(lambda: jcmd.run("VM.version"), self.runs)
             whole = median_seconds(lambda: jcmd.run("GC.class_histogram", "-all"), self.runs)
@@ -80,4 +109,4 @@ class Workload:
         # Otherwise the kernel would still be writing the core out during the measurements.
         with core.open("rb") as file:
             os.fsync(file.fileno())
-        return Heap(core, histogram, whole - start_up)
+        return Heap(shape, core, histogram, whole - start_up)

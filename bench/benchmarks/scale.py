@@ -1,0 +1,104 @@
+"""Time and memory at ten times the usual size, against linear growth from a smaller input."""
+
+import json
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from corekit import elf
+from corekit.errors import FixtureError, run_tool
+from corekit.flags import COLLECTORS
+from corekit.jvm import Jvm
+
+from .figures import Figure
+from .histogram import check_answer
+from .measure import Command, command_seconds, median_seconds_writing, peak_anonymous_bytes
+from .memory import MEGABYTE
+from .workload import Heap, Shape, Workload
+
+CLASSES = 100_000
+CORES = 500
+ARRAY_BYTES = 4_400_000_000
+SLACK = 1.5
+HEAP_COMMANDS = ("histogram", "verify", "leaks", "hprof")
+
+# The seconds and the private megabytes of each command.
+Costs = dict[str, tuple[float, float]]
+
+
+def run(workload: Workload) -> list[Figure]:
+    return [*_objects(workload), *_classes(workload), *_arrays(workload), *_cores(workload)]
+
+
+def _objects(workload: Workload) -> Iterator[Figure]:
+    small = _heap_costs(workload, workload.large, HEAP_COMMANDS)
+    heap = workload.build("vast.core", Shape.uniform(10 * workload.objects))
+    large = _heap_costs(workload, heap, HEAP_COMMANDS)
+    heap.core.unlink()
+    return _growth(f"{heap.objects:,} objects", large, small, 10)
+
+
+def _classes(workload: Workload) -> Iterator[Figure]:
+    costs = []
+    for count in (CLASSES, CLASSES // 4):
+        heap = workload.build("classes.core", Shape.service(10 * count, count))
+        costs.append(_heap_costs(workload, heap, ("classes", *HEAP_COMMANDS)))
+        heap.core.unlink()
+    return _growth(f"{CLASSES:,} classes", costs[0], costs[1], 4)
+
+
+def _arrays(workload: Workload) -> Iterator[Figure]:
+    costs = []
+    for size in (ARRAY_BYTES, ARRAY_BYTES // 4):
+        shape = Shape("two arrays", "Vast", (size,), 64 + (2 * size >> 20))
+        heap = workload.build("arrays.core", shape)
+        # The last element is all that holds this object.
+        (held,) = json.loads(run_tool(*workload.analyzer(
+            "dominators", heap, "--class", "fixture.Vast", "--json")))["objects"]
+        if held["retained_bytes"] == 0:
+            raise FixtureError("the last element of a large array is missed")
+        costs.append(_heap_costs(workload, heap, ("histogram", "verify", "leaks")))
+        heap.core.unlink()
+    return _growth(f"two arrays of {ARRAY_BYTES / 1e9:g} GB", costs[0], costs[1], 4)
+
+
+def _cores(workload: Workload) -> Iterator[Figure]:
+    with Jvm(workload.jdk, "Shop", [COLLECTORS["Serial"]]) as jvm:
+        core = jvm.dump(workload.folder / "shop.core")
+    # Copies, since triage counts a file once however many links it has.
+    copies = [elf.sparse_copy(core, workload.folder / f"copy-{i}.core") for i in range(CORES)]
+    costs = []
+    for paths in (copies, copies[:CORES // 4]):
+        command: Command = [workload.program, "triage", *paths, "--json"]
+        if [len(each["cores"]) for each in json.loads(run_tool(*command))["buckets"]] != [
+                len(paths)]:
+            raise FixtureError(f"triage does not put {len(paths)} copies in one bucket")
+        costs.append({"triage": _cost(command)})
+    for copy in copies:
+        copy.unlink()
+    return _growth(f"{CORES} cores", costs[0], costs[1], 4)
+
+
+def _cost(command: Command) -> tuple[float, float]:
+    return command_seconds(command, 1), peak_anonymous_bytes(command) / MEGABYTE
+
+
+def _writing_cost(command: Command, file: Path) -> tuple[float, float]:
+    peak = peak_anonymous_bytes(command)
+    file.unlink()
+    return median_seconds_writing(
+        file, lambda: subprocess.run(command, check=True, capture_output=True), 1), peak / MEGABYTE
+
+
+def _heap_costs(workload: Workload, heap: Heap, commands: tuple[str, ...]) -> Costs:
+    check_answer(workload, heap)
+    file = workload.folder / "scale.hprof"
+    return {name: _writing_cost(workload.analyzer(name, heap, "-o", str(file)), file)
+            if name == "hprof" else _cost(workload.analyzer(name, heap)) for name in commands}
+
+
+def _growth(what: str, large: Costs, small: Costs, step: int) -> Iterator[Figure]:
+    baseline = f"{SLACK:g} x linear from 1/{step}"
+    for name in large:
+        for ours, before, unit in zip(large[name], small[name], ("s", "MB")):
+            yield Figure(f"{name} of {what}", ours, baseline, SLACK * step * before, unit, 1)
