@@ -5,10 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
 #include "vmcore/base/error.hpp"
+#include "vmcore/base/parallel.hpp"
 
 namespace vmcore {
 namespace {
@@ -20,6 +22,19 @@ namespace {
   throw InputError(absent ? "missing_file" : "unreadable_file",
                    fmt::format("cannot open {}: {}; {}", path.string(),
                                std::generic_category().message(error), remedy));
+}
+
+/// Unmapping the pages of a large core on one thread takes a sixth as long as a whole histogram.
+void drop_pages(std::span<std::uint8_t> mapping) noexcept {
+  constexpr std::size_t kPart = 64U << 20;
+  constexpr unsigned kMostThreads = 8;
+  try {
+    parallel_for(mapping.size() / kPart, std::min(available_cpus(), kMostThreads),
+                 [&](std::size_t part, unsigned /*worker*/) {
+                   madvise(&mapping[part * kPart], kPart, MADV_DONTNEED);
+                 });
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): munmap does the rest
+  }
 }
 
 }  // namespace
@@ -57,7 +72,10 @@ void MappedFile::map(const Descriptor& content) {
 }
 
 MappedFile::~MappedFile() {
-  if (!bytes_.empty()) munmap(const_cast<std::uint8_t*>(bytes_.data()), bytes_.size());
+  if (bytes_.empty()) return;
+  auto* const start = const_cast<std::uint8_t*>(bytes_.data());
+  drop_pages({start, bytes_.size()});
+  munmap(start, bytes_.size());
 }
 
 }  // namespace vmcore

@@ -1,17 +1,21 @@
 #include "model/object_starts.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 
+#include "base/memory_room.hpp"
 #include "vmcore/base/text.hpp"
 
 namespace vmcore {
 
-// calloc, so that pages which no bit lands on are never touched.
-ObjectStarts::Chunk ObjectStarts::new_chunk() {
-  Chunk chunk(static_cast<std::uint64_t*>(std::calloc(kChunkBits / 64, sizeof(std::uint64_t))));
-  if (!chunk) throw std::bad_alloc();
-  return chunk;
+void ObjectStarts::allocate(const std::vector<bool>& wanted) {
+  constexpr std::size_t kChunkWords = kChunkBits / 64;
+  words_ = FlatArray<std::uint64_t>(std::ranges::count(wanted, true) * kChunkWords);
+  chunks_.clear();
+  std::size_t used = 0;
+  for (const bool is_wanted : wanted)
+    chunks_.push_back(is_wanted ? &words_[kChunkWords * used++] : nullptr);
 }
 
 ObjectStarts::ObjectStarts(const AddressSpace& memory, const std::vector<HeapRegion>& regions) {
@@ -22,22 +26,25 @@ ObjectStarts::ObjectStarts(const AddressSpace& memory, const std::vector<HeapReg
     throw CorruptData(base_, fmt::format("the heap spans {}, over the limit of {}",
                                          human_bytes(span), human_bytes(Limits::kHeapBytes)));
   }
-  chunks_.resize((span >> kChunkShift) + 1);
+  std::uint64_t used_bytes = 0;
+  for (const HeapRegion& region : regions) used_bytes += region.used().size();
+  std::vector<bool> wanted((span >> kChunkShift) + 1);
   for (const Segment& segment : memory.segments()) {
     const AddressRange part{std::max(segment.range.begin, base_),
                             std::min(segment.range.end, base_ + span)};
     if (segment.data == nullptr || part.empty()) continue;
     for (std::uint64_t i = (part.begin - base_) >> kChunkShift;
          i <= (part.end - base_) >> kChunkShift; ++i) {
-      if (!chunks_[i]) chunks_[i] = new_chunk();
+      wanted[i] = true;
     }
   }
+  const std::uint64_t in_core = std::uint64_t{1} * std::ranges::count(wanted, true) << kChunkShift;
+  memory_room().require(std::min(used_bytes, in_core) / kWord / 8, "the map of the heap's objects");
+  allocate(wanted);
 }
 
 void ObjectStarts::clear() {
-  for (Chunk& chunk : chunks_) {
-    if (chunk) chunk = new_chunk();
-  }
+  allocate({chunks_.begin(), chunks_.end()});
 }
 
 void ObjectStarts::add(std::span<const HeapObject> objects) {
@@ -68,7 +75,7 @@ void ObjectStarts::list(AddressRange range, std::vector<Address>& found) const {
       std::min(align_up(range.end - base_, kWord) / kWord, chunks_.size() * kChunkBits);
   for (std::uint64_t bit = align_up(std::max(range.begin, base_) - base_, kWord) / kWord; bit < end;
        bit = bit / 64 * 64 + 64) {
-    const std::uint64_t* chunk = chunks_[bit / kChunkBits].get();
+    const std::uint64_t* chunk = chunks_[bit / kChunkBits];
     std::uint64_t bits = chunk != nullptr ? chunk[bit % kChunkBits / 64] >> (bit % 64) : 0;
     if (end - bit < 64) bits &= (std::uint64_t{1} << (end - bit)) - 1;
     for (const Address first = base_ + bit * kWord; bits != 0; bits &= bits - 1)
@@ -81,7 +88,7 @@ Address ObjectStarts::next(Address address, Address ceiling) const {
   const std::uint64_t end =
       std::min(align_up(ceiling - base_, kWord) / kWord, chunks_.size() * kChunkBits);
   for (std::uint64_t bit = address < base_ ? 0 : (address - base_) / kWord + 1; bit < end;) {
-    const std::uint64_t* chunk = chunks_[bit / kChunkBits].get();
+    const std::uint64_t* chunk = chunks_[bit / kChunkBits];
     if (chunk == nullptr) {
       bit = bit / kChunkBits * kChunkBits + kChunkBits;
     } else if (const std::uint64_t above = chunk[bit % kChunkBits / 64] >> (bit % 64); above == 0) {
@@ -103,7 +110,7 @@ Address ObjectStarts::previous(Address address, Address floor) const {
            std::min(align_up(address - base_, kWord) / kWord, chunks_.size() * kChunkBits);
        end > lowest;) {
     const std::uint64_t last = end - 1;
-    const std::uint64_t* chunk = chunks_[last / kChunkBits].get();
+    const std::uint64_t* chunk = chunks_[last / kChunkBits];
     if (chunk == nullptr) {
       end = last / kChunkBits * kChunkBits;
     } else if (const std::uint64_t below = chunk[last % kChunkBits / 64] << (63 - last % 64);

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <atomic>
-#include <cstdlib>
-#include <memory>
 #include <span>
 #include <vector>
 
+#include "base/flat_array.hpp"
 #include "vmcore/model/runtime.hpp"
 
 namespace vmcore {
@@ -22,12 +21,11 @@ class ObjectStarts {
   void clear();
 
   bool contains(Address address) const {
-    const std::uint64_t offset = address - base_;
-    if (offset >> kChunkShift >= chunks_.size() || offset % kWord != 0) return false;
-    const std::uint64_t* chunk = chunks_[offset >> kChunkShift].get();
-    const std::uint64_t bit = offset / kWord % kChunkBits;
-    return chunk != nullptr && (chunk[bit / 64] >> (bit % 64) & 1) != 0;
+    const std::uint64_t* word = find_word(address);
+    return word != nullptr && (*word & bit_of(address)) != 0;
   }
+  /// Starts the load of a question that is soon to come.
+  void prefetch(Address address) const { __builtin_prefetch(find_word(address)); }
 
   /// Adds one start, and returns whether it is new. Threads may call this and is_claimed() at once.
   bool claim(Address address) {
@@ -60,22 +58,18 @@ class ObjectStarts {
   std::size_t chunk_count() const { return chunks_.size(); }
   /// Empty for a part of the heap that is not in the core.
   std::span<const std::uint64_t> chunk(std::size_t index) const {
-    return {chunks_[index].get(), chunks_[index] ? kChunkBits / 64 : 0};
+    return {chunks_[index], chunks_[index] != nullptr ? kChunkBits / 64 : 0};
   }
 
  private:
-  struct Free {
-    void operator()(std::uint64_t* chunk) const { std::free(chunk); }
-  };
-  using Chunk = std::unique_ptr<std::uint64_t[], Free>;
-
-  static Chunk new_chunk();
+  /// Gives a zeroed chunk to each place that is `wanted`.
+  void allocate(const std::vector<bool>& wanted);
 
   /// Null if no object can start at `address`.
   std::uint64_t* find_word(Address address) const {
     const std::uint64_t offset = address - base_;
     if (offset >> kChunkShift >= chunks_.size() || offset % kWord != 0) return nullptr;
-    std::uint64_t* chunk = chunks_[offset >> kChunkShift].get();
+    std::uint64_t* chunk = chunks_[offset >> kChunkShift];
     return chunk != nullptr ? chunk + offset / kWord % kChunkBits / 64 : nullptr;
   }
   std::uint64_t bit_of(Address address) const {
@@ -83,7 +77,8 @@ class ObjectStarts {
   }
 
   Address base_;
-  std::vector<Chunk> chunks_;
+  std::vector<std::uint64_t*> chunks_;
+  FlatArray<std::uint64_t> words_;  // of all chunks together, so that they get huge pages
 };
 
 }  // namespace vmcore

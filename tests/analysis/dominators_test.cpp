@@ -105,6 +105,27 @@ TEST(Dominators, ALongDoublyLinkedListWhoseItemsAreShared) {
   EXPECT_TRUE(dominators_of(graph, {kOwner}) == expected);
 }
 
+// The search takes a long list of edges in parts, and must come back to each of them.
+TEST(Dominators, LargeArraysInsideOneAnother) {
+  constexpr ObjectId kArrays = 3;
+  constexpr ObjectId kLength = 5000;
+  Successors graph(kArrays + kArrays * kLength);
+  std::vector<ObjectId> expected(graph.size(), kNoObject);
+  for (ObjectId array = 0; array < kArrays; ++array) {
+    for (ObjectId i = 0; i < kLength; ++i) {
+      const ObjectId item = kArrays + array * kLength + i;
+      graph[array].push_back(item);
+      expected[item] = array;
+    }
+    if (array == 0) continue;
+    const ObjectId holder = graph[array - 1][array == 1 ? 2047 : 2048];
+    graph[holder] = {array};
+    expected[array] = holder;
+  }
+  graph[kArrays - 1].push_back(graph[0].back());
+  EXPECT_TRUE(dominators_of(graph, {0}) == expected);
+}
+
 TEST(ObjectIndex, IdsGoPast31Bits) {
   // An object in every word of over 16 GiB. No byte of the heap is ever read.
   constexpr Address kStart(0x40000000);
@@ -118,7 +139,7 @@ TEST(ObjectIndex, IdsGoPast31Bits) {
     // NOLINTNEXTLINE(*-const-cast): adding so many one by one would take a minute
     std::memset(const_cast<std::uint64_t*>(words.data()), 0xff, words.size_bytes());
   }
-  const ObjectIndex index(std::move(starts));
+  const ObjectIndex index(starts);
   EXPECT_EQ(index.size(), kObjects);
   for (const std::uint64_t id : {std::uint64_t{0}, std::uint64_t{1} << 31, kObjects - 1}) {
     EXPECT_EQ(index.find(kStart + id * kWord), id);

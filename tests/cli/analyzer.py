@@ -8,6 +8,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("VMCORE_PROGRAM", ROOT / "build/vmcore-analyze")).resolve()
+_CACHE = PROGRAM.parent / "CMakeCache.txt"
+IS_SANITIZED = _CACHE.exists() and "VMCORE_SANITIZE:BOOL=ON" in _CACHE.read_text()
 
 COMPLETE, USAGE, NO_ANSWER, PARTIAL = 0, 2, 3, 4
 # Sanitizers exit with 1 by default, which is also one of the program's own statuses.

@@ -5,17 +5,11 @@ import sys
 
 import pytest
 
-from analyzer import PROGRAM
+from analyzer import IS_SANITIZED, PROGRAM
 
 PACKAGES = PROGRAM.parent / "python"
 
-
-def _is_sanitized():
-    cache = PROGRAM.parent / "CMakeCache.txt"
-    return cache.exists() and "VMCORE_SANITIZE:BOOL=ON" in cache.read_text()
-
-
-needs_module = pytest.mark.skipif(_is_sanitized(), reason="the sanitizer build has no module")
+needs_module = pytest.mark.skipif(IS_SANITIZED, reason="the sanitizer build has no module")
 
 
 def import_vmcore():

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import pytest
 
-from analyzer import NO_ANSWER, PARTIAL, PROGRAM, USAGE, answer, refusal, run, static_value, text
+from analyzer import (IS_SANITIZED, NO_ANSWER, PARTIAL, PROGRAM, USAGE, answer, refusal, run,
+                      static_value, text)
 from cluster import dask_cluster
 from corekit import elf
 from corekit.errors import run_tool
@@ -189,9 +190,8 @@ def test_time_limit_costs_only_the_slow_core(crashes, endless, scratch):
     assert answer("triage", endless, *args, "--timeout", "300ms", status=PARTIAL)["resumed"] == 0
 
 
+@pytest.mark.skipif(IS_SANITIZED, reason="the sanitizer has its own allocator")
 def test_memory_limit_leaves_out_the_mapped_core(crashes):
-    if b"__asan_init" in PROGRAM.read_bytes():
-        pytest.skip("the sanitizer has its own allocator")
     core = crashes / "heap"
     assert core.stat().st_size > 64 * 2 ** 20
     assert verdicts(answer("triage", core, "--memory", "48 MiB", "-j", 64)) == {"heap": "clean"}

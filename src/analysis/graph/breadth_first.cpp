@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/memory_room.hpp"
+
 namespace vmcore {
 
 BreadthFirst::BreadthFirst(const HeapGraph& graph)
@@ -10,8 +12,11 @@ BreadthFirst::BreadthFirst(const HeapGraph& graph)
       graph_(graph),
       index_(graph.index()),
       links_(graph.runtime().links()),
-      came_from_(index_.size()),
-      bar_(graph.options().progress, "finding paths", index_.size()) {}
+      bar_(graph.options().progress, "finding paths", index_.size()) {
+  memory_room().require(std::uint64_t{index_.size()} * sizeof came_from_[0],
+                        "the search for paths");
+  came_from_ = FlatArray<std::uint32_t>(index_.size());
+}
 
 void BreadthFirst::start_at(bool (*chosen)(const Root&)) {
   std::vector<const Root*> roots;

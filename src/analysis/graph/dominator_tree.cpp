@@ -1,57 +1,11 @@
 #include "analysis/graph/dominator_tree.hpp"
 
 #include "analysis/graph/object_scan.hpp"
+#include "analysis/graph/read_edges.hpp"
 #include "model/link_scanner.hpp"
 
 namespace vmcore {
 namespace {
-
-/// One thread's page of edges in the making.
-class PageOfEdges {
- public:
-  explicit PageOfEdges(const HeapGraph& graph)
-      : index_(graph.index()), scanner_(graph.link_maps()) {}
-
-  void add(const ObjectBatch& batch, Edges& edges) {
-    for (const HeapObject& object : batch.objects) {
-      if (object.bytes != 0) {
-        scanner_.scan(object, [&](const Link& link) {
-          if (link.strength != Strength::strong) return;
-          index_.prefetch(link.target);
-          pending_[waiting_] = link.target;
-          if (++waiting_ == pending_.size()) look_up_pending();
-        });
-      }
-      bounds_.push_back(targets_.size() + waiting_);
-    }
-    if (!batch.ends_page) return;
-    look_up_pending();
-    if (targets_.size() > kMostObjects) {
-      throw InputError("too_many_references",
-                       "some neighbouring arrays hold more than 2^32 references, which is the "
-                       "limit for retained sizes; `histogram` and `paths` have none");
-    }
-    edges.set_page(batch.first / kIdsInPage, bounds_, targets_);
-    bounds_.resize(1);
-    targets_.clear();
-  }
-
- private:
-  /// Many at a time, so that the cache misses overlap.
-  void look_up_pending() {
-    const std::size_t known = targets_.size();
-    targets_.resize(known + waiting_);
-    for (std::size_t i = 0; i < waiting_; ++i) targets_[known + i] = index_.find(pending_[i]);
-    waiting_ = 0;
-  }
-
-  const ObjectIndex& index_;
-  LinkScanner scanner_;
-  std::vector<std::uint32_t> bounds_{0};
-  std::vector<ObjectId> targets_;
-  std::size_t waiting_ = 0;
-  std::array<Address, 128> pending_;
-};
 
 ImmediateDominators link_dominators(const HeapGraph& graph) {
   std::vector<ObjectId> roots;
@@ -60,12 +14,7 @@ ImmediateDominators link_dominators(const HeapGraph& graph) {
       roots.push_back(graph.index().find(root.object));
   }
   Edges edges(graph.index().size());
-  {
-    std::vector<PageOfEdges> pages(scan_workers(graph), PageOfEdges(graph));
-    scan_objects(graph, "reading references",
-                 [&](const ObjectBatch& batch) { pages[batch.worker].add(batch, edges); });
-  }
-  graph.options().log("read the references");
+  read_edges(graph, edges);
   return find_immediate_dominators(edges, roots, graph.options().progress);
 }
 

@@ -19,6 +19,7 @@ std::uint32_t* Edges::allocate(std::size_t count) {
 void Edges::set_page(std::size_t page, std::span<const std::uint32_t> bounds,
                      std::span<const ObjectId> targets) {
   std::uint32_t* const stored = allocate(bounds.size() + targets.size());
+  size_ += targets.size();
   pages_[page] = {stored, stored + bounds.size()};
   std::ranges::copy(targets, std::ranges::copy(bounds, stored).out);
 }
@@ -27,6 +28,7 @@ void Edges::clear() {
   pages_.clear();
   slabs_.clear();
   nodes_ = 0;
+  size_ = 0;
 }
 
 }  // namespace vmcore

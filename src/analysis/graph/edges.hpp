@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <vector>
 
@@ -21,6 +22,7 @@ class Edges {
   void clear();
 
   std::uint32_t nodes() const { return nodes_; }
+  std::uint64_t size() const { return size_; }
   std::span<const ObjectId> of(ObjectId node) const {
     const Page& page = pages_[node / kIdsInPage];
     const std::uint32_t* bounds = page.bounds + node % kIdsInPage;
@@ -39,6 +41,7 @@ class Edges {
   std::uint32_t* allocate(std::size_t count);
 
   std::uint32_t nodes_;
+  std::atomic<std::uint64_t> size_ = 0;
   std::vector<Page> pages_;
   std::mutex mutex_;
   std::vector<FlatArray<std::uint32_t>> slabs_;

@@ -1,6 +1,7 @@
 #include "vmcore/analysis/heap_graph.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "analysis/graph/dominator_tree.hpp"
@@ -61,10 +62,13 @@ struct HeapGraph::Parts {
   Lazy<std::vector<Root>> live_roots;
   Lazy<FlatArray<Solidity>> solidities;
   Lazy<DominatorTree> dominator_tree;
+  std::atomic<const DominatorTree*> finished_tree = nullptr;
 
   const FlatArray<Solidity>& solidities_of(const HeapGraph& graph) {
-    return solidities.get(
-        [&] { return std::make_unique<FlatArray<Solidity>>(trace_solidities(graph, findings)); });
+    return solidities.get([&] {
+      return std::make_unique<FlatArray<Solidity>>(
+          trace_solidities(graph, finished_tree, findings));
+    });
   }
 };
 
@@ -109,7 +113,9 @@ const LinkMaps& HeapGraph::link_maps() const {
 }
 
 const DominatorTree& HeapGraph::dominator_tree() const {
-  return parts_->dominator_tree.make(*this, parts_->findings);
+  const DominatorTree& tree = parts_->dominator_tree.make(*this, parts_->findings);
+  if (parts_->finished_tree == nullptr) parts_->finished_tree = &tree;
+  return tree;
 }
 
 bool HeapGraph::has_object(Address address) const {

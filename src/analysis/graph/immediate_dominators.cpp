@@ -3,133 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/graph/depth_first.hpp"
+
 namespace vmcore {
 namespace {
-
-/// The edges that the search did not take, which are the only ones that can move a dominator.
-class OtherEdges {
- public:
-  struct Edge {
-    Order from;
-    Order to;
-  };
-
-  explicit OtherEdges(std::uint32_t nodes)
-      : slab_size_(std::clamp<std::size_t>(nodes, 1, 1U << 23)), used_(slab_size_) {}
-
-  void add(Edge edge) {
-    if (used_ == slab_size_) [[unlikely]] {
-      slabs_.emplace_back(slab_size_);
-      used_ = 0;
-    }
-    slabs_.back()[used_++] = edge;
-  }
-
-  std::uint64_t size() const { return slabs_.size() * slab_size_ - (slab_size_ - used_); }
-
-  template <class Visit>
-  void for_each(const Visit& visit) const {
-    for (const FlatArray<Edge>& slab : slabs_) {
-      for (const Edge edge : std::span(slab.data(), &slab == &slabs_.back() ? used_ : slab_size_))
-        visit(edge);
-    }
-  }
-
- private:
-  std::size_t slab_size_;
-  std::size_t used_;
-  std::vector<FlatArray<Edge>> slabs_;
-};
-
-/// Numbers the nodes, and leaves each one's parent in the search as its dominator.
-class DepthFirstSearch {
- public:
-  DepthFirstSearch(const Edges& edges, ImmediateDominators& result, OtherEdges& others,
-                   ProgressBar& bar)
-      : edges_(edges), result_(result), others_(others), bar_(bar), stack_(edges.nodes()) {}
-
-  void run(std::span<const ObjectId> roots) {
-    // Edges into a root change nothing, so no search enters one.
-    for (const ObjectId root : roots) result_.order[root] = kWaitingRoot;
-    for (const ObjectId root : roots) {
-      if (result_.order[root] == kWaitingRoot) search_from(root);
-    }
-  }
-
- private:
-  static constexpr Order kWaitingRoot = kNoObject;
-  static constexpr std::size_t kAhead = 4;
-
-  struct Suspended {
-    ObjectId node;
-    std::uint32_t next_edge;
-  };
-
-  Order number(ObjectId node, Order parent) {
-    constexpr std::uint32_t kStep = 1U << 18;
-    const Order order = result_.order[node] = ++result_.reachable;
-    result_.dominator[order] = parent;
-    if (order % kStep == 0) [[unlikely]]
-      bar_.advance(kStep);
-    return order;
-  }
-
-  void prefetch(ObjectId node) const {
-    if (node == kNoObject) return;
-    __builtin_prefetch(&result_.order[node]);
-    edges_.prefetch(node);
-  }
-
-  /// In a large array, each of the loads that lead to an element's successors is started in turn.
-  void look_ahead(std::span<const ObjectId> coming) const {
-    prefetch(coming[3 * kAhead]);
-    if (const ObjectId node = coming[2 * kAhead]; node != kNoObject)
-      __builtin_prefetch(edges_.of(node).data());
-    if (const ObjectId node = coming[kAhead]; node != kNoObject) {
-      const std::span<const ObjectId> below = edges_.of(node);
-      for (const ObjectId each : below.first(std::min(kAhead, below.size()))) prefetch(each);
-    }
-  }
-
-  void search_from(ObjectId node) {
-    Order from = number(node, kTop);
-    std::span<const ObjectId> targets = edges_.of(node);
-    std::size_t depth = 0;
-    for (std::uint32_t next = 0;;) {
-      if (next == targets.size()) {
-        if (depth == 0) return;
-        node = stack_[--depth].node;
-        next = stack_[depth].next_edge;
-        from = result_.order[node];
-        targets = edges_.of(node);
-      }
-      if (next + 3 * kAhead < targets.size()) look_ahead(targets.subspan(next));
-      const ObjectId target = targets[next++];
-      if (target == kNoObject) [[unlikely]] {
-        result_.dangling = node;
-      } else if (const Order known = result_.order[target]; known != kTop) {
-        if (known != kWaitingRoot && known != from) others_.add({from, known});
-      } else {
-        const Order child = number(target, from);
-        const std::span<const ObjectId> below = edges_.of(target);
-        if (below.empty()) continue;
-        if (next != targets.size()) stack_[depth++] = {node, next};
-        for (const ObjectId each : below.first(std::min(kAhead, below.size())).subspan(1))
-          prefetch(each);
-        node = target;
-        from = child;
-        targets = below;
-        next = 0;
-      }
-    }
-  }
-
-  const Edges& edges_;
-  ImmediateDominators& result_;
-  OtherEdges& others_;
-  ProgressBar& bar_;
-  FlatArray<Suspended> stack_;
-};
 
 /// The other edges' sources, grouped by target.
 struct Predecessors {
@@ -137,12 +14,19 @@ struct Predecessors {
   FlatArray<Order> sources;
 };
 
-Predecessors group_by_target(const OtherEdges& others, std::uint32_t reachable) {
+Predecessors group_by_target(std::span<const OtherEdges::Edge> others, std::uint32_t reachable) {
   // Positions are relative to a page, so that there may be more than 2^32 edges.
   Predecessors grouped{FlatArray<std::uint32_t>(std::size_t{reachable} + 1),
                        FlatArray<Order>(others.size())};
   FlatArray<std::uint32_t>& count = grouped.count;
-  others.for_each([&](OtherEdges::Edge edge) { ++count[edge.to]; });
+  constexpr std::size_t kAhead = 16;
+  const auto target_after = [&](std::size_t index, std::size_t steps) {
+    return others[std::min(index + steps, others.size() - 1)].to;
+  };
+  for (std::size_t i = 0; i < others.size(); ++i) {
+    __builtin_prefetch(&count[target_after(i, 2 * kAhead)]);
+    ++count[others[i].to];
+  }
   std::vector<std::uint64_t> page_start(reachable / kIdsInPage + 1);
   std::uint64_t total = 0;
   for (std::size_t order = 0; order <= reachable; ++order) {
@@ -150,9 +34,15 @@ Predecessors group_by_target(const OtherEdges& others, std::uint32_t reachable) 
     const std::uint64_t position = total - page_start[order / kIdsInPage];
     total += std::exchange(count[order], position);
   }
-  others.for_each([&](OtherEdges::Edge edge) {
-    grouped.sources[page_start[edge.to / kIdsInPage] + count[edge.to]++] = edge.from;
-  });
+  const auto place_for = [&](Order target) {
+    return grouped.sources.data() + page_start[target / kIdsInPage] + count[target];
+  };
+  for (std::size_t i = 0; i < others.size(); ++i) {
+    __builtin_prefetch(&count[target_after(i, 2 * kAhead)]);
+    __builtin_prefetch(place_for(target_after(i, kAhead)));
+    *place_for(others[i].to) = others[i].from;
+    ++count[others[i].to];
+  }
   for (std::size_t order = reachable; order > 0; --order) {
     if (order % kIdsInPage != 0) count[order] -= count[order - 1];
   }
@@ -232,10 +122,9 @@ ImmediateDominators find_immediate_dominators(Edges& edges, std::span<const Obje
   ImmediateDominators result{0, FlatArray<Order>(nodes), FlatArray<Order>(nodes + 1)};
   Predecessors predecessors;
   {
-    OtherEdges others(edges.nodes());
-    DepthFirstSearch(edges, result, others, bar).run(roots);
+    const OtherEdges others = search_depth_first(edges, roots, result, bar);
     edges.clear();
-    predecessors = group_by_target(others, result.reachable);
+    predecessors = group_by_target(others.all, result.reachable);
   }
   bar.advance(nodes / 4);
   FlatArray<Shortcut> shortcuts(std::size_t{result.reachable} + 1);

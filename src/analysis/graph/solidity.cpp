@@ -2,16 +2,45 @@
 
 #include <atomic>
 
+#include "analysis/graph/dominator_tree.hpp"
 #include "analysis/graph/object_scan.hpp"
+#include "base/memory_room.hpp"
 #include "model/tracer.hpp"
 
 namespace vmcore {
+namespace {
+
+/// Marks what the tree holds, which takes one pass in address order where a trace would jump
+/// about, and adds the weaker links of those objects to `pending`.
+void mark_hard(const HeapGraph& graph, const DominatorTree& tree, FlatArray<Solidity>& solidities,
+               std::vector<WeakLink>& pending) {
+  std::vector<LinkScanner> scanners(scan_workers(graph), LinkScanner(graph.link_maps()));
+  std::vector<std::vector<WeakLink>> parts(scanners.size());
+  scan_objects(graph, "reading weak references", [&](const ObjectBatch& batch) {
+    LinkScanner& scanner = scanners[batch.worker];
+    for (std::size_t i = 0; i < batch.objects.size(); ++i) {
+      const HeapObject& object = batch.objects[i];
+      if (tree.order_of(batch.first + i) == kTop) continue;
+      solidities[batch.first + i] = Solidity::hard;
+      if (object.bytes == 0 || scanner.map_of(object.class_id).referent == 0) continue;
+      scanner.scan(object, [&](const Link& link) {
+        if (link.strength != Strength::strong)
+          parts[batch.worker].push_back({link.target, link.strength});
+      });
+    }
+  });
+  for (const std::vector<WeakLink>& part : parts)
+    pending.insert(pending.end(), part.begin(), part.end());
+}
+
+}  // namespace
 
 std::string_view name_of(Solidity solidity) {
   return kSolidityNames.at(static_cast<std::size_t>(solidity));
 }
 
-FlatArray<Solidity> trace_solidities(const HeapGraph& graph, Findings& findings) {
+FlatArray<Solidity> trace_solidities(const HeapGraph& graph, const DominatorTree* tree,
+                                     Findings& findings) {
   // In the order in which a collector gives up on objects.
   constexpr std::array<std::pair<Strength, Solidity>, 5> kLevels{
       {{Strength::strong, Solidity::hard},
@@ -20,11 +49,13 @@ FlatArray<Solidity> trace_solidities(const HeapGraph& graph, Findings& findings)
        {Strength::finalizer, Solidity::finalizable},
        {Strength::phantom, Solidity::phantom}}};
   const ObjectIndex& index = graph.index();
+  memory_room().require(index.size() * sizeof(Solidity), "the trace from the roots");
   FlatArray<Solidity> solidities(index.size());
   std::vector<WeakLink> pending;
   for (const Root& root : graph.possible_roots()) {
     if (!root.in_heap) pending.push_back({root.object, root.strength});
   }
+  if (tree != nullptr) mark_hard(graph, *tree, solidities, pending);
 
   ProgressBar bar(graph.options().progress, "following references", index.size());
   std::atomic<Address> dangling;

@@ -5,7 +5,8 @@
 
 namespace vmcore {
 
-/// By ObjectId. What no root reaches is left as `free`, which is zero.
-FlatArray<Solidity> trace_solidities(const HeapGraph& graph, Findings& findings);
+/// By ObjectId. What no root reaches is left as `free`, which is zero. `tree` may be null.
+FlatArray<Solidity> trace_solidities(const HeapGraph& graph, const DominatorTree* tree,
+                                     Findings& findings);
 
 }  // namespace vmcore

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "analysis/verify/evidence.hpp"
 #include "vmcore/base/lazy.hpp"
 #include "vmcore/memory/memory_window.hpp"
@@ -79,7 +81,7 @@ class alignas(64) ReferenceChecker {
           check_slot(object.address, bytes, field.offset, field.expected);
       }
     }
-    check_types();
+    check_pending();
   }
 
   std::uint64_t examined = 0;
@@ -101,42 +103,58 @@ class alignas(64) ReferenceChecker {
   }
 
   /// `bytes` is null for an object that spans segments. Missing memory has its own finding.
-  void check_slot(Address holder, const std::uint8_t* bytes, std::uint64_t offset,
-                  TypeId expected) {
-    const Stored stored =
-        bytes != nullptr
-            ? load<Stored>(bytes + offset)
-            : evidence_.runtime.memory().template try_read<Stored>(holder + offset).value_or(0);
+  [[gnu::always_inline]] void check_slot(Address holder, const std::uint8_t* bytes,
+                                         std::uint64_t offset, TypeId expected) {
+    const Stored stored = bytes != nullptr ? load<Stored>(bytes + offset) : read(holder + offset);
     if (stored == 0) return;
     Address target(format_.base + (std::uint64_t{stored} << format_.shift));
     if (resolver_ != nullptr) {
       target = resolver_->resolve(target);
       if (!target) return;
     }
-    ++examined;
-    if (!evidence_.starts.contains(target)) [[unlikely]]
-      return judge({holder, holder + offset, expected});
-    if (expected == TypeRules::kAnyObject) return;
+    evidence_.starts.prefetch(target);
     targets_[pending_] = target;
     sources_[pending_] = {holder, holder + offset, expected};
-    if (++pending_ == kPending) check_types();
+    if (++pending_ == kPending) check_pending();
   }
 
-  void check_types() {
-    std::array<ClassId, kPending> classes;
-    evidence_.heap->classes_of(std::span(targets_).first(pending_), classes);
+  [[gnu::noinline]] Stored read(Address slot) const {
+    return evidence_.runtime.memory().template try_read<Stored>(slot).value_or(0);
+  }
+
+  /// Many at a time, so that the cache misses overlap.
+  [[gnu::noinline]] void check_pending() {
+    std::array<std::uint16_t, kPending> typed;
+    std::size_t count = 0;
     for (std::size_t i = 0; i < pending_; ++i) {
-      const std::uint64_t pair = std::uint64_t{sources_[i].expected} << 32 | classes[i];
+      if (!evidence_.starts.contains(targets_[i])) [[unlikely]] {
+        judge(sources_[i]);
+        continue;
+      }
+      targets_[count] = targets_[i];
+      typed[count] = i;
+      count += sources_[i].expected != TypeRules::kAnyObject;
+    }
+    examined += std::exchange(pending_, 0);
+    check_types(std::span(typed).first(count));
+  }
+
+  /// `typed` gives the source of each of the first targets.
+  void check_types(std::span<const std::uint16_t> typed) {
+    std::array<ClassId, kPending> classes;
+    evidence_.heap->classes_of(std::span(targets_).first(typed.size()), classes);
+    for (std::size_t i = 0; i < typed.size(); ++i) {
+      const Source& source = sources_[typed[i]];
+      const std::uint64_t pair = std::uint64_t{source.expected} << 32 | classes[i];
       std::uint64_t& known = accepted_[pair * 0x9e3779b97f4a7c15 >> (64 - kAcceptedBits)];
       if (known == pair) [[likely]]
         continue;
-      if (evidence_.types.accepts(sources_[i].expected, classes[i])) {
+      if (evidence_.types.accepts(source.expected, classes[i])) {
         known = pair;
       } else {
-        judge(sources_[i]);
+        judge(source);
       }
     }
-    pending_ = 0;
   }
 
   struct Source {

@@ -35,9 +35,9 @@ class Scanner {
   /// The marks give each address, so these loads do not wait for one another.
   ScanResult marked(const RegionMarks& marks, std::span<HeapObject> out) const {
     ScanResult done;
+    RegionMarks::Successors successors(marks, window_.start);
     while (done.objects != out.size() && done.bytes < window_.size) {
-      const std::uint64_t following =
-          marks.next_marked(window_.start + done.bytes + slack_ + 1) - window_.start;
+      const std::uint64_t following = successors.next() - window_.start;
       std::uint64_t end = done.bytes;
       if (!advance(end, following, out[done.objects])) break;
       // What follows an array may be a dead object, or the rest of the array.

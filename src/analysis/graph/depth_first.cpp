@@ -1,0 +1,149 @@
+#include "analysis/graph/depth_first.hpp"
+
+#include <algorithm>
+
+namespace vmcore {
+namespace {
+
+/// In a large heap nearly every step waits for memory. So the stack holds the edges that are still
+/// to be followed, rather than nodes, and shows which loads to start early.
+class DepthFirstSearch {
+ public:
+  DepthFirstSearch(const Edges& edges, ImmediateDominators& result, ProgressBar& bar)
+      : edges_(edges),
+        result_(result),
+        order_(result.order.data()),
+        bar_(bar),
+        storage_(edges.size() + 2 * kFurthest),
+        others_(storage_.data()),
+        bottom_(others_ + edges.size()) {}
+
+  OtherEdges run(std::span<const ObjectId> roots) {
+    // Edges into a root change nothing, so no search enters one.
+    for (const ObjectId root : roots) order_[root] = kWaitingRoot;
+    for (const ObjectId root : roots) {
+      if (order_[root] == kWaitingRoot) search_from(root);
+    }
+    const std::span all(storage_.data(), others_);
+    return {std::move(storage_), all};
+  }
+
+ private:
+  // On the stack, `to` is still an ObjectId.
+  using Edge = OtherEdges::Edge;
+
+  /// The edges of a large array that are not on the stack yet.
+  struct Rest {
+    ObjectId node;
+    std::span<const ObjectId> targets;
+    Edge* floor;
+  };
+
+  static constexpr Order kWaitingRoot = kNoObject;
+  static constexpr std::size_t kFurthest = 24;
+  static constexpr std::size_t kFew = 12;
+  static constexpr std::size_t kAtOnce = 2048;
+
+  void prefetch_node(ObjectId node) const {
+    __builtin_prefetch(&order_[node]);
+    edges_.prefetch(node);
+  }
+
+  /// Each of the loads that lead to an edge's successors is started in turn.
+  void look_ahead(const Edge* top) const {
+    prefetch_node(top[kFurthest].to);
+    __builtin_prefetch(edges_.of(top[kFurthest * 2 / 3].to).data());
+    const ObjectId soon = top[kFurthest / 3].to;
+    if (const auto below = edges_.of(soon); !below.empty() && order_[soon] == kTop) {
+      for (const ObjectId each : {below.front(), below.back()}) {
+        if (each != kNoObject) prefetch_node(each);
+      }
+    }
+  }
+
+  Edge* push(Edge* top, ObjectId node, std::span<const ObjectId> targets) {
+    if (targets.size() > kAtOnce) [[unlikely]] {
+      rests_.push_back({node, targets.subspan(kAtOnce), floor_});
+      floor_ = top;
+      targets = targets.first(kAtOnce);
+    }
+    const Order from = order_[node];
+    const bool are_few = targets.size() <= kFew;
+    Edge* const before = top;
+    for (std::size_t i = targets.size(); i-- > 0;) {
+      if (targets[i] == kNoObject) [[unlikely]] {
+        result_.dangling = node;
+        continue;
+      }
+      *--top = {from, targets[i]};
+      if (are_few) prefetch_node(targets[i]);
+    }
+    if (are_few) {
+      for (const Edge* each = top + 1; each < before; ++each)
+        __builtin_prefetch(edges_.of(each->to).data());
+    }
+    return top;
+  }
+
+  void number(ObjectId node, Order parent) {
+    constexpr std::uint32_t kStep = 1U << 18;
+    const Order order = order_[node] = ++result_.reachable;
+    result_.dominator[order] = parent;
+    if (order % kStep == 0) [[unlikely]]
+      bar_.advance(kStep);
+  }
+
+  Edge* follow_stacked(Edge* top) {
+    // Below its highest point so far, the stack's entries are old and their lines long gone.
+    const Edge* fresh = top;
+    while (top != floor_) {
+      if (top >= fresh) {
+        look_ahead(top);
+        fresh = top;
+      }
+      auto [from, node] = *top++;
+      if (const Order known = order_[node]; known != kTop) {
+        if (known != kWaitingRoot && known != from) *others_++ = {from, known};
+        continue;
+      }
+      number(node, from);
+      if (const auto below = edges_.of(node); !below.empty()) {
+        top = push(top, node, below);
+        fresh = std::min<const Edge*>(fresh, top + (below.size() > kFew ? 0 : 2 * kFurthest));
+      }
+    }
+    return top;
+  }
+
+  void search_from(ObjectId root) {
+    number(root, kTop);
+    floor_ = bottom_;
+    Edge* top = follow_stacked(push(bottom_, root, edges_.of(root)));
+    while (!rests_.empty()) {
+      const Rest rest = rests_.back();
+      rests_.pop_back();
+      floor_ = rest.floor;
+      top = follow_stacked(push(top, rest.node, rest.targets));
+    }
+  }
+
+  const Edges& edges_;
+  ImmediateDominators& result_;
+  Order* order_;
+  ProgressBar& bar_;
+  // No edge is in both, so the other edges grow from one end and the stack from the other.
+  FlatArray<Edge> storage_;
+  Edge* others_;
+  Edge* bottom_;
+  Edge* floor_ = nullptr;  // where the last of `rests_` is due
+  std::vector<Rest> rests_;
+};
+
+}  // namespace
+
+OtherEdges search_depth_first(const Edges& edges, std::span<const ObjectId> roots,
+                              ImmediateDominators& result, ProgressBar& bar) {
+  return DepthFirstSearch(edges, result, bar).run(roots);
+}
+
+}  // namespace vmcore

@@ -1,0 +1,55 @@
+"""A heap of thousands of classes and scattered references, and too little memory for its graph."""
+
+import json
+import re
+import subprocess
+
+import pytest
+
+from analyzer import IS_SANITIZED, NO_ANSWER, PROGRAM, answer, run
+from corekit.flags import COLLECTORS
+from corekit.jdks import SYSTEM, require_jdk
+from corekit.jvm import Jvm
+
+CLASSES = 5000
+
+
+@pytest.fixture(scope="module")
+def service(request, tmp_path_factory):
+    jdk = require_jdk((request.config.getoption("jdks") or [SYSTEM])[0])
+    flags = [COLLECTORS["G1"], "-Xmx128m"]
+    with Jvm(jdk, "Service", flags, ["1000000", str(CLASSES)]) as jvm:
+        live = jvm.jcmd.histogram()
+        core = jvm.dump(tmp_path_factory.mktemp("service") / "core")
+    yield core, live
+    core.unlink()
+
+
+def test_every_class_is_counted_and_checked(service):
+    core, live = service
+    expected = {(row.name, row.instances, row.bytes) for row in live if ".made." in row.name}
+    assert len(expected) == CLASSES
+    assert {(row["name"], row["instances"], row["bytes"])
+            for row in answer("histogram", core)["classes"] if ".made." in row["name"]} == expected
+    assert answer("verify", core)["verdict"] == "clean"
+
+
+def test_solidities_are_the_same_once_there_is_a_dominator_tree(service):
+    core, _ = service
+    session = run("shell", core, "--json", input=b"dominators --top 1\nsegments\n").stdout
+    _, end = json.JSONDecoder().raw_decode(session)
+    assert json.loads(session[end:]) == answer("segments", core)
+
+
+@pytest.mark.skipif(IS_SANITIZED, reason="the sanitizer has its own allocator")
+def test_a_refusal_for_lack_of_memory_says_how_much_is_enough(service):
+    def leaks(mebibytes):
+        return subprocess.run(["prlimit", f"--data={mebibytes << 20}", PROGRAM, "leaks", service[0],
+                               "--json", "--jobs=2"], capture_output=True, text=True, timeout=120)
+
+    cap = 70
+    refused = leaks(cap)
+    error = json.loads(refused.stdout)["error"]
+    assert (refused.returncode, error["kind"]) == (NO_ANSWER, "out_of_memory")
+    more = re.search(r"the graph of .* `ulimit -d` .*; allow (\d+)\.\d MiB more", error["message"])
+    assert json.loads(leaks(cap + int(more[1]) + 2).stdout) == answer("leaks", service[0])
