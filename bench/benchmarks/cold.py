@@ -1,7 +1,7 @@
 """histogram of a core that is not in the page cache, against reading the heap's bytes in order."""
 
-import functools
 import statistics
+from collections.abc import Callable
 
 from corekit.errors import run_tool
 
@@ -15,15 +15,16 @@ NEAR = 1.25
 
 def run(workload: Workload) -> list[Figure]:
     heap = workload.large
-    actions = (functools.partial(run_tool, *workload.analyzer("histogram", heap)),
-               functools.partial(floors.read_heap, workload, heap.core))
+
+    def cold(action: Callable[[], object]) -> float:
+        floors.evict(heap.core)
+        return seconds(action)
+
     floors.stretches(workload.program, heap.core)
-    times: tuple[list[float], ...] = ([], [])
     # In turns, since a shared disk's speed drifts.
-    for _ in range(workload.runs):
-        for action, taken in zip(actions, times):
-            floors.evict(heap.core)
-            taken.append(seconds(action))
-    ours, disk = map(statistics.median, times)
+    pairs = [(cold(lambda: run_tool(*workload.analyzer("histogram", heap))),
+              cold(lambda: floors.read_heap(workload, heap.core))) for _ in range(workload.runs)]
+    ours = statistics.median(pair[0] for pair in pairs)
+    disk = statistics.median(pair[1] for pair in pairs)
     return [Figure(f"histogram of {heap}, cold", ours, f"{NEAR:g} x reading it", NEAR * disk, "s",
                    1, disk)]
