@@ -5,19 +5,20 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from corekit.errors import FixtureError
 from corekit.jdks import SYSTEM, require_jdk
 
 from . import cold, histogram, hprof, jfr, leaks, memory, opening, scale, scripting, threads, verify
-from .figures import table
+from .figures import Figure, table
 from .workload import Workload
 
-BENCHMARKS = {"histogram": histogram.run, "opening": opening.run, "memory": memory.run,
-              "threads": threads.run, "verify": verify.run, "leaks": leaks.run,
-              "hprof": hprof.run, "scripting": scripting.run, "jfr": jfr.run, "cold": cold.run,
-              "scale": scale.run}
+BENCHMARKS: dict[str, Callable[[Workload], Iterable[Figure]]] = {
+    "histogram": histogram.run, "opening": opening.run, "memory": memory.run,
+    "threads": threads.run, "verify": verify.run, "leaks": leaks.run, "hprof": hprof.run,
+    "scripting": scripting.run, "jfr": jfr.run, "cold": cold.run, "scale": scale.run}
 USUAL = [name for name in BENCHMARKS if name != "scale"]
 
 
@@ -45,8 +46,12 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="vmcore-bench-") as folder:
         workload = Workload(program, jdk, Path(folder), options.runs, options.objects,
                             options.jhsdb_objects, options.recording_mb)
-        figures = [figure for name in options.only for figure in BENCHMARKS[name](workload)]
-    print(table(figures))
+        figures: list[Figure] = []
+        try:
+            for name in options.only:
+                figures.extend(BENCHMARKS[name](workload))
+        finally:
+            print(table(figures))
     return 0 if all(figure.met for figure in figures) else 1
 
 

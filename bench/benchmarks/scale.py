@@ -26,8 +26,9 @@ HEAP_COMMANDS = ("histogram", "verify", "leaks", "hprof")
 Costs = dict[str, tuple[float, float]]
 
 
-def run(workload: Workload) -> list[Figure]:
-    return [*_objects(workload), *_classes(workload), *_arrays(workload), *_cores(workload)]
+def run(workload: Workload) -> Iterator[Figure]:
+    for measure in (_classes, _cores, _arrays, _objects):
+        yield from measure(workload)
 
 
 def _objects(workload: Workload) -> Iterator[Figure]:
@@ -50,7 +51,7 @@ def _classes(workload: Workload) -> Iterator[Figure]:
 def _arrays(workload: Workload) -> Iterator[Figure]:
     costs = []
     for size in (ARRAY_BYTES, ARRAY_BYTES // 4):
-        shape = Shape("two arrays", "Vast", (size,), 64 + (2 * size >> 20))
+        shape = Shape("two arrays", "Vast", (size,), 256 + (2 * size >> 20))
         heap = workload.build("arrays.core", shape)
         # The last element is all that holds this object.
         (held,) = json.loads(run_tool(*workload.analyzer(

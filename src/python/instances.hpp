@@ -30,6 +30,13 @@ class Instances final : public ObjectSink {
     return left_.empty() ? nullptr : &left_.back()[taken_++];
   }
 
+  /// One that comes a few calls later, or null.
+  Address soon() const {
+    constexpr std::size_t kAhead = 3;
+    const bool is_known = !left_.empty() && taken_ + kAhead < left_.back().size();
+    return is_known ? left_.back()[taken_ + kAhead].address : Address();
+  }
+
  private:
   using Batch = std::vector<HeapObject>;
 

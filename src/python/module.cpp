@@ -9,6 +9,7 @@
 #include "vmcore/base/names.hpp"
 #include "vmcore/base/parallel.hpp"
 #include "vmcore/base/text.hpp"
+#include "vmcore/memory/memory_window.hpp"
 #include "vmcore/model/class_iterator.hpp"
 #include "vmcore/report/jfr.hpp"
 
@@ -114,8 +115,11 @@ py::tuple find_instances(Session& session, const py::object& ids) {
   Instances found(std::move(wanted));
   Findings findings;
   without_gil([&] { found.collect(session.runtime().heap(), session.jobs(), findings); });
-  auto next = [&session, &classes, found = std::move(found)]() mutable {
+  auto next = [&session, &classes, found = std::move(found),
+               memory = MemoryWindow(session.runtime().memory())]() mutable {
     const HeapObject* object = found.next();
+    // The script is likely to read its fields.
+    if (const Address soon = found.soon()) __builtin_prefetch(memory.find(soon + kWord, kWord));
     return object != nullptr ? session.object(object->address, classes[object->class_id])
                              : py::object();
   };

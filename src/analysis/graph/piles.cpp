@@ -71,8 +71,9 @@ class PileFinder {
 
   bool is_collection(Order order) const {
     const Runtime& runtime = graph_.runtime();
-    return !runtime.classes()[tree_[order].class_id].is_array &&
-           entries_of(runtime, graph_.index().address_of(tree_[order].id), findings_);
+    return collection_entries(runtime, runtime.classes()[tree_[order].class_id],
+                              graph_.index().address_of(tree_[order].id), findings_)
+        .has_value();
   }
 
   /// In a lopsided tree the line goes some way down before the bytes spread out.
@@ -155,6 +156,11 @@ std::optional<std::uint64_t> entries_of(const Runtime& runtime, Address object,
     entries = holder.java_class().is_array ? holder.length() : collection_size(holder);
   });
   return entries;
+}
+
+std::optional<std::uint64_t> collection_entries(const Runtime& runtime, const JavaClass& type,
+                                                Address object, Findings& findings) {
+  return type.is_array ? std::nullopt : entries_of(runtime, object, findings);
 }
 
 }  // namespace vmcore

@@ -19,5 +19,8 @@ Piles find_piles(const HeapGraph& graph, Findings& findings);
 
 /// The size of a collection or the length of an array; nothing for any other object.
 std::optional<std::uint64_t> entries_of(const Runtime& runtime, Address object, Findings& findings);
+/// The same, with nothing for an array.
+std::optional<std::uint64_t> collection_entries(const Runtime& runtime, const JavaClass& type,
+                                                Address object, Findings& findings);
 
 }  // namespace vmcore

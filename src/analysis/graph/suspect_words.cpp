@@ -79,7 +79,7 @@ std::optional<std::string> name_container(const Runtime& runtime, Path path, Fin
   for (path.steps.pop_back(); !path.steps.empty(); path.steps.pop_back()) {
     const PathStep& step = path.steps.back();
     const std::optional<std::uint64_t> entries =
-        step.java_class->is_array ? std::nullopt : entries_of(runtime, step.address, findings);
+        collection_entries(runtime, *step.java_class, step.address, findings);
     if (words && entries != inner) break;
     if (!entries) continue;
     inner = entries;

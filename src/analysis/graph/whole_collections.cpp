@@ -47,8 +47,7 @@ class Widening {
 
  private:
   std::optional<std::uint64_t> size_at(const PathStep& step) const {
-    return step.java_class->is_array ? std::nullopt
-                                     : entries_of(graph_.runtime(), step.address, findings_);
+    return collection_entries(graph_.runtime(), *step.java_class, step.address, findings_);
   }
 
   Order order_at(Address object) const {

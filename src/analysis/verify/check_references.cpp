@@ -63,21 +63,24 @@ class alignas(64) ReferenceChecker {
         shared_maps_(maps),
         format_(evidence.runtime.reference_format()),
         memory_(evidence.runtime.memory()),
-        maps_(evidence.runtime.classes().size()) {
+        headers_(evidence.runtime.memory()),
+        fields_of_(evidence.runtime.classes().size()),
+        last_accepted_(fields_of_.size(), TypeRules::kAnyObject) {
     if (evidence.heap->is_traced() && evidence.runtime.links().needs_resolving())
       resolver_ = &evidence.runtime.links();
   }
 
   void check(std::span<const HeapObject> objects) {
     for (const HeapObject& object : objects) {
-      const ReferenceMap*& map = maps_[object.class_id];
-      if (map == nullptr) [[unlikely]]
-        map = &shared_maps_.of(object.class_id);
-      if (map->has_elements) {
-        check_elements(object, map->first_element);
-      } else if (!map->fields.empty()) {
+      Fields& fields = fields_of_[object.class_id];
+      if (fields.first == 0) [[unlikely]]
+        fields = copy_fields(shared_maps_.of(object.class_id));
+      if (fields.count == kElements) {
+        check_elements(object, fields_[fields.first]);
+      } else if (fields.count != 0) {
         const std::uint8_t* bytes = memory_.find(object.address, object.bytes);
-        for (const ReferenceMap::Field field : map->fields)
+        for (const ReferenceMap::Field field :
+             std::span(fields_).subspan(fields.first, fields.count))
           check_slot(object.address, bytes, field.offset, field.expected);
       }
     }
@@ -88,6 +91,23 @@ class alignas(64) ReferenceChecker {
 
  private:
   static constexpr std::size_t kPending = 256;
+  static constexpr std::uint32_t kElements = ~0U;
+
+  /// A part of `fields_`. Thousands of maps stay in the cache only if they lie close together.
+  struct Fields {
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+  };
+
+  [[gnu::noinline]] Fields copy_fields(const ReferenceMap& map) {
+    const auto first = static_cast<std::uint32_t>(fields_.size());
+    if (map.has_elements) {
+      fields_.push_back(map.first_element);
+      return {first, kElements};
+    }
+    fields_.insert(fields_.end(), map.fields.begin(), map.fields.end());
+    return {first, static_cast<std::uint32_t>(map.fields.size())};
+  }
 
   void check_elements(const HeapObject& array, ReferenceMap::Field first) {
     const std::uint8_t* bytes = memory_.find(array.address, array.bytes);
@@ -113,6 +133,7 @@ class alignas(64) ReferenceChecker {
       if (!target) return;
     }
     evidence_.starts.prefetch(target);
+    if (expected != TypeRules::kAnyObject) __builtin_prefetch(headers_.find(target, kWord));
     targets_[pending_] = target;
     sources_[pending_] = {holder, holder + offset, expected};
     if (++pending_ == kPending) check_pending();
@@ -145,12 +166,13 @@ class alignas(64) ReferenceChecker {
     evidence_.heap->classes_of(std::span(targets_).first(typed.size()), classes);
     for (std::size_t i = 0; i < typed.size(); ++i) {
       const Source& source = sources_[typed[i]];
+      if (last_accepted_[classes[i]] == source.expected) [[likely]]
+        continue;
       const std::uint64_t pair = std::uint64_t{source.expected} << 32 | classes[i];
       std::uint64_t& known = accepted_[pair * 0x9e3779b97f4a7c15 >> (64 - kAcceptedBits)];
-      if (known == pair) [[likely]]
-        continue;
-      if (evidence_.types.accepts(source.expected, classes[i])) {
+      if (known == pair || evidence_.types.accepts(source.expected, classes[i])) {
         known = pair;
+        last_accepted_[classes[i]] = source.expected;
       } else {
         judge(source);
       }
@@ -175,10 +197,13 @@ class alignas(64) ReferenceChecker {
   ReferenceFormat format_;
   const ObjectLinks* resolver_ = nullptr;  // where most references are not plain addresses
   MemoryWindow memory_;
-  std::vector<const ReferenceMap*> maps_;
+  MemoryWindow headers_;
+  std::vector<Fields> fields_of_;  // by class
+  std::vector<ReferenceMap::Field> fields_ = std::vector<ReferenceMap::Field>(1);
   std::size_t pending_ = 0;
   std::array<Address, kPending> targets_;
   std::array<Source, kPending> sources_;
+  std::vector<TypeId> last_accepted_;  // by class
   std::vector<std::uint64_t> accepted_ = std::vector<std::uint64_t>(1U << kAcceptedBits);
 };
 
