@@ -20,13 +20,21 @@ def pytest_addoption(parser):
     parser.addoption("--wound-seed", type=int, default=1, help="the seed of those wounds")
     parser.addoption("--moments", type=int, default=1,
                      help="cores of a busy VM to take for each JDK and collector")
-    parser.addoption("--failed-list", type=Path, help="a file for the names of the failed tests")
+    parser.addoption("--failed-list", type=Path,
+                     help="a file for the names of the failed tests; empty after a grave fault")
+
+
+def _is_grave(report):
+    return "test_random_wounds" in report.nodeid or bool(
+        re.search(r"^E +analyzer\.GraveFault", report.longreprtext, re.MULTILINE))
 
 
 def pytest_terminal_summary(terminalreporter, config):
     if path := config.getoption("--failed-list"):
         reports = [each for outcome in ("failed", "error")
                    for each in terminalreporter.stats.get(outcome, [])]
+        if any(_is_grave(each) for each in reports):
+            reports = []
         # pytest-xdist adds the group's name after an @.
         names = {re.sub(r"@[^\]]*$", "", each.nodeid) for each in reports}
         path.write_text("".join(f"{name}\n" for name in sorted(names)))

@@ -67,9 +67,10 @@ class Workload:
         if heap.shape not in self._dump_seconds:
             file = self.folder / "live.hprof"
             with self._start(heap.shape) as jvm:
-                start_up = median_seconds(lambda: jvm.jcmd.run("VM.version"), self.runs)
+                jcmd = jvm.jcmd
+                start_up = median_seconds(lambda: jcmd.run("VM.version"), self.runs)
                 whole = median_seconds_writing(
-                    file, lambda: jvm.jcmd.run("GC.heap_dump", "-all", str(file)),
+                    file, lambda: jcmd.run("GC.heap_dump", "-all", str(file)),
                     min(self.runs, 3))
             self._dump_seconds[heap.shape] = whole - start_up
         return self._dump_seconds[heap.shape]

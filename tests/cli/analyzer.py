@@ -16,6 +16,10 @@ COMPLETE, USAGE, NO_ANSWER, PARTIAL = 0, 2, 3, 4
 SANITIZER_REPORT = 86
 
 
+class GraveFault(AssertionError):
+    """A crash, a hang, an internal error or a false alarm: no retake on another core excuses it."""
+
+
 def _environment():
     ours = f"exitcode={SANITIZER_REPORT}:halt_on_error=1"
     return os.environ | {name: f"{os.environ.get(name, '')}:{ours}"
@@ -24,12 +28,19 @@ def _environment():
 
 def run(*args, status=COMPLETE, input=b""):
     """`status` is the expected exit status, or a tuple of them. Output must be valid UTF-8."""
-    result = subprocess.run([PROGRAM, *map(str, args)], input=input,
-                            capture_output=True, env=_environment(), timeout=120)
+    try:
+        result = subprocess.run([PROGRAM, *map(str, args)], input=input,
+                                capture_output=True, env=_environment(), timeout=120)
+    except subprocess.TimeoutExpired as timeout:
+        raise GraveFault(timeout) from None
     # Decoded here because text mode would turn a raw carriage return into a newline.
     result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
     expected = status if isinstance(status, tuple) else (status,)
-    assert result.returncode in expected, f"{args}\n{result.stderr}\n{result.stdout[:2000]}"
+    account = f"{args}\n{result.stderr}\n{result.stdout[:2000]}"
+    if (result.returncode not in (*expected, COMPLETE, USAGE, NO_ANSWER, PARTIAL)
+            or "internal error, please report it" in result.stderr):
+        raise GraveFault(f"exit {result.returncode}: {account}")
+    assert result.returncode in expected, account
     return result
 
 

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from analyzer import COMPLETE, PARTIAL, answer
 from cases import Case
+from corekit.flags import COLLECTORS
 from corekit.jcmd import HistogramRow
 from corekit.jdks import Jdk
 from corekit.jvm import Jvm
@@ -74,3 +76,14 @@ def take_shop(jdk, case, core):
         histogram = histogram_with_open_buffers(jvm)
         return ShopSnapshot(jvm.dump(core), jdk, jvm.facts, histogram, case, jvm.jvm_args,
                             flags, properties, counters)
+
+
+def take_in_full_collection(jdk, core):
+    """The program spends nearly all its time collecting, but not quite all."""
+    for _ in range(20):
+        with Jvm(jdk, "Churn", [COLLECTORS["G1"]], ["gc"]) as jvm:
+            jvm.dump(core, at_rest=False)
+        warnings = answer("histogram", core, status=(COMPLETE, PARTIAL))["warnings"]
+        if any("full collection" in each["message"] for each in warnings):
+            return core
+    raise AssertionError("no core was taken during a full collection")

@@ -1,6 +1,5 @@
 """A healthy VM, stopped wherever it happens to be, is never called corrupt."""
 
-import json
 import struct
 
 import pytest
@@ -25,8 +24,7 @@ def orders_counted(histogram):
 
 
 def check_healthy(core, orders, note):
-    verified = run("verify", core, "--json", status=(*EITHER, CORRUPT))
-    findings = json.loads(verified.stdout)["findings"]
+    findings = answer("verify", core, status=EITHER)["findings"]
     assert all(each["severity"] == "inconclusive" for each in findings), f"{note}: {findings}"
     histogram = answer("histogram", core, status=EITHER)
     counted = orders_counted(histogram)

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from analyzer import COMPLETE, PARTIAL, answer, by_name, refusal, text
+from analyzer import answer, by_name, refusal, text
 from corekit.dumping import Ending
 from corekit.flags import COLLECTORS
 from corekit.jvm import Jvm
-from snapshots import take
+from snapshots import take, take_in_full_collection
 
 EXPECTED = [
     "static field Leaks$Cache.ENTRIES holds a HashMap of 20,000 entries",
@@ -122,12 +122,7 @@ def test_summary_of_another_ending_has_no_suspect(sample):
 
 
 def test_the_graph_of_a_full_collection_is_refused(need_jdk, scratch):
-    for _ in range(20):
-        with Jvm(need_jdk("system"), "Churn", [COLLECTORS["G1"]], ["gc"]) as jvm:
-            core = jvm.dump(scratch / "core", at_rest=False)
-        warnings = answer("histogram", core, status=(COMPLETE, PARTIAL))["warnings"]
-        if any("full collection" in each["message"] for each in warnings):
-            break
+    core = take_in_full_collection(need_jdk("system"), scratch / "core")
     for command in (["leaks"], ["dominators"], ["roots"], ["histogram", "--solidity=hard"],
                     ["segments"], ["hprof", "-o", scratch / "heap.hprof"]):
         assert "full collection" in refusal(command[0], core, *command[1:])

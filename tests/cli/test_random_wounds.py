@@ -141,5 +141,6 @@ def test_no_command_crashes_hangs_or_runs_away(sample, pytestconfig):
                     if each.get("kind") in ("internal_error", "out_of_memory")], wounds
         noticed += any(result.returncode != 0 for result in results)
     print(f"{rounds} rounds of {WOUNDS_AT_ONCE} wounds; {noticed} changed some answer's status")
+    assert noticed > 0
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
     assert peak <= max(peak_before, MOST_MEMORY_KB)

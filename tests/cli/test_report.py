@@ -11,6 +11,7 @@ from corekit.dumping import Ending
 from corekit.flags import COLLECTORS
 from corekit.jvm import Jvm
 from exported import HOSTILE_THREAD
+from snapshots import take_in_full_collection
 from wounds import address
 
 
@@ -120,12 +121,8 @@ def test_damage_comes_early_and_is_marked_on_the_map(exported, scratch):
 
 
 def test_a_full_collection_costs_only_the_graph(need_jdk, scratch):
-    for _ in range(20):
-        with Jvm(need_jdk("system"), "Churn", [COLLECTORS["G1"]], ["gc"]) as jvm:
-            core = jvm.dump(scratch / "core", at_rest=False)
-        page = report(core, scratch, status=(0, PARTIAL))
-        if "full collection" in page["leaks"]:
-            break
+    core = take_in_full_collection(need_jdk("system"), scratch / "core")
+    page = report(core, scratch, status=PARTIAL)
     for name in ("leaks", "retained", "segments"):
         assert "Not available: the core was taken during a full collection" in page[name]
     assert "java.lang.String" in page["histogram"]

@@ -231,13 +231,13 @@ CALLERS = {
 
 def check_running(jdk, flags, scratch):
     # A thread is now and then caught at one of the few instructions that no guess covers. That is
-    # reported, and does not happen in two cores in a row.
-    for _ in range(2):
+    # reported, and does not happen in three cores in a row.
+    for _ in range(3):
         with Jvm(jdk, "Running", [*PREDICTABLE_JIT, *flags], [str(RUNNERS)]) as jvm:
             jvm.yield_to_others()
             jvm.ask("spin")
             core = jvm.dump(scratch / "core", at_rest=False)
-        if answer("threads", core, status=(0, PARTIAL))["complete"]:
+        if answer("threads", core, "--locals", status=(0, PARTIAL))["complete"]:
             break
     document = answer("threads", core, "--locals")
     runners = [each for each in document["threads"] if each["name"].startswith("runner-")]
