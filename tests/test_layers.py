@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parents[1]
 ROWS = ["base", "memory", "elf", "layout", "model", "hotspot openj9", "analysis", "formats",
         "dump", "report", "cli", "python"]
 RANK = {layer: rank for rank, row in enumerate(ROWS) for layer in row.split()}
+VM_NEUTRAL = {"analysis", "formats", "report"}
 CONFINED = {"llvm/": "elf", "llvm-c/": "elf", "boost/program_options": "cli", "pybind11/": "python"}
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 
@@ -22,6 +23,8 @@ def is_allowed(layer, header):
         if header.startswith(prefix):
             return layer == owner
     used, slash, _ = header.removeprefix("vmcore/").partition("/")
+    if layer in VM_NEUTRAL and used in ("hotspot", "openj9"):
+        return False
     return not slash or used not in RANK or used == layer or RANK[used] < RANK[layer]
 
 
@@ -54,6 +57,8 @@ def test_includes_point_upwards():
     ("model", "hotspot/gc/g1.hpp", False),
     ("model", "../hotspot/gc/g1.hpp", False),
     ("openj9", "vmcore/hotspot/runtime.hpp", False),
+    ("analysis", "vmcore/hotspot/serviceability.hpp", False),
+    ("dump", "vmcore/openj9/openj9.hpp", True),
     ("dump", "llvm/Object/ELF.h", False),
     ("report", "boost/program_options.hpp", False),
 ])

@@ -9,7 +9,7 @@ from ._native import printable, version as __version__
 from .classes import JavaClass, JavaField, Slot, SlotIterator
 from .dump import Dump, open
 from .errors import (CorruptData, Error, IncompleteWarning, InputError, MissingMemory, UnknownName,
-                     UsageError)
+                     UntestedWarning, UsageError)
 from .heap import Heap, Root
 from .recordings import read_events
 from .records import Record
@@ -21,6 +21,6 @@ __all__ = [
     "Array", "Box", "CorruptData", "Dump", "Error", "Frame", "FrameValue", "Heap",
     "IncompleteWarning", "InputError", "JavaClass", "JavaField", "List", "Map", "MissingMemory",
     "Monitor", "Object", "Record", "Root", "Set", "Slot", "SlotIterator", "String", "Struct",
-    "Thread", "UnknownName", "UsageError", "VmField", "__version__", "open", "printable",
-    "read_events",
+    "Thread", "UnknownName", "UntestedWarning", "UsageError", "VmField", "__version__", "open",
+    "printable", "read_events",
 ]

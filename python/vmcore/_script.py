@@ -41,6 +41,7 @@ def main() -> None:
     if "quiet" in switches:
         import warnings
         warnings.simplefilter("ignore", vmcore.IncompleteWarning)
+        warnings.simplefilter("ignore", vmcore.UntestedWarning)
 
     with open(0 if file == "-" else file, "rb", closefd=file != "-") as stream:
         source = stream.read()

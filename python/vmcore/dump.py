@@ -9,7 +9,7 @@ from typing import Any
 
 from ._native import Session
 from .classes import JavaClass
-from .errors import UnknownName, UsageError, warn_incomplete
+from .errors import UnknownName, UntestedWarning, UsageError, warn, warn_incomplete
 from .heap import Heap, Root
 from .records import Record
 from .structs import Struct, VmField
@@ -29,6 +29,8 @@ class Dump(Session):
         self.path = os.fspath(path)
         self._classes: dict[int, JavaClass] = {}
         self._map_indexes: dict[int, dict[Any, Any]] = {}
+        if caveat := self._caveat():
+            warn(caveat, UntestedWarning)
 
     @property
     def heap(self) -> Heap:

@@ -51,12 +51,19 @@ class IncompleteWarning(UserWarning):
     """Damage or missing memory may have changed an answer, as exit status 4 says of a command."""
 
 
+class UntestedWarning(UserWarning):
+    """The back end for this VM has not been run on a real core."""
+
+
 def warn_incomplete(messages: Sequence[str]) -> None:
-    if not messages:
-        return
+    if messages:
+        more = f" (and {len(messages) - 1} more)" if len(messages) > 1 else ""
+        warn(messages[0] + more, IncompleteWarning)
+
+
+def warn(message: str, category: type[Warning]) -> None:
     # The warning names the first line outside this package.
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
         level, frame = level + 1, frame.f_back
-    more = f" (and {len(messages) - 1} more)" if len(messages) > 1 else ""
-    warnings.warn(printable(messages[0]) + more, IncompleteWarning, stacklevel=level)
+    warnings.warn(printable(message), category, stacklevel=level)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -39,7 +40,7 @@ class VmField:
 
     def _read(self, address: int) -> Any:
         """A number, a pointer as an int, a C string, or else a Struct."""
-        scalar = self._dump._vm_scalar(self.type, address)
+        scalar = self._dump._vm_field_value(self.name, address)
         return Struct(self._dump, self.type, address) if scalar is None else scalar
 
     def __repr__(self) -> str:
@@ -51,7 +52,8 @@ class Struct(Mapping[str, Any]):
     """An instance of a VM type. `struct["_name"]` and `struct._name` read a field."""
 
     def __init__(self, dump: Dump, type_name: str, address: int) -> None:
-        self.dump, self.type, self.address = dump, type_name, address
+        self.dump, self.address = dump, address
+        self.type = re.sub(r"^((const|volatile|class|struct|union) )+", "", type_name)
 
     def address_of(self, name: str) -> int:
         field = self.dump.field(f"{self.type}::{name}")
@@ -60,11 +62,13 @@ class Struct(Mapping[str, Any]):
     def follow(self, name: str, type_name: str | None = None) -> Struct | None:
         """What a pointer field points to, as its declared type or another; None for null."""
         declared = self.dump.field(f"{self.type}::{name}").type
-        if type_name is None and not declared.endswith("*"):
+        relative = re.fullmatch(r"J9W?SRP(?:\((.*)\))?", declared)
+        pointee = relative[1] if relative else declared.endswith("*") and declared[:-1].strip()
+        type_name = type_name or pointee or None
+        if type_name is None:
             raise UsageError(f"{name} is no pointer; say which type it leads to", "not_a_pointer")
-        target = self.dump._vm_scalar("void*", self.address_of(name))
-        pointee = declared.removeprefix("const ").removesuffix("*").strip()
-        return self.dump.struct(type_name or pointee, target) if target else None
+        target = self.dump._vm_scalar(declared if relative else "void*", self.address_of(name))
+        return self.dump.struct(type_name, target) if target else None
 
     def __getitem__(self, name: str) -> Any:
         return self.dump.field(f"{self.type}::{name}")._read(self.address_of(name))

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "vmcore/analysis/mixed_stacks.hpp"
+#include "vmcore/model/native_crash.hpp"
 
 namespace vmcore {
 namespace {
@@ -43,6 +43,14 @@ CrashScene read_crash_scene(const Runtime& runtime, unsigned jobs, Findings& fin
                    [&] { scene.threads = runtime.threads().platform_threads({}, jobs, findings); });
   add_native_frames(runtime, scene.crash, NativeFramesFor::crashed_thread, scene.threads, findings);
   scene.deadlocks = find_deadlocks(scene.threads);
+  return scene;
+}
+
+CrashScene read_native_scene(const Process& process, NativeFramesFor scope, Findings& findings) {
+  CrashScene scene{.crash = native_crash(process, elf::NativeCode(process)),
+                   .program = process.name};
+  scene.is_ending_known = scene.crash || !process.threads.empty();
+  scene.threads = native_threads(process, scene.crash, scope, findings);
   return scene;
 }
 

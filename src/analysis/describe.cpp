@@ -11,6 +11,7 @@ Referent Describer::referent(Address object, std::string_view holder) const {
     const Object target(runtime_, object);
     referent.java_class = &target.java_class();
     referent.boxed = unbox(target);
+    if (referent.java_class->name != "java.lang.String") return;
     if (!strings_) strings_.emplace(runtime_);
     if (strings_->is_string(target))
       referent.text = strings_->text(target, Limits::kValueCharacters);

@@ -61,7 +61,7 @@ ObjectDetail inspect(const Runtime& runtime, Address address, Findings& findings
   });
   findings.attempt("the object's content", [&] {
     if (type.name == "java.lang.String") detail.text = StringReader(runtime).text(object);
-    if (type.name == "java.lang.Class") detail.represents = runtime.class_of_mirror(address);
+    detail.represents = mirrored_class(runtime, address, type);
     detail.boxed = unbox(object);
     if (const std::optional<Collection> collection = Collection::of(object)) {
       detail.collection = describe_collection(*collection, describer, findings);

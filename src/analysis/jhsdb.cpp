@@ -4,7 +4,6 @@
 
 #include "vmcore/analysis/heap_graph.hpp"
 #include "vmcore/base/chain_guard.hpp"
-#include "vmcore/hotspot/serviceability.hpp"
 #include "vmcore/model/object.hpp"
 
 namespace vmcore {
@@ -80,7 +79,7 @@ std::vector<LoaderStatistics> loader_statistics(const Runtime& runtime, const He
     LoaderStatistics& loader = loaders[position->second];
     ++loader.classes;
     findings.attempt("a class",
-                     [&] { loader.metadata_bytes += hotspot::metadata_bytes(runtime, each); });
+                     [&] { loader.metadata_bytes += runtime.metadata_bytes(each); });
   }
   return loaders;
 }

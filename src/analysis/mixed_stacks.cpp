@@ -12,19 +12,35 @@
 namespace vmcore {
 namespace {
 
-bool reports_error(const Frame& frame) {
-  constexpr std::array<std::string_view, 5> kPrefixes{"os::abort(", "VMError::", "report_fatal(",
-                                                      "report_vm_", "report_java_out_of_memory("};
-  return frame.symbol == "abort" || std::ranges::any_of(kPrefixes, [&](std::string_view prefix) {
-           return frame.symbol.starts_with(prefix);
-         });
-}
-
 class StackMixer {
  public:
-  StackMixer(const Process& process, const std::optional<Crash>& crash, Findings& findings)
-      : code_(process), crash_(crash), findings_(findings) {}
+  /// `runtime` is null for a process without one.
+  StackMixer(const Process& process, const Runtime* runtime, const std::optional<Crash>& crash,
+             Findings& findings)
+      : process_(process), runtime_(runtime), code_(process), crash_(crash), findings_(findings) {}
 
+  void mix_all(NativeFramesFor scope, std::vector<JavaThread>& threads) {
+    const auto is_chosen = [&](const JavaThread& thread) {
+      return !thread.is_virtual &&
+             (scope == NativeFramesFor::all_threads || is_crashed(thread, crash_));
+    };
+    std::unordered_set<const OsThread*> listed;
+    for (JavaThread& thread : threads) {
+      listed.insert(thread.os_thread);
+      if (is_chosen(thread)) mix(thread);
+    }
+    for (const OsThread& os_thread : process_.threads) {
+      JavaThread other;
+      other.tid = os_thread.tid;
+      other.os_thread = &os_thread;
+      if (listed.contains(&os_thread) || !is_chosen(other)) continue;
+      mix(other);
+      other.name = name_other_thread(other);
+      threads.push_back(std::move(other));
+    }
+  }
+
+ private:
   void mix(JavaThread& thread) {
     std::vector<Frame> java = std::exchange(thread.frames, {});
     auto next = java.begin();
@@ -50,8 +66,23 @@ class StackMixer {
     std::move(next, java.end(), std::back_inserter(thread.frames));
   }
 
- private:
-  static void drop_error_reporting(std::vector<Frame>& frames) {
+  std::string name_other_thread(const JavaThread& thread) const {
+    std::string name;
+    Findings costs_only_the_name;
+    costs_only_the_name.attempt("a thread's name", [&] {
+      if (runtime_ != nullptr) name = runtime_->vm_thread_name(*thread.os_thread);
+    });
+    if (name.empty() && thread.tid == process_.pid) name = process_.name;
+    for (const Frame& frame : thread.frames) {
+      if (name.empty() && runtime_ != nullptr) name = runtime_->thread_that_runs(frame);
+    }
+    return name.empty() ? fmt::format("native thread {}", thread.tid) : name;
+  }
+
+  void drop_error_reporting(std::vector<Frame>& frames) const {
+    const auto reports_error = [&](const Frame& frame) {
+      return frame.symbol == "abort" || (runtime_ != nullptr && runtime_->reports_error(frame));
+    };
     const auto last = std::ranges::find_if(frames | std::views::reverse, reports_error).base();
     if (last != frames.end()) frames.erase(frames.begin(), last);
   }
@@ -84,25 +115,13 @@ class StackMixer {
     return known->second;
   }
 
+  const Process& process_;
+  const Runtime* runtime_;
   elf::NativeCode code_;
   const std::optional<Crash>& crash_;
   Findings& findings_;
   std::map<std::pair<Address, bool>, elf::CodeLocation> locations_;
 };
-
-std::string name_other_thread(const Runtime& runtime, const JavaThread& thread) {
-  std::string name;
-  Findings costs_only_the_name;
-  costs_only_the_name.attempt("a thread's name",
-                              [&] { name = runtime.vm_thread_name(*thread.os_thread); });
-  if (!name.empty()) return name;
-  const Process& process = runtime.process();
-  if (thread.tid == process.pid && !process.name.empty()) return process.name;
-  // The VM has this name in its code alone.
-  const auto is_watcher = [](const Frame& frame) { return frame.symbol == "WatcherThread::run()"; };
-  if (std::ranges::any_of(thread.frames, is_watcher)) return "VM Periodic Task Thread";
-  return fmt::format("native thread {}", thread.tid);
-}
 
 }  // namespace
 
@@ -113,25 +132,14 @@ bool is_crashed(const JavaThread& thread, const std::optional<Crash>& crash) {
 void add_native_frames(const Runtime& runtime, const std::optional<Crash>& crash,
                        NativeFramesFor scope, std::vector<JavaThread>& threads,
                        Findings& findings) {
-  StackMixer mixer(runtime.process(), crash, findings);
-  const auto is_chosen = [&](const JavaThread& thread) {
-    return !thread.is_virtual &&
-           (scope == NativeFramesFor::all_threads || is_crashed(thread, crash));
-  };
-  std::unordered_set<const OsThread*> listed;
-  for (JavaThread& thread : threads) {
-    listed.insert(thread.os_thread);
-    if (is_chosen(thread)) mixer.mix(thread);
-  }
-  for (const OsThread& os_thread : runtime.process().threads) {
-    JavaThread other;
-    other.tid = os_thread.tid;
-    other.os_thread = &os_thread;
-    if (listed.contains(&os_thread) || !is_chosen(other)) continue;
-    mixer.mix(other);
-    other.name = name_other_thread(runtime, other);
-    threads.push_back(std::move(other));
-  }
+  StackMixer(runtime.process(), &runtime, crash, findings).mix_all(scope, threads);
+}
+
+std::vector<JavaThread> native_threads(const Process& process, const std::optional<Crash>& crash,
+                                       NativeFramesFor scope, Findings& findings) {
+  std::vector<JavaThread> threads;
+  StackMixer(process, nullptr, crash, findings).mix_all(scope, threads);
+  return threads;
 }
 
 }  // namespace vmcore

@@ -39,7 +39,7 @@ std::string name_by_offset(const Frame& frame) {
                      frame.module_offset);
 }
 
-/// libjvm's symbols are never used, since they may be missing on the next machine. Its frames count
+/// libjvm.so is JNI's name for any VM. Its symbols are never used, since they may be missing on the next machine. Its frames count
 /// only where no Java frame does: which of its functions runs depends on the collector and the JIT.
 std::string name_native_site(const JavaThread& thread) {
   if (const Frame* frame = library_site(thread)) {
@@ -95,11 +95,10 @@ CrashSignature sign_signal(const Crash& crash, const JavaThread* thread) {
 }
 
 CrashSignature sign_out_of_memory(const Crash& crash, const JavaThread* thread) {
-  constexpr std::string_view kLead = "OutOfMemory encountered: ";
   SignatureBuilder builder("out_of_memory", "out of memory");
   // Any allocation at all can be the one that the system refuses.
-  if (!crash.message.starts_with(kLead)) return builder.add(": ", "native memory").result();
-  std::string area = crash.message.substr(kLead.size());
+  if (!crash.message.starts_with(kJavaOutOfMemory)) return builder.add(": ", "native memory").result();
+  std::string area = crash.message.substr(kJavaOutOfMemory.size());
   // These are a full heap too, as one collector or the JIT puts it.
   if (area.starts_with("Java heap space") || area == "GC overhead limit exceeded") {
     area = "Java heap space";
@@ -133,9 +132,7 @@ std::string name_deadlocks(const CrashScene& scene) {
   return sites.empty() ? "" : fmt::format("deadlock at {}", fmt::join(sites, " and "));
 }
 
-}  // namespace
-
-CrashSignature crash_signature(const CrashScene& scene) {
+CrashSignature sign_ending(const CrashScene& scene) {
   if (!scene.is_ending_known) return {"unknown", "the cause cannot be read"};
   if (!scene.crash) {
     if (name_deadlocks(scene).empty()) return {"snapshot", "snapshot of a healthy process"};
@@ -156,6 +153,16 @@ CrashSignature crash_signature(const CrashScene& scene) {
       .add(" by ", signal_name(crash.signal->number))
       .add(" in a ", name_deadlocks(scene))
       .result();
+}
+
+}  // namespace
+
+CrashSignature crash_signature(const CrashScene& scene) {
+  CrashSignature found = sign_ending(scene);
+  if (scene.program.empty()) return found;
+  // With no Java frame to tell them apart, every program's `main` would be one cause.
+  return {fmt::format("{}|{}", found.signature, scene.program),
+          fmt::format("{} ({})", found.title, scene.program)};
 }
 
 CrashSignature crash_signature(const Runtime& runtime, Findings& findings) {

@@ -13,7 +13,7 @@ TypeView view_type(const FieldTable& table, const AddressSpace& memory, const Ty
     if (!field.is_static && !at) continue;
     shown.value = Datum();
     findings.attempt(field.qualified_name(), [&] {
-      shown.value = read_scalar(table, memory, field.type,
+      shown.value = read_vm_field(table, memory, field,
                                 field.is_static ? field.address() : *at + field.offset());
     });
   }
@@ -36,6 +36,7 @@ Datum text_or_address(const AddressSpace& memory, Address pointer) {
 Datum read_scalar(const FieldTable& table, const AddressSpace& memory, std::string_view type,
                   Address address) {
   const Scalar scalar = table.scalar(type);
+  if (scalar.bits != 0) return {};
   switch (scalar.kind) {
     case Scalar::Kind::boolean:
       return memory.read<std::uint8_t>(address) != 0;
@@ -50,10 +51,28 @@ Datum read_scalar(const FieldTable& table, const AddressSpace& memory, std::stri
       return memory.pointer(address);
     case Scalar::Kind::c_string:
       return text_or_address(memory, memory.pointer(address));
+    case Scalar::Kind::relative_pointer: {
+      const std::int64_t distance = memory.integer(address, scalar.width, true);
+      return distance != 0 ? address + distance : Address();
+    }
     case Scalar::Kind::none:
       break;
   }
   return {};
+}
+
+Datum read_vm_field(const FieldTable& table, const AddressSpace& memory, const FieldEntry& field,
+                 Address address) {
+  constexpr unsigned kWordBits = 64;
+  const Scalar scalar = table.scalar(field.type);
+  if (scalar.bits == 0 || !field.first_bit || *field.first_bit + scalar.bits > kWordBits) {
+    return read_scalar(table, memory, field.type, address);
+  }
+  const auto at_top = static_cast<std::uint64_t>(memory.integer(address, scalar.width, false))
+                      << (kWordBits - *field.first_bit - scalar.bits);
+  const unsigned below = kWordBits - scalar.bits;
+  return scalar.is_signed ? Datum(static_cast<std::int64_t>(at_top) >> below)
+                          : Datum(at_top >> below);
 }
 
 StructsView view_structs(const FieldTable& table, const AddressSpace& memory,

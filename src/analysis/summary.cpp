@@ -8,14 +8,6 @@
 namespace vmcore {
 namespace {
 
-std::optional<std::uint64_t> max_heap_bytes(const Runtime& runtime) {
-  for (const Setting& flag : runtime.flags()) {
-    const auto* bytes = std::get_if<std::uint64_t>(&flag.value);
-    if (flag.name == "MaxHeapSize" && bytes != nullptr) return *bytes;
-  }
-  return std::nullopt;
-}
-
 /// Adds the deadlocks that run through unmounted virtual threads, and those threads.
 void add_virtual_deadlocks(const Runtime& runtime, unsigned jobs, Summary& summary,
                            Findings& findings) {
@@ -54,7 +46,7 @@ void add_virtual_deadlocks(const Runtime& runtime, unsigned jobs, Summary& summa
 Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings) {
   Summary summary{&runtime.process(), runtime.vm(), read_crash_scene(runtime, jobs, findings)};
   findings.attempt("the command line", [&] { summary.command_line = runtime.command_line(); });
-  findings.attempt("the flags", [&] { summary.max_heap_bytes = max_heap_bytes(runtime); });
+  findings.attempt("the flags", [&] { summary.max_heap_bytes = runtime.max_heap_bytes(); });
   findings.attempt("the classes", [&] {
     summary.loaded_classes = std::ranges::count_if(runtime.classes(), &JavaClass::loaded);
   });

@@ -39,7 +39,8 @@ std::vector<const JavaClass*> classes_argument(const Runtime& runtime, const std
 }
 
 Histogram chosen_histogram(Invocation& call, const Dump& dump, Findings& findings) {
-  if (!call.has("solidity")) return histogram(dump.runtime(), call.jobs(), findings);
+  const Runtime& runtime = call.runtime_of(dump);
+  if (!call.has("solidity")) return histogram(runtime, call.jobs(), findings);
   std::vector<Solidity> solidities;
   // No object is `free`, which comes first.
   for (const std::size_t index : choices_argument(

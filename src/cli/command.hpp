@@ -36,6 +36,8 @@ struct Command {
   std::string_view example;  ///< the words after the name
   std::vector<Option> options;
   void (*run)(Invocation&);
+  /// Whether it answers for a back end that reads no more than the classes.
+  bool needs_only_classes = false;
 };
 
 const std::vector<Command>& all_commands();

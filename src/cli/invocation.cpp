@@ -86,6 +86,21 @@ const Dump& Invocation::dump() {
   return *dump_;
 }
 
+const Runtime& Invocation::runtime_of(const Dump& dump) const {
+  const Runtime& runtime = dump.runtime();
+  const Command& command = *request_.command;
+  if (runtime.coverage() != Coverage::whole && !command.needs_only_classes) {
+    runtime.refuse(fmt::format("`{}`", command.name));
+  }
+  return runtime;
+}
+
+const HeapGraph& Invocation::graph() {
+  runtime();
+  graph_ = &dump().graph(jobs());
+  return *graph_;
+}
+
 std::vector<Finding> Invocation::collect_warnings() {
   if (kept_ != nullptr) findings_.add_all(kept_->findings());
   if (dump_) findings_.add_all(dump_->findings());

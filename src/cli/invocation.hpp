@@ -37,9 +37,12 @@ class Invocation {
 
   /// Opens the core on first use.
   const Dump& dump();
-  const Runtime& runtime() { return dump().runtime(); }
+  bool has_open_dump() const { return kept_ != nullptr || dump_; }
+  /// Both throw InputError, naming the command, if the VM's back end reads too little for it.
+  const Runtime& runtime() { return runtime_of(dump()); }
+  const Runtime& runtime_of(const Dump& dump) const;
   /// The dump's graph, whose findings then bear on the answer.
-  const HeapGraph& graph() { return *(graph_ = &dump().graph(jobs())); }
+  const HeapGraph& graph();
   Findings& findings() { return findings_; }
   /// The findings so far, with those of the dump and the graph.
   std::vector<Finding> collect_warnings();

@@ -1,23 +1,17 @@
 #include "vmcore/dump/dump.hpp"
 
-#include <algorithm>
-
+#include "dump/other_vms.hpp"
 #include "vmcore/analysis/heap_graph.hpp"
 #include "vmcore/base/lazy.hpp"
 #include "vmcore/elf/core_file.hpp"
 #include "vmcore/hotspot/hotspot.hpp"
+#include "vmcore/openj9/ddr.hpp"
+#include "vmcore/openj9/openj9.hpp"
 
 namespace vmcore {
 namespace {
 
 [[noreturn]] void explain_missing_vm(const Process& process) {
-  if (std::ranges::any_of(process.modules,
-                          [](const Module& each) { return each.name().starts_with("libj9vm"); })) {
-    throw InputError("unsupported_vm",
-                     fmt::format("{} is a core of an OpenJ9 VM, and only HotSpot is supported; "
-                                 "use that JDK's jdmpview",
-                                 process.core->path().string()));
-  }
   if (process.bytes_cut_off != 0) {
     throw InputError("truncated_core",
                      fmt::format("{}, and no JVM's tables are in the rest; copy or dump it again",
@@ -26,8 +20,8 @@ namespace {
   throw InputError(
       "not_java",
       fmt::format(
-          "{} is a core of {}, which holds no HotSpot JVM; use a native debugger "
-          "such as gdb",
+          "{} is a core of {}, which holds no HotSpot JVM and no other known one; `summary` shows "
+          "its signal and native stack, and a debugger such as gdb the rest",
           process.core->path().string(),
           process.name.empty() ? "an unnamed process" : fmt::format("\"{}\"", process.name)));
 }
@@ -37,6 +31,36 @@ void require_class_archives(const Findings& findings) {
   for (const Finding& each : findings.list()) {
     if (each.kind == "missing_archive") throw InputError("missing_archive", each.message);
   }
+}
+
+std::unique_ptr<Runtime> open_runtime(const Process& process, const OpenOptions& options,
+                                      Findings& findings) {
+  // OpenJ9 has a libjvm.so too, which would pass for HotSpot's if its file is not at hand.
+  if (!openj9::has_vm_library(process)) {
+    if (auto runtime = hotspot::open(process, options.structs, findings, options.log)) {
+      require_class_archives(findings);
+      return runtime;
+    }
+    if (const std::optional<VmInfo> other = recognize_other_vm(process)) {
+      throw InputError("unsupported_vm",
+                       fmt::format("{} is a core of {}, whose Java state cannot be read; `summary` "
+                                   "shows its signal and native stack",
+                                   process.core->path().string(), other->name));
+    }
+  }
+  auto runtime = openj9::open(process, options.structs, findings, options.log);
+  if (!runtime) explain_missing_vm(process);
+  return runtime;
+}
+
+std::shared_ptr<const MappedFile> map_core_file(const std::filesystem::path& core,
+                                                const OpenOptions& options, Findings& findings) {
+  if (openj9::starts_like_ddr(MappedFile(core).bytes())) {
+    throw InputError("ddr_file", fmt::format("{} is OpenJ9's structure table, not a core dump; "
+                                             "`structs` and `field` read it",
+                                             core.string()));
+  }
+  return elf::map_core(core, findings, options.progress, options.log);
 }
 
 }  // namespace
@@ -54,7 +78,7 @@ Dump::Dump(const std::filesystem::path& core, OpenOptions options)
   parts_->options = std::move(options);
   const OpenOptions& chosen = parts_->options;
   parts_->process =
-      elf::read_core(elf::map_core(core, parts_->findings, chosen.progress, chosen.log),
+      elf::read_core(map_core_file(core, chosen, parts_->findings),
                      {chosen.sysroot, chosen.libjvm}, parts_->findings, chosen.log);
 }
 
@@ -65,13 +89,8 @@ const Process& Dump::process() const {
 }
 
 const Runtime& Dump::runtime() const {
-  return parts_->runtime.get([&] {
-    auto runtime = hotspot::open(parts_->process, parts_->options.structs, parts_->findings,
-                                 parts_->options.log);
-    if (!runtime) explain_missing_vm(parts_->process);
-    require_class_archives(parts_->findings);
-    return runtime;
-  });
+  return parts_->runtime.get(
+      [&] { return open_runtime(parts_->process, parts_->options, parts_->findings); });
 }
 
 const HeapGraph& Dump::graph(unsigned jobs) const {
@@ -86,6 +105,21 @@ bool Dump::has_lost_vm() const {
     return std::string_view(refusal.kind()) == "truncated_core";
   }
   return false;
+}
+
+std::optional<VmInfo> Dump::unsupported_vm() const {
+  try {
+    return runtime().coverage() == Coverage::whole ? std::nullopt : std::optional(runtime().vm());
+  } catch (const InputError& refusal) {
+    const std::string_view kind = refusal.kind();
+    if (kind == "not_java") return VmInfo();
+    if (kind == "missing_ddr" || kind == "damaged_ddr" ||
+        ((kind == "unsupported_vm" || kind == "truncated_core") &&
+         openj9::has_vm_library(process()))) {
+      return VmInfo{.name = std::string(openj9::kVmName)};
+    }
+    return kind == "unsupported_vm" ? recognize_other_vm(process()) : std::nullopt;
+  }
 }
 
 const Findings& Dump::findings() const {

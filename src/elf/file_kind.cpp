@@ -78,6 +78,29 @@ const OtherFile& recognize(Bytes bytes) {
   return is_text ? kText : kUnknown;
 }
 
+/// Whether the notes name a mapped file. It is all that is read of another CPU's core.
+template <class Header, class ProgramHeader>
+bool notes_mention(Bytes start, std::string_view file) {
+  const auto header = load<Header>(start.data());
+  // The notes are the first segment, whoever wrote the core.
+  if (header.e_phoff > start.size() - sizeof(ProgramHeader)) return false;
+  const auto notes = load<ProgramHeader>(start.data() + header.e_phoff);
+  return notes.p_type == llvm::ELF::PT_NOTE && notes.p_offset < start.size() &&
+         as_text(start).substr(notes.p_offset, notes.p_filesz).find(file) != std::string_view::npos;
+}
+
+std::string describe_other_cpu(Bytes start, bool is_64_bit, const std::string& cpu) {
+  const auto mentions = is_64_bit ? notes_mention<llvm::ELF::Elf64_Ehdr, llvm::ELF::Elf64_Phdr>
+                                  : notes_mention<llvm::ELF::Elf32_Ehdr, llvm::ELF::Elf32_Phdr>;
+  const auto describe = [&](std::string_view of_vm, std::string_view tool) {
+    return fmt::format("is a core {}from another CPU ({}), and only 64-bit x86-64 is supported; use {}",
+                       of_vm, cpu, tool);
+  };
+  if (mentions(start, "/libart.so")) return describe("of Android ART ", "its tombstone, or lldb");
+  if (mentions(start, "/libj9vm")) return describe("of an OpenJ9 VM ", "that JDK's jdmpview");
+  return describe("", "that platform's jhsdb");
+}
+
 }  // namespace
 
 bool starts_like_elf(Bytes start) {
@@ -110,10 +133,7 @@ void require_supported_core(const std::filesystem::path& path, Bytes start) {
   }
   if (big_endian || header.getFileClass() != llvm::ELF::ELFCLASS64 ||
       header.e_machine != llvm::ELF::EM_X86_64) {
-    refuse("unsupported_cpu",
-           fmt::format("is a core from another CPU ({}), and only 64-bit x86-64 is supported; use "
-                       "that platform's jhsdb",
-                       cpu_name(native(header.e_machine))));
+    refuse("unsupported_cpu", describe_other_cpu(start, header.getFileClass() == llvm::ELF::ELFCLASS64, cpu_name(native(header.e_machine))));
   }
 }
 

@@ -19,9 +19,11 @@
 #include "hotspot/vm/flags.hpp"
 #include "hotspot/vm/identity.hpp"
 #include "hotspot/vm/perf_data.hpp"
+#include "hotspot/vm/properties.hpp"
 #include "hotspot/vm/thread_list.hpp"
 #include "hotspot/vm/vm_structs.hpp"
 #include "vmcore/hotspot/hotspot.hpp"
+#include "vmcore/hotspot/serviceability.hpp"
 
 namespace vmcore::hotspot {
 
@@ -145,6 +147,33 @@ std::optional<VmArea> Vm::area_at(Address address) const {
 
 std::shared_ptr<const FlightRecorder> Vm::flight_recorder() const {
   return open_flight_recorder(*this);
+}
+
+std::vector<Setting> Vm::properties(Findings& findings) const {
+  return read_system_properties(*this, findings);
+}
+
+std::optional<std::uint64_t> Vm::max_heap_bytes() const {
+  for (const Setting& flag : flags()) {
+    const auto* bytes = std::get_if<std::uint64_t>(&flag.value);
+    if (flag.name == "MaxHeapSize" && bytes != nullptr) return *bytes;
+  }
+  return std::nullopt;
+}
+
+std::uint64_t Vm::metadata_bytes(const JavaClass& java_class) const {
+  return hotspot::metadata_bytes(*this, java_class);
+}
+
+bool Vm::reports_error(const Frame& frame) const {
+  constexpr std::array<std::string_view, 5> kPrefixes{"os::abort(", "VMError::", "report_fatal(",
+                                                      "report_vm_", "report_java_out_of_memory("};
+  return std::ranges::any_of(
+      kPrefixes, [&](std::string_view prefix) { return frame.symbol.starts_with(prefix); });
+}
+
+std::string_view Vm::thread_that_runs(const Frame& frame) const {
+  return frame.symbol == "WatcherThread::run()" ? "VM Periodic Task Thread" : "";
 }
 
 const Flags& Vm::vm_flags() const {

@@ -49,6 +49,11 @@ class Vm final : public Runtime {
   const Integrity& integrity() const override;
   std::optional<VmArea> area_at(Address address) const override;
   std::shared_ptr<const FlightRecorder> flight_recorder() const override;
+  std::vector<Setting> properties(Findings& findings) const override;
+  std::optional<std::uint64_t> max_heap_bytes() const override;
+  std::uint64_t metadata_bytes(const JavaClass& java_class) const override;
+  bool reports_error(const Frame& frame) const override;
+  std::string_view thread_that_runs(const Frame& frame) const override;
 
   Capability capability(std::string_view name) const { return {name, manifest_, table_, memory()}; }
   StructPtr at(Address address) const { return {memory(), address}; }

@@ -7,9 +7,8 @@
 #include "vmcore/base/names.hpp"
 
 namespace vmcore {
-namespace {
 
-std::string without_qualifiers(std::string_view type) {
+std::string bare_type(std::string_view type) {
   std::string bare(type);
   for (const std::string_view word : {"const ", " const", "volatile ", " volatile", "*const"}) {
     for (std::size_t at = bare.find(word); at != std::string::npos; at = bare.find(word, at)) {
@@ -17,10 +16,11 @@ std::string without_qualifiers(std::string_view type) {
       bare.erase(at + kept, word.size() - kept);
     }
   }
+  for (const std::string_view word : {"struct ", "class ", "union ", "enum "}) {
+    if (bare.starts_with(word)) return bare.substr(word.size());
+  }
   return bare;
 }
-
-}  // namespace
 
 std::string_view name_of(Source source) {
   return source == Source::vm ? "vm" : "supplement";
@@ -56,8 +56,15 @@ void FieldTable::add_constant(std::string name, ConstantEntry constant) {
   constants_.try_emplace(std::move(name), constant);
 }
 
+void FieldTable::add_scalar(std::string spelling, Scalar scalar) {
+  scalars_.try_emplace(std::move(spelling), scalar);
+}
+
 const TypeEntry* FieldTable::find_type(std::string_view name) const {
-  const auto found = types_.find(name);
+  auto found = types_.find(name);
+  if (found == types_.end() && name.find(' ') != std::string_view::npos) {
+    found = types_.find(bare_type(name));
+  }
   return found != types_.end() ? &found->second : nullptr;
 }
 
@@ -106,7 +113,8 @@ const FieldEntry& FieldTable::field(std::string_view qualified_name) const {
 
 Scalar FieldTable::scalar(std::string_view type) const {
   using Kind = Scalar::Kind;
-  const std::string bare = without_qualifiers(type);
+  if (const auto told = scalars_.find(type); told != scalars_.end()) return told->second;
+  const std::string bare = bare_type(type);
   if (bare == "char*") return {Kind::c_string};
   if (bare.ends_with('*') || bare == "address" || bare == "OopHandle") return {Kind::pointer};
   if (bare == "bool") return {Kind::boolean, 1};

@@ -38,6 +38,12 @@ StringBytes StringReader::characters(Address string, std::vector<std::uint8_t>& 
     throw CorruptData(string, fmt::format("the String at {} holds a {} for its characters", string,
                                           array.java_class().name));
   }
+  if (const std::optional<StringExtent> extent = runtime_->string_extent(string)) {
+    most = std::min<std::uint64_t>(most, extent->length);
+    const StringBytes found = array_characters(array, extent->is_latin1, most, scratch);
+    if (found.length() == most) return found;
+    throw CorruptData(string, fmt::format("the String at {} is longer than its array", string));
+  }
   const bool is_latin1 =
       coder_ != nullptr && runtime_->read_value(string + coder_->offset, coder_->kind).bits == 0;
   return array_characters(array, is_latin1, most, scratch);

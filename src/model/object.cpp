@@ -32,7 +32,7 @@ std::optional<Object> Object::follow(std::string_view name) const {
 }
 
 Address Object::element_address(std::uint32_t index) const {
-  return address_ + java_class().fixed_bytes + std::uint64_t{index} * java_class().element_bytes;
+  return runtime_->elements_of(address_, java_class()) + std::uint64_t{index} * java_class().element_bytes;
 }
 
 Value Object::element(std::uint32_t index) const {
@@ -41,6 +41,14 @@ Value Object::element(std::uint32_t index) const {
                                             address_, index));
   }
   return runtime_->read_value(element_address(index), java_class().element_kind);
+}
+
+bool is_mirror_type(const JavaClass& type) {
+  return type.name == "java.lang.Class";
+}
+
+const JavaClass* mirrored_class(const Runtime& runtime, Address object, const JavaClass& type) {
+  return is_mirror_type(type) ? runtime.class_of_mirror(object) : nullptr;
 }
 
 const JavaField* find_instance_field(const Runtime& runtime, const JavaClass& java_class,
@@ -72,7 +80,7 @@ Value static_value(const Runtime& runtime, const JavaClass& java_class, const Ja
     throw MissingMemory(java_class.address,
                         fmt::format("class {} has no storage for statics yet", java_class.name));
   }
-  return runtime.read_value(java_class.statics_base + field.offset, field.kind);
+  return runtime.read_static(java_class.statics_base + field.offset, field.kind);
 }
 
 std::optional<Value> static_value(const Runtime& runtime, const JavaClass& java_class,

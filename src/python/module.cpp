@@ -143,6 +143,19 @@ py::object read_vm_scalar(const Session& session, const std::string& type, std::
   return to_python(read_scalar(runtime.field_table(), runtime.memory(), type, Address(address)));
 }
 
+py::object read_field_of_vm(const Session& session, const std::string& name, std::uint64_t address) {
+  const Runtime& runtime = session.runtime();
+  const FieldTable& table = runtime.field_table();
+  return to_python(read_vm_field(table, runtime.memory(), table.field(name), Address(address)));
+}
+
+/// Empty for a back end that has been run on real cores.
+py::object caveat_of(const Session& session) {
+  const std::vector<Finding> findings = session.dump().findings().list();
+  const auto found = std::ranges::find(findings, "untested_back_end", &Finding::kind);
+  return to_text(found != findings.end() ? found->message : "");
+}
+
 py::list vm_type_fields(const Session& session, const std::string& name) {
   const FieldTable& table = session.runtime().field_table();
   py::list names;
@@ -226,6 +239,8 @@ void define_module(py::module_& module) {
       .def("_read", read_memory)
       .def("_vm_field", describe_vm_field)
       .def("_vm_scalar", read_vm_scalar)
+      .def("_vm_field_value", read_field_of_vm)
+      .def("_caveat", caveat_of)
       .def("_vm_type_fields", vm_type_fields)
       .def("_ask_graph", ask_graph);
 }

@@ -13,14 +13,6 @@ namespace {
 constexpr std::array kRegisterNames{"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", "r8",
                                     "r9",  "r10", "r11", "r12", "r13", "r14", "r15", "rip"};
 
-void write_frame_lines(TextWriter& text, std::span<const Frame> frames) {
-  constexpr std::size_t kFrameCharacters = 150;
-  for (const Frame& frame : frames) {
-    text.line("  at {}{}", shorten(frame_name(frame), kFrameCharacters),
-              frame.approximate ? " (approximate)" : "");
-  }
-}
-
 void write_top_frames(TextWriter& text, const JavaThread& thread) {
   constexpr std::size_t kLines = 10;
   constexpr std::size_t kNativeLines = 6;
@@ -69,6 +61,14 @@ void write_signal_members(JsonWriter& json, const Crash& crash) {
 }
 
 }  // namespace
+
+void write_frame_lines(TextWriter& text, std::span<const Frame> frames) {
+  constexpr std::size_t kFrameCharacters = 150;
+  for (const Frame& frame : frames) {
+    text.line("  at {}{}", shorten(frame_name(frame), kFrameCharacters),
+              frame.approximate ? " (approximate)" : "");
+  }
+}
 
 bool has_telling_registers(const CrashScene& scene) {
   return scene.crash && scene.crash->registers && scene.crash->signal->code > 0;

@@ -8,6 +8,7 @@ namespace {
 
 void write_settings(TextWriter& text, std::string_view title,
                     const std::vector<Setting>& settings) {
+  if (settings.empty()) return;
   text.blank();
   text.line("{}", title);
   for (const Setting& each : settings) {
@@ -41,17 +42,23 @@ void write_settings(JsonWriter& json, std::string_view name, const std::vector<S
 void add_identity_rows(Table& table, const Process& process, const VmInfo& vm) {
   table.row({"Process", fmt::format("{}, pid {}", process.name.empty() ? "unnamed" : process.name,
                                     process.pid)});
-  table.row({"VM", fmt::format("{} {} (Java {}), {} collector", vm.name, vm.version, vm.major,
-                               vm.collector)});
+  std::string line = vm.name.empty() ? "none" : vm.name;
+  if (!vm.version.empty()) line += ' ' + vm.version;
+  if (vm.major != 0) line += fmt::format(" (Java {})", vm.major);
+  if (!vm.collector.empty()) line += fmt::format(", {} collector", vm.collector);
+  table.row({"VM", line});
 }
 
 void write_identity(JsonWriter& json, const Process& process, const VmInfo& vm) {
+  const auto if_known = [](std::string_view text) {
+    return text.empty() ? std::nullopt : std::optional(text);
+  };
   json.key("vm").object([&] {
-    json.member("name", vm.name);
-    json.member("version", vm.version);
-    json.member("major", vm.major);
-    json.member("collector", vm.collector);
-    json.member("build", vm.build);
+    json.member("name", if_known(vm.name));
+    json.member("version", if_known(vm.version));
+    json.member("major", vm.major != 0 ? std::optional(vm.major) : std::nullopt);
+    json.member("collector", if_known(vm.collector));
+    json.member("build", if_known(vm.build));
   });
   write_process(json, process);
 }

@@ -32,7 +32,7 @@ std::string describe_last_signal(const Process& process) {
   }
   return signal->sender_pid == 0
              ? name
-             : name + ", raised by the process itself; its hs_err log, if any, has the cause";
+             : name + ", raised by the process itself; the VM's crash log, if any, has the cause";
 }
 
 std::optional<std::string> module_name_at(const Process& process, Address pc) {
@@ -54,9 +54,7 @@ void write_empty_lists(JsonWriter& json, std::initializer_list<const char*> keys
 }
 
 void write_noted_facts(JsonWriter& json, const Process& process) {
-  json.key("vm").object(
-      [&] { write_nulls(json, {"name", "version", "major", "collector", "build"}); });
-  write_process(json, process);
+  write_identity(json, process, {});
   json.key("java_command").null();
   json.objects("os_threads", process.threads, [&](const OsThread& thread) {
     json.member("tid", thread.tid);

@@ -5,27 +5,6 @@
 #include "vmcore/base/text.hpp"
 
 namespace vmcore::report {
-namespace {
-
-/// Tests eight bytes at once: one below a space borrows, and one above a tilde carries.
-bool needs_no_escapes(std::string_view text) {
-  constexpr std::uint64_t kEachByte = 0x0101010101010101;
-  std::uint64_t flags = 0;
-  const auto test = [&](std::uint64_t word) {
-    flags |= (word - ' ' * kEachByte) | (word + kEachByte) | word;
-  };
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
-  if (text.size() < kWord) {
-    for (std::size_t i = 0; i < text.size(); ++i) test(bytes[i] * kEachByte);
-  } else {
-    for (std::size_t i = 0; i + kWord < text.size(); i += kWord)
-      test(load<std::uint64_t>(bytes + i));
-    test(load<std::uint64_t>(bytes + text.size() - kWord));
-  }
-  return (flags & 0x80 * kEachByte) == 0;
-}
-
-}  // namespace
 
 void TextWriter::write_line(std::string_view text) {
   needs_no_escapes(text) ? output_.write(text) : output_.write(escape_for_terminal(text));

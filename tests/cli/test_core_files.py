@@ -144,7 +144,7 @@ def test_core_of_another_program(scratch):
     shell = ["sh", "-c", 'echo "fact pid=$$"; echo ready; read -r command']
     with Process(shell, Ending.ABORT) as process:
         core = process.dump(scratch / "core")
-    check_refused(core, '"sh".*no HotSpot JVM.*gdb')
+    check_refused(core, '"sh".*no HotSpot JVM.*gdb', "threads")
 
 
 def test_core_of_another_cpu(sample):

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vmcore/analysis/deadlocks.hpp"
+#include "vmcore/analysis/mixed_stacks.hpp"
 #include "vmcore/model/crash.hpp"
 #include "vmcore/model/runtime.hpp"
 #include "vmcore/model/thread.hpp"
@@ -15,6 +16,8 @@ struct CrashScene {
   /// The Java threads, and the crashed thread in any case. Only that one has native frames.
   std::vector<JavaThread> threads;
   std::vector<Deadlock> deadlocks;
+  /// What ran, in a process whose Java frames cannot be read; otherwise empty.
+  std::string program;
 
   /// Null for a kill or a snapshot.
   const JavaThread* crashed_thread() const;
@@ -22,6 +25,9 @@ struct CrashScene {
 
 /// A part that cannot be read is left out, with a finding.
 CrashScene read_crash_scene(const Runtime& runtime, unsigned jobs, Findings& findings);
+
+/// The same from the core's notes and native stacks alone. It lists only the threads of `scope`.
+CrashScene read_native_scene(const Process& process, NativeFramesFor scope, Findings& findings);
 
 /// The innermost frame of the application's own Java code, or else of any Java code with a name
 /// that lasts beyond this run. Null if the thread ran no Java code.

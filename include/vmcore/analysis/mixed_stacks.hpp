@@ -15,6 +15,10 @@ enum class NativeFramesFor { crashed_thread, all_threads };
 void add_native_frames(const Runtime& runtime, const std::optional<Crash>& crash,
                        NativeFramesFor scope, std::vector<JavaThread>& threads, Findings& findings);
 
+/// The same where no VM can be asked: each chosen thread with its native frames alone.
+std::vector<JavaThread> native_threads(const Process& process, const std::optional<Crash>& crash,
+                                       NativeFramesFor scope, Findings& findings);
+
 bool is_crashed(const JavaThread& thread, const std::optional<Crash>& crash);
 
 }  // namespace vmcore

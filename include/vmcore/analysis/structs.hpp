@@ -34,6 +34,9 @@ StructsView view_structs(const FieldTable& table, const AddressSpace& memory,
 /// Reads a value of a C++ type; null if the type is not a scalar. Throws CorruptData.
 Datum read_scalar(const FieldTable& table, const AddressSpace& memory, std::string_view type,
                   Address address);
+/// The same for the field that lies at `address`, which may be a bit-field.
+Datum read_vm_field(const FieldTable& table, const AddressSpace& memory, const FieldEntry& field,
+                 Address address);
 
 struct FieldAnswer {
   const FieldEntry* field = nullptr;

@@ -18,6 +18,9 @@ std::u16string to_utf16(std::string_view text);
 /// Each byte as itself, or as a dot.
 std::string as_printable_ascii(Bytes bytes);
 
+/// Whether the text is all printable ASCII, which escape_for_terminal() leaves as it is.
+bool needs_no_escapes(std::string_view text);
+
 /// Spells out control and direction-changing characters, so text cannot steer a terminal.
 std::string escape_for_terminal(std::string_view text);
 

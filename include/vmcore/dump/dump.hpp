@@ -35,6 +35,9 @@ class Dump {
   const HeapGraph& graph(unsigned jobs) const;
   /// Whether the core is cut so short that only process() is left.
   bool has_lost_vm() const;
+  /// Nothing if a back end reads the whole VM. Otherwise what is known of the VM, which has no
+  /// name if the process held none; native_summary() then tells how the process ended.
+  std::optional<VmInfo> unsupported_vm() const;
   /// Damage met so far in the file and the VM's shared structures. It bears on every answer.
   const Findings& findings() const;
 

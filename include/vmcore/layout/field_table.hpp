@@ -26,6 +26,8 @@ struct FieldEntry {
   bool is_static = false;
   std::uint64_t location = 0;
   Source source = Source::vm;
+  /// Where a bit-field starts in the integer at its offset, if that can be told.
+  std::optional<unsigned> first_bit;
 
   std::string qualified_name() const { return owner + "::" + name; }
   std::uint64_t offset() const;
@@ -49,11 +51,16 @@ struct ConstantEntry {
 
 /// How to read a value of some C++ type.
 struct Scalar {
-  enum class Kind { none, boolean, integer, floating, pointer, c_string };
+  /// A relative pointer holds the distance from itself to its target, or zero for null.
+  enum class Kind { none, boolean, integer, floating, pointer, c_string, relative_pointer };
   Kind kind = Kind::none;
   unsigned width = kWord;
   bool is_signed = false;
+  unsigned bits = 0;  ///< of a bit-field
 };
+
+/// A C++ type without `const`, `volatile`, `struct`, `class`, `union` and `enum`.
+std::string bare_type(std::string_view type);
 
 /// The VM's description of itself: types, fields and constants.
 class FieldTable {
@@ -65,10 +72,13 @@ class FieldTable {
   void add_type(const TypeEntry& type);
   void add_field(FieldEntry field);
   void add_constant(std::string name, ConstantEntry constant);
+  /// Says how to read a type that is spelled exactly so, for a VM that does not describe it.
+  void add_scalar(std::string spelling, Scalar scalar);
 
   const Types& types() const { return types_; }
   const Constants& constants() const { return constants_; }
 
+  /// Also as a field declares it, with `const` or `struct`.
   const TypeEntry* find_type(std::string_view name) const;
   /// Finds "Type::name" in the type or its ancestors, since the declaring class moves.
   const FieldEntry* find_field(std::string_view qualified_name) const;
@@ -85,6 +95,7 @@ class FieldTable {
  private:
   Types types_;
   Constants constants_;
+  std::map<std::string, Scalar, std::less<>> scalars_;
 };
 
 }  // namespace vmcore

@@ -18,6 +18,9 @@ enum class CrashKind {
 
 std::string_view name_of(CrashKind kind);
 
+/// A back end starts a Crash's message with this for an OutOfMemoryError, whose own text follows.
+inline constexpr std::string_view kJavaOutOfMemory = "OutOfMemory encountered: ";
+
 /// Why the process ended, as the VM and the kernel recorded it.
 struct Crash {
   CrashKind kind = CrashKind::signal;

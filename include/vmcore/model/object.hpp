@@ -39,6 +39,11 @@ class Object {
   ObjectHeader header_;
 };
 
+/// Whether the instances of `type` stand for classes.
+bool is_mirror_type(const JavaClass& type);
+/// The class that `object`, a `type`, stands for. Null unless it is the java.lang.Class of one.
+const JavaClass* mirrored_class(const Runtime& runtime, Address object, const JavaClass& type);
+
 /// The nearest instance field of that name in the class or its ancestors.
 const JavaField* find_instance_field(const Runtime& runtime, const JavaClass& java_class,
                                      std::string_view name);

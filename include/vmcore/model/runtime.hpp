@@ -36,10 +36,17 @@ struct Setting {
 };
 
 struct Crash;
+struct Frame;
 class FlightRecorder;
 class Integrity;
 class ObjectLinks;
 class ThreadReader;
+
+/// How much of its VM a back end reads. Each level includes those before it.
+enum class Coverage {
+  classes,  ///< the VM's identity and structures, its classes, and the objects that they lead to
+  whole,    ///< also the heap, the threads and the crash
+};
 
 enum class Pause { none, young, full, unknown };
 
@@ -57,6 +64,12 @@ struct ObjectHeader {
   const JavaClass* java_class = nullptr;
   std::uint64_t bytes = 0;
   std::uint32_t length = 0;  ///< of an array
+};
+
+/// The part of its array that a String uses.
+struct StringExtent {
+  std::uint64_t length = 0;
+  bool is_latin1 = false;
 };
 
 /// Memory outside the Java heap that the VM knows the purpose of.
@@ -121,6 +134,32 @@ class Runtime {
   virtual std::optional<VmArea> area_at(Address address) const = 0;
   /// Null if the VM has none.
   virtual std::shared_ptr<const FlightRecorder> flight_recorder() const { return nullptr; }
+
+  virtual Coverage coverage() const { return Coverage::whole; }
+  /// Throws the InputError which says that `what` cannot be had from this VM.
+  [[noreturn]] void refuse(std::string_view what) const;
+
+  /// The system properties, sorted by name.
+  virtual std::vector<Setting> properties(Findings& findings) const;
+  virtual std::optional<std::uint64_t> max_heap_bytes() const { return std::nullopt; }
+  /// What the VM keeps about a class outside the heap. Not for an array.
+  virtual std::uint64_t metadata_bytes(const JavaClass& java_class) const;
+
+  /// Reads a static, which a VM may store otherwise than a field.
+  virtual Value read_static(Address slot, JavaKind kind) const { return read_value(slot, kind); }
+  /// Where an array's first element is.
+  virtual Address elements_of(Address array, const JavaClass& type) const {
+    return array + type.fixed_bytes;
+  }
+  /// Nothing where a String is the whole of its array, in the encoding that its `coder` gives.
+  virtual std::optional<StringExtent> string_extent(Address /*string*/) const {
+    return std::nullopt;
+  }
+
+  /// Whether a native frame is part of the VM's reporting of an error, and not of the error.
+  virtual bool reports_error(const Frame& /*frame*/) const { return false; }
+  /// The name of the VM's thread that runs this native function, if only its code has that name.
+  virtual std::string_view thread_that_runs(const Frame& /*frame*/) const { return {}; }
 };
 
 }  // namespace vmcore

@@ -9,6 +9,9 @@ namespace vmcore::report {
 /// What happened, in one plain sentence.
 std::string describe_ending(const CrashScene& scene);
 
+/// A line for each frame.
+void write_frame_lines(TextWriter& text, std::span<const Frame> frames);
+
 /// The crashed thread's top frames and the registers at its signal, in at most 18 lines.
 void write_crash(TextWriter& text, const CrashScene& scene);
 

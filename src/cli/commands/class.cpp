@@ -21,7 +21,8 @@ Command class_command() {
               "that several loaders define is shown once for each.",
           .example = "core.1234 java.lang.System",
           .options = {kTopOption},
-          .run = run_class};
+          .run = run_class,
+.needs_only_classes = true};
 }
 
 }  // namespace vmcore::cli

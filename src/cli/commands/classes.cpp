@@ -20,7 +20,8 @@ Command classes_command() {
               " is any text and ? any one character.",
           .example = "core.1234 'com.example.*'",
           .options = {kTopOption},
-          .run = run_classes};
+          .run = run_classes,
+.needs_only_classes = true};
 }
 
 }  // namespace vmcore::cli

@@ -1,4 +1,4 @@
-#include "cli/invocation.hpp"
+#include "cli/field_source.hpp"
 #include "vmcore/base/names.hpp"
 #include "vmcore/report/structs.hpp"
 
@@ -13,8 +13,8 @@ void run_field(Invocation& call) {
     throw UsageError("bad_option", fmt::format("--as takes offset, address or value, not \"{}\"{}",
                                                aspect, nearest.suggestion()));
   }
-  const Runtime& runtime = call.runtime();
-  call.answer(query_field(runtime.field_table(), runtime.memory(), call.arguments()[1], aspect));
+  const FieldSource source(call);
+  call.answer(query_field(source.table(), source.memory(), call.arguments()[1], aspect));
 }
 
 }  // namespace
@@ -26,10 +26,12 @@ Command field_command() {
           .summary = "one field of the VM's own types",
           .details =
               "Looks up one field of the VM's table. An instance field has an offset; a static "
-              "has an address and a value. Without --as, all that the field has is shown.",
+              "has an address and a value. Without --as, all that the field has is shown. "
+"CORE may also be OpenJ9's j9ddr.dat.",
           .example = "core.1234 Universe::_collectedHeap --as value",
           .options = {{"as", "WHAT", "offset, address or value"}},
-          .run = run_field};
+          .run = run_field,
+.needs_only_classes = true};
 }
 
 }  // namespace vmcore::cli

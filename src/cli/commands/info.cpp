@@ -23,7 +23,8 @@ Command info_command() {
               " properties, performance counters and native libraries.",
           .example = "core.1234",
           .options = {{"all", "", "also list the flags that are at their default"}},
-          .run = run_info};
+          .run = run_info,
+.needs_only_classes = true};
 }
 
 }  // namespace vmcore::cli

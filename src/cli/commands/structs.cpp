@@ -1,5 +1,5 @@
 #include "vmcore/report/structs.hpp"
-#include "cli/invocation.hpp"
+#include "cli/field_source.hpp"
 
 namespace vmcore::cli {
 namespace {
@@ -11,8 +11,11 @@ void run_structs(Invocation& call) {
     throw UsageError("bad_arguments",
                      "--at needs a TYPE, as in: structs CORE InstanceKlass --at ADDR");
   }
-  const Runtime& runtime = call.runtime();
-  call.answer(view_structs(runtime.field_table(), runtime.memory(), call.argument_or(1, "*"), at,
+  const FieldSource source(call);
+  if (at && !source.is_core()) {
+    throw UsageError("bad_option", "--at needs a core; a j9ddr.dat holds no memory");
+  }
+  call.answer(view_structs(source.table(), source.memory(), call.argument_or(1, "*"), at,
                            call.findings()),
               call.top());
 }
@@ -27,10 +30,11 @@ Command structs_command() {
           .details =
               "Shows the VM's description of itself: its C++ types with each field's offset, "
               "each static's address and value, and its constants. TYPE is a name, which is "
-              "shown with its ancestors, or a glob.",
+              "shown with its ancestors, or a glob. CORE may also be OpenJ9's j9ddr.dat.",
           .example = "core.1234 InstanceKlass --at 0x800001000",
           .options = {{"at", "ADDR", "show the values of the TYPE at ADDR"}, kTopOption},
-          .run = run_structs};
+          .run = run_structs,
+.needs_only_classes = true};
 }
 
 }  // namespace vmcore::cli

@@ -21,15 +21,16 @@ bool failed_with(const CoreRecord& record, std::initializer_list<std::string_vie
 
 /// Whether examining an unchanged file again, with these options, could tell nothing new.
 bool is_settled(const CoreRecord& record, const BatchOptions& options) {
+  const bool has_no_vm = record.vm_version.empty() && !record.error;
   const bool is_enough =
-      options.examine.quick || !record.verdict.empty() || record.signature.empty();
+      options.examine.quick || has_no_vm || !record.verdict.empty() || record.signature.empty();
   if (failed_with(record, {"timeout"})) {
     return (options.examine.quick && !record.signature.empty()) ||
            std::cmp_greater_equal(record.milliseconds_allowed, options.limits.time.count());
   }
   return is_enough && (!record.error ||
                        failed_with(record, {"truncated_core", "damaged_compression", "damaged_core",
-                                            "damaged_notes", "corrupt_data", "not_java"}));
+                                            "damaged_notes", "corrupt_data"}));
 }
 
 bool says_the_same(CoreRecord one, const CoreRecord& other) {

@@ -4,6 +4,7 @@
 #include "vmcore/analysis/signature.hpp"
 #include "vmcore/analysis/verify.hpp"
 #include "vmcore/base/text.hpp"
+#include "vmcore/dump/native_summary.hpp"
 
 namespace vmcore::cli {
 namespace {
@@ -26,16 +27,22 @@ void send_record(const CoreRecord& record, const Descriptor& output) {
   if (!output.write_all(format_record(record))) _exit(EXIT_FAILURE);
 }
 
-void find_signature(const Dump& dump, CoreRecord& record) {
+/// Returns whether the core has a VM that can be verified.
+bool find_signature(const Dump& dump, CoreRecord& record) {
   Findings findings;
-  const CrashSignature found = crash_signature(dump.runtime(), findings);
-  record.vm_version = shorten(dump.runtime().vm().version, kRecordedCharacters);
+  const auto native = native_summary(dump, NativeFramesFor::crashed_thread, findings);
+  const CrashSignature found =
+      native ? crash_signature(native->scene) : crash_signature(dump.runtime(), findings);
+  record.vm_version =
+      shorten(native ? native->vm.version : dump.runtime().vm().version, kRecordedCharacters);
   record.title = shorten(found.title, kRecordedCharacters);
   record.signature = shorten(found.signature, kRecordedCharacters);
   findings.add_all(dump.findings());
-  if (findings.complete()) return;
-  const Finding worst = findings.list().front();
-  record.error = error_about(dump.process().core->path(), worst.kind, worst.message);
+  if (!findings.complete()) {
+    const Finding worst = findings.list().front();
+    record.error = error_about(dump.process().core->path(), worst.kind, worst.message);
+  }
+  return !native;
 }
 
 void note_early_end(CoreRecord& record, TriageError error) {
@@ -51,8 +58,7 @@ void examine_core(const std::filesystem::path& core, CoreRecord record,
                   const ExamineOptions& options, const Descriptor& output) {
   try {
     const Dump dump(core, options.open);
-    find_signature(dump, record);
-    if (!options.quick) {
+    if (find_signature(dump, record) && !options.quick) {
       send_record(record, output);
       Findings findings;
       record.verdict = name_of(verify(dump.runtime(), {.jobs = options.threads}, findings).verdict);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "vmcore/analysis/heap_layout.hpp"
+#include "vmcore/model/object.hpp"
 
 namespace vmcore::hprof {
 namespace {
@@ -115,7 +116,7 @@ const JavaClass* mirrored_class(const Runtime& runtime, Address mirror, Findings
   const JavaClass* mirrored = nullptr;
   findings.attempt("a Class object", [&] {
     const JavaClass& type = *runtime.read_header(mirror).java_class;
-    if (type.name != "java.lang.Class")
+    if (!is_mirror_type(type))
       throw CorruptData(mirror, fmt::format("the one at {} is a {}", mirror, type.name));
     mirrored = runtime.class_of_mirror(mirror);
   });

@@ -1,4 +1,4 @@
-#include "vmcore/model/system_properties.hpp"
+#include "hotspot/vm/properties.hpp"
 
 #include <map>
 
@@ -6,7 +6,7 @@
 #include "vmcore/model/collections.hpp"
 #include "vmcore/model/java_string.hpp"
 
-namespace vmcore {
+namespace vmcore::hotspot {
 namespace {
 
 class PropertyReader {
@@ -57,7 +57,7 @@ class PropertyReader {
 
 }  // namespace
 
-std::vector<Setting> system_properties(const Runtime& runtime, Findings& findings) {
+std::vector<Setting> read_system_properties(const Runtime& runtime, Findings& findings) {
   const JavaClass* system = runtime.classes().boot_class("java.lang.System");
   const std::optional<Value> props =
       system != nullptr ? static_value(runtime, *system, "props") : std::nullopt;
@@ -67,4 +67,4 @@ std::vector<Setting> system_properties(const Runtime& runtime, Findings& finding
   return reader.settings();
 }
 
-}  // namespace vmcore
+}  // namespace vmcore::hotspot

@@ -1,0 +1,77 @@
+#include "vmcore/model/native_crash.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <ranges>
+
+#include "vmcore/base/finding.hpp"
+#include "vmcore/elf/loaded_image.hpp"
+
+namespace vmcore {
+namespace {
+
+/// A debugger's snapshot records the signal that stopped the process, which is none of these.
+bool dumps_core(int signal) {
+  constexpr std::array kSignals{SIGQUIT, SIGILL,  SIGTRAP, SIGABRT, SIGBUS,
+                                SIGFPE,  SIGSEGV, SIGXCPU, SIGXFSZ, SIGSYS};
+  return std::ranges::find(kSignals, signal) != kSignals.end();
+}
+
+Crash crash_by_signal(const Process& process, const Signal& signal, const OsThread* thread) {
+  // A CPU limit or a terminal's quit key hits whichever thread happens to run.
+  const bool is_from_system =
+      signal.code == SI_KERNEL && (signal.number == SIGXCPU || signal.number == SIGQUIT);
+  if (is_from_system || (signal.code <= 0 && signal.sender_pid != process.pid)) {
+    return {.kind = CrashKind::killed, .signal = signal};
+  }
+  Crash crash{.kind = CrashKind::signal, .signal = signal, .os_thread = thread};
+  if (thread != nullptr) crash.registers = thread->registers;
+  return crash;
+}
+
+/// glibc keeps what it printed before it aborted, such as a failed assertion or a double free.
+std::string abort_message(const AddressSpace& memory, const Module& libc) {
+  const auto image = elf::LoadedImage::of(memory, libc);
+  std::string text;
+  Findings costs_only_the_message;
+  costs_only_the_message.attempt("the message", [&] {
+    const std::optional<Address> variable =
+        image ? image->find_export("__abort_msg") : std::nullopt;
+    // The text follows its length.
+    if (const Address record = variable ? memory.pointer(*variable) : Address()) {
+      text = memory.c_string(record + sizeof(std::uint32_t), Limits::kNameBytes);
+    }
+  });
+  text.erase(text.find_last_not_of('\n') + 1);
+  return text;
+}
+
+}  // namespace
+
+Crash crash_in_handler(const Process& process, const elf::SignalFrame& frame, const OsThread* thread) {
+  Crash crash = crash_by_signal(process, frame.signal, thread);
+  if (crash.kind == CrashKind::signal) {
+    crash.registers = frame.registers;
+    crash.access = frame.access;
+  }
+  return crash;
+}
+
+std::optional<Crash> native_crash(const Process& process, const elf::NativeCode& code) {
+  if (!process.signal || !dumps_core(process.signal->number)) return std::nullopt;
+  const OsThread* first = process.threads.empty() ? nullptr : &process.threads.front();
+  Crash crash = crash_by_signal(process, *process.signal, first);
+  const bool is_abort = process.signal->number == SIGABRT;
+  if (crash.os_thread == nullptr || (process.signal->code > 0 && !is_abort)) return crash;
+
+  // The process raised the signal itself, perhaps because a handler took a fault and gave up.
+  const elf::NativeStack stack = code.unwind({first->registers});
+  for (const elf::SignalFrame& frame : stack.signal_frames | std::views::reverse) {
+    if (dumps_core(frame.signal.number)) return crash_in_handler(process, frame, first);
+  }
+  const Module* libc = process.module_at(first->registers.pc);
+  if (is_abort && libc != nullptr) crash.message = abort_message(process.memory, *libc);
+  return crash;
+}
+
+}  // namespace vmcore

@@ -1,0 +1,61 @@
+#include "vmcore/report/native_summary.hpp"
+
+#include "vmcore/analysis/signature.hpp"
+#include "vmcore/analysis/top.hpp"
+#include "vmcore/base/text.hpp"
+#include "vmcore/report/crash.hpp"
+#include "vmcore/report/frames.hpp"
+#include "vmcore/report/info.hpp"
+
+namespace vmcore::report {
+
+void write_text(TextWriter& text, const NativeSummary& summary, std::uint64_t top) {
+  const CrashScene& scene = summary.scene;
+  text.line("{}", describe_ending(scene));
+  text.blank();
+  const JavaThread* thread = scene.crashed_thread();
+  if (thread == nullptr && !scene.threads.empty()) {
+    thread = &scene.threads.front();
+    text.line("Thread {} was at:", thread->tid);
+  }
+  if (thread != nullptr && !thread->frames.empty()) {
+    write_frame_lines(text, first_of(thread->frames, top));
+    text.omitted(top, thread->frames.size());
+    text.blank();
+  }
+  if (has_telling_registers(scene)) {
+    write_registers(text, *scene.crash);
+    text.blank();
+  }
+  Table facts("<<");
+  add_identity_rows(facts, *summary.process, summary.vm);
+  if (!summary.process->arguments.empty()) facts.row({"Command", summary.process->arguments});
+  facts.row({"Threads", with_commas(scene.threads.size()) +
+                            (scene.threads.size() > 1 ? "; --json has each one's stack" : "")});
+  facts.write(text);
+}
+
+void write_json(JsonWriter& json, const NativeSummary& summary, std::uint64_t top) {
+  const CrashScene& scene = summary.scene;
+  write_identity(json, *summary.process, summary.vm);
+  json.member("headline", describe_ending(scene));
+  json.member("signature", crash_signature(scene).signature);
+  write_crash(json, scene);
+  json.objects("threads", scene.threads, [&](const JavaThread& thread) {
+    json.member("name", thread.name);
+    json.member("tid", thread.tid);
+    json.key("state").null();
+    json.member("crashed", is_crashed(thread, scene.crash));
+    json.objects("frames", first_of(thread.frames, top),
+                 [&](const Frame& frame) { write_frame_members(json, frame); });
+  });
+  for (const char* key : {"deadlocks", "top_classes"}) json.key(key).array([] {});
+  for (const char* key : {"java_command", "loaded_classes", "suspect", "recording"}) json.key(key).null();
+  json.key("heap").object([&] {
+    for (const char* key : {"used_bytes", "objects", "max_bytes", "gc_in_progress"}) {
+      json.key(key).null();
+    }
+  });
+}
+
+}  // namespace vmcore::report
