@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "elf/file_proofs.hpp"
+#include "elf/x86_64.hpp"
 #include "vmcore/base/text.hpp"
 
 namespace vmcore::elf {
@@ -51,7 +52,7 @@ class FileFinder {
 
   void attach_library(Module& module) {
     const auto image = LoadedImage::of(memory_, module);
-    if (!image) return;
+    if (!image) return attach_by_first_page(module);
     find(module, [&](Bytes file) { return is_same_library(memory_, *image, file); });
     if (module.name() == kLibjvm && !search_.libjvm.empty() &&
         module.rejected_path == search_.libjvm) {
@@ -99,6 +100,19 @@ class FileFinder {
   const std::vector<Segment>& patches() const { return patches_; }
 
  private:
+  /// patchelf moves the program headers to a last page of their own, which a core may leave out.
+  void attach_by_first_page(Module& module) {
+    const std::string_view page = as_text(memory_.view(module.range.begin)).substr(0, kPage);
+    if (page.size() < kPage) return;
+    find(module, [&](Bytes file) {
+      return as_text(file).starts_with(page) && reaches_every_mapping(module, file);
+    });
+    if (!module.file) return;
+    for (const Segment& gap : left_out(module)) {
+      if (!gap.writable || gap.range.end == module.range.end) add_patch(module, gap.range);
+    }
+  }
+
   static bool reaches_every_mapping(const Module& module, Bytes file) {
     return std::ranges::all_of(module.mappings, [&](const FileMapping& mapping) {
       return mapping.file_offset < file.size();

@@ -105,10 +105,11 @@ std::vector<Module> group_mappings(const AddressSpace& memory, std::vector<Named
   return modules;
 }
 
-/// For a file whose header the core has lost. Old CDS archives hold code too, but map no header.
+/// For a file whose headers the core has lost. Old CDS archives hold code too, but map no header.
 bool holds_code(const AddressSpace& memory, const Module& module) {
+  const std::string_view start = as_text(memory.view(module.range.begin));
   return module.mappings.front().file_offset == 0 &&
-         memory.view(module.range.begin).size() < kPage &&
+         (start.size() < kPage || start.starts_with(llvm::ELF::ElfMagic)) &&
          std::ranges::any_of(
              module.mappings,
              [&](const FileMapping& mapping) {

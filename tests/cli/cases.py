@@ -24,6 +24,7 @@ ROWS = {
         ("CMS", GCORE, "align16"),
         ("G1", ABORT),
         ("Epsilon", CRASH, "wide_classes"),
+        ("ZGC", ABORT),
     ],
     17: [
         ("Serial", GCORE, "wide_oops", "wide_classes"),

@@ -10,9 +10,9 @@ from pathlib import Path
 from corekit import jdks
 from corekit.errors import run_tool
 from corekit.javac import QUICK_START
+from realapps.visualvm import HEAP_LIBRARY
 
-JARS = ["/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar",
-        "/usr/share/java/com.android.tools.ddms.ddmlib.jar"]
+JARS = [HEAP_LIBRARY, "/usr/share/java/com.android.tools.ddms.ddmlib.jar"]
 
 
 @functools.cache

@@ -39,6 +39,7 @@ class ShopSnapshot(Snapshot):
     flags: dict = field(repr=False)
     properties: dict = field(repr=False)
     counters: dict = field(repr=False)
+    dumps_shared_files: bool
 
 
 def application_rows(rows):
@@ -74,8 +75,9 @@ def take_shop(jdk, case, core):
     with Jvm(jdk, "Shop", case.flags, ["two words"], case.ending) as jvm:
         flags, properties, counters = jvm.jcmd.flags(), jvm.jcmd.properties(), jvm.jcmd.counters()
         histogram = histogram_with_open_buffers(jvm)
+        shared = jvm.dumps_shared_files()
         return ShopSnapshot(jvm.dump(core), jdk, jvm.facts, histogram, case, jvm.jvm_args,
-                            flags, properties, counters)
+                            flags, properties, counters, shared)
 
 
 def take_in_full_collection(jdk, core):

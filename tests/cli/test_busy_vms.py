@@ -1,5 +1,7 @@
 """A healthy VM, stopped wherever it happens to be, is never called corrupt."""
 
+import contextlib
+import mmap
 import struct
 
 import pytest
@@ -56,6 +58,25 @@ def cores_after_a_collection(jdk, folder):
     return cores, int(jvm.facts["orders"])
 
 
+def check_other_requests_excuse_nothing(core, start, top):
+    """Such as one to revoke a bias: a size and an address may follow it, but not these flags."""
+    def doubts():
+        warnings = answer("histogram", core, status=EITHER)["warnings"]
+        return [each for each in warnings if each["kind"] == "half_built_object"]
+
+    with core.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
+        grant, flags = struct.pack("<QQ", (top - start) // 8, start), []
+        at = data.find(grant)
+        while at >= 0:
+            flags += [word for word in (at - 8, at - 16) if data[word:word + 2] == b"\0\1"]
+            at = data.find(grant, at + 1)
+    assert doubts()
+    with contextlib.ExitStack() as changes:
+        for word in flags:
+            changes.enter_context(elf.overwritten(core, word, bytes(2)))
+        assert not doubts()
+
+
 @pytest.mark.parametrize("name", ["11", "25"])
 def test_stale_objects_in_a_block_that_is_not_cleared_yet(need_jdk, name, scratch):
     cores, orders = cores_after_a_collection(need_jdk(name), scratch)
@@ -67,6 +88,7 @@ def test_stale_objects_in_a_block_that_is_not_cleared_yet(need_jdk, name, scratc
     (eden,) = (each for each in answer("heap", core, status=EITHER)["regions"]
                if each["kind"] == "eden")
     start, top = address(eden["start"]), address(eden["top"])
+    check_other_requests_excuse_nothing(core, start, top)
     fields = by_name(only_class(core, "fixture.Order")["fields"])
     newest = address(static_value(core, "fixture.Regranted", "newest"))
     an_order = elf.read_memory(core, newest + fields["previous"]["offset"], 4)
@@ -79,6 +101,17 @@ def test_stale_objects_in_a_block_that_is_not_cleared_yet(need_jdk, name, scratc
     elf.write_at(core, elf.file_offset(core, top + 64), bytes(64))
     elf.write_at(core, elf.file_offset(core, eden_top_slot(core)), struct.pack("<Q", top + 64 * 20))
     check_healthy(core, orders, "a break after the block")
+
+
+def test_a_new_buffer_after_a_filler_that_covers_stale_objects(need_jdk, scratch):
+    if not gdb_may_attach():
+        pytest.skip("gdb may not attach to a process here")
+    cores = [scratch / f"core-{number}" for number in range(2)]
+    with Jvm(need_jdk("21"), "Churn", [COLLECTORS["G1"]]) as jvm:
+        jvm.debug("continue", ["break ThreadLocalAllocBuffer::fill", "ignore 1 20",
+                               *(step for core in cores for step in ("continue", f"gcore {core}"))])
+    for core in cores:
+        check_healthy(core, int(jvm.facts["orders"]), core.name)
 
 
 def test_a_compiler_in_a_stub_has_no_java_frames(need_jdk, scratch):

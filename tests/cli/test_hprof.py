@@ -61,6 +61,9 @@ def test_visualvm_sees_what_it_sees_in_the_live_vms_dump(jdk, scratch):
     export(core, scratch)
     live, ours = visualvm_facts(scratch / "live.hprof", scratch / "heap.hprof")
 
+    if not any("<resolved_references>" in statics for *_, statics in live["class"].values()):
+        pytest.skip("this old VM's own dump leaves out what constant pools hold")
+
     # The VM also writes the int[] that pads a humongous array or an open allocation buffer, and
     # JDK 8 hides the Object that marks deleted JNI handles.
     padding, hidden = take_unshared(live, ours), take_unshared(ours, live)

@@ -13,8 +13,9 @@ FIXED_COUNTERS = ("java.property.java.vm.version", "sun.rt.javaCommand", "sun.os
 
 
 def holds_counters(shop):
-    """JDK 8 keeps them in a shared file, which is dumped only once its crash handler unlinks it."""
-    return shop.jdk.major > 8 or (shop.case.ending in (CRASH, EXHAUST) and kernel_writes_cores())
+    """They are in a shared file. Older VMs leave that out until their crash handler unlinks it."""
+    unlinked = shop.case.ending in (CRASH, EXHAUST) and kernel_writes_cores()
+    return shop.dumps_shared_files or unlinked
 
 
 def info(shop):

@@ -21,10 +21,11 @@ class ErrorReader {
     if (!fields_.has("VMError::_thread")) return find_object();
     const ErrorPlaces usual = beside_exported_static();
     if (auto record = read_at(usual)) return record;
+    if (auto record = read_at(in_declared_order())) return record;
     const bool is_untouched = memory_.read<std::uint32_t>(usual.id) == 0 &&
                               !memory_.pointer(usual.thread) && !memory_.pointer(usual.context);
     if (is_untouched) return std::nullopt;
-    // Another compiler orders the statics otherwise.
+    // Yet another compiler may order the statics otherwise.
     if (auto record = read_at(by_symbols(code))) return record;
     if (!memory_.pointer(usual.thread)) return std::nullopt;
     throw CorruptData(usual.thread, "the VM began to report an error, but its record is not valid");
@@ -48,6 +49,19 @@ class ErrorReader {
     if (!is_in_libjvm(memory_.pointer(places.file))) places.file = places.file - kWord;
     places.line = places.file - kWord;
     places.size = places.line - kWord;
+    return places;
+  }
+
+  /// Older compilers lay the statics out upwards.
+  ErrorPlaces in_declared_order() const {
+    ErrorPlaces places{.thread = fields_.static_address("VMError::_thread")};
+    places.detail_text = places.thread - distance("detail_bytes");
+    places.id = places.detail_text - distance("detail_alignment");
+    places.message = places.id + kWord;
+    places.context = places.thread - distance("context_from_thread");
+    places.file = places.thread - distance("file_from_thread");
+    places.line = places.file + kWord;
+    places.size = places.line + kWord;
     return places;
   }
 

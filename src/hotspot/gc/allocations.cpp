@@ -75,20 +75,27 @@ void add_held_addresses(const Vm& vm, const HeapPlan& plan, const ThreadRecord& 
   }
 }
 
+/// The first two flags of a request for memory: no full collection is asked for, and the thread
+/// has locked the heap. Other requests, as to revoke a lock's bias, have no such word.
+bool are_request_flags(Address word) {
+  return (word.value() & UINT16_MAX) == 0x100;
+}
+
 /// The request for a collection is on the thread's stack. It starts with a vtable and the thread,
-/// and soon goes on with a size in words and the address that was granted.
+/// and soon goes on with one or two words of flags, a size in words and the address granted.
 std::vector<AddressRange> granted_blocks(const Vm& vm, const HeapPlan& plan,
                                          const ThreadRecord& record) {
   constexpr std::size_t kRequestWords = 14;
   const std::vector<Address> words = words_in_hand(vm, record);
   std::vector<AddressRange> blocks;
   std::size_t request_end = 0;
-  for (std::size_t i = 1; i < words.size(); ++i) {
+  for (std::size_t i = 3; i < words.size(); ++i) {
     if (words[i] == record.thread.address() && vm.libjvm().range.contains(words[i - 1]))
       request_end = i + kRequestWords;
     const Space* space = i < request_end ? space_holding(plan, words[i]) : nullptr;
     const std::uint64_t size = words[i - 1].value();
     if (space == nullptr || size == 0 || size > Limits::kHeapBytes) continue;
+    if (!are_request_flags(words[i - 2]) && !are_request_flags(words[i - 3])) continue;
     const AddressRange block{words[i], words[i] + size * kWord};
     if (space->packing == Packing::humongous ? block.begin == space->start
                                              : block.end <= space->top)

@@ -40,10 +40,23 @@ std::optional<Excuse> LinearHeap::excuse_for(AddressRange extent) const {
   return excuses_.make(vm_, plan_).at(space != nullptr ? *space : Space(), extent);
 }
 
+/// A filler covers stale objects by right. It is taken for too long if they run on into a new
+/// buffer after it, so the cause may lie just past the end that it claims.
+std::optional<Excuse> LinearHeap::excuse_for_skip(AddressRange skipped) const {
+  if (const auto excuse = excuse_for(skipped)) return excuse;
+  const DecodedObject first = vm_.objects().decode(skipped.begin);
+  const Address end = skipped.begin + first.bytes;
+  const Space* space = space_of(skipped.begin);
+  const bool may_be_filler = first && first.java_class->is_array &&
+                             first.java_class->element_kind == JavaKind::int32 &&
+                             space != nullptr && skipped.end < end && end < space->top;
+  return may_be_filler ? excuse_for({end, end + kWord}) : std::nullopt;
+}
+
 Finding LinearHeap::explain_skip(AddressRange skipped) const {
   Finding finding = explain_bad_header(vm_, skipped.begin);
   if (const std::optional<Excuse> excuse =
-          finding.severity == Severity::corrupt ? excuse_for(skipped) : std::nullopt) {
+          finding.severity == Severity::corrupt ? excuse_for_skip(skipped) : std::nullopt) {
     excuse->apply(finding);
   }
   finding.message +=
@@ -88,7 +101,7 @@ WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& finding
       coverage.skipped.push_back(skipped);
       Finding finding = explain_skip(skipped);
       if (earlier && finding.severity == Severity::corrupt) earlier->apply(finding);
-      if (!earlier) earlier = excuse_for(skipped);
+      if (!earlier) earlier = excuse_for_skip(skipped);
       findings.add(std::move(finding));
     }
   }

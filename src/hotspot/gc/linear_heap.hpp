@@ -20,6 +20,7 @@ class LinearHeap final : public Heap {
 
  private:
   const Space* space_of(Address address) const;
+  std::optional<Excuse> excuse_for_skip(AddressRange skipped) const;
   Finding explain_skip(AddressRange skipped) const;
 
   const Vm& vm_;

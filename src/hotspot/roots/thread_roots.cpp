@@ -109,6 +109,12 @@ class ThreadRoots {
     const StructPtr arena = record.follow(fields_.member("Thread::_handle_area"));
     if (!arena) return;
     const Address newest = arena.pointer(fields_.member("HandleArea::_chunk"));
+    if (vm_.memory().presence(arena.pointer(fields_.member("HandleArea::_first"))) ==
+        Presence::unmapped) {
+      throw InputError(
+          "missing_field",
+          "its HandleArea is damaged or of an unknown layout; a --structs file can give the offsets");
+    }
     ChainGuard guard("the list of handle chunks", Limits::kHandleBlocks);
     for (StructPtr chunk = arena.follow(fields_.member("HandleArea::_first"));
          guard.visit(chunk.address()); chunk = chunk.follow(fields_.member("HandleChunk::_next"))) {

@@ -55,7 +55,7 @@ CollectionItems copied_elements(const Store& store) {
 
 CollectionItems one_or_two_elements(const Store& store) {
   const Address first = store.field("e0").address();
-  const Address second = store.field("e1").address();
+  const Address second = store.object().has_field("e1") ? store.field("e1").address() : Address();
   return by_index(is_unused(store.runtime(), second) ? 1 : 2,
                   [first, second](std::uint32_t index) -> MaybeItem {
                     return CollectionItem{.value = index == 0 ? first : second};
