@@ -16,7 +16,7 @@ std::shared_ptr<const MappedFile> unpack(const MappedFile& packed, Findings& fin
   if (block.empty() && !content.failure().empty()) {
     throw InputError("damaged_compression",
                      fmt::format("{} is compressed, and cut short or damaged at its start ({}); "
-                                 "copy it again",
+                                 "copy it again, or if `zstd --long` packed it, unpack it yourself",
                                  path, content.failure()));
   }
   require_supported_core(path, block);

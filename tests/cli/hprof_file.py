@@ -79,8 +79,8 @@ class HprofFile:
             self._names[key] = self._serials[serial] = self._texts[name].replace("/", ".")
         elif tag == 4:
             key, method, signature, file, serial, line = self._read("QQQQIi")
-            assert signature in self._texts
-            self._frames[key] = self._serials[serial], self._texts[method], self._texts[file], line
+            self._frames[key] = (self._serials[serial], self._texts[method], self._texts[file],
+                                 line, self._texts[signature])
         elif tag == 5:
             serial, _, count = self._read("III")
             self.traces[serial] = [self._frames[key] for key in self._read(f"{count}Q")]

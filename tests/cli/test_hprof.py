@@ -58,7 +58,7 @@ def test_visualvm_sees_what_it_sees_in_the_live_vms_dump(jdk, scratch):
     with Jvm(jdk, "Exported", [COLLECTORS["G1"], "-Xmn32m", "-Xint"]) as jvm:
         jvm.jcmd.run("GC.heap_dump", "-all", str(scratch / "live.hprof"))
         core = jvm.dump(scratch / "core")
-    export(core, scratch)
+    dump, _ = export(core, scratch)
     live, ours = visualvm_facts(scratch / "live.hprof", scratch / "heap.hprof")
 
     if not any("<resolved_references>" in statics for *_, statics in live["class"].values()):
@@ -83,6 +83,8 @@ def test_visualvm_sees_what_it_sees_in_the_live_vms_dump(jdk, scratch):
     for key, (trace,) in live["thread"].items():
         assert ours["thread"][key] == [trace.replace("<unresolved string 0x0>", "Unknown Source")]
     assert any("Exported.holdOnStack(Exported.java:" in trace for trace, in ours["thread"].values())
+    assert ("fixture.Exported", "main", "([Ljava/lang/String;)V") in {
+        (frame[0], frame[1], frame[4]) for trace in dump.traces.values() for frame in trace}
 
 
 @pytest.mark.only(cases=lambda case: case.formats or traced(case))
@@ -109,6 +111,25 @@ def test_parked_virtual_threads_hold_their_locals(need_jdk, name, scratch):
     locals_ = dump.instances("fixture.VirtualThreads$Local")
     assert len(locals_) == sum(1 + i % 17 for i in range(int(jvm.facts["virtual_threads"])))
     assert {holders.get(each) for each in locals_} == {"parkAt"}
+
+
+@pytest.mark.parametrize("name", ["21", "25"])
+def test_a_mounted_virtual_thread_is_apart_from_its_carrier(need_jdk, name, scratch):
+    flags = [COLLECTORS["G1"], "-Xint", "-Djdk.virtualThreadScheduler.parallelism=4"]
+    with Jvm(need_jdk(name), "Carried", flags, ["0"]) as jvm:
+        core = jvm.dump(scratch / "core")
+    dump, _ = export(core, scratch)
+    threads = {root[2]: (root[1], dump.traces[root[3]]) for root in dump.roots if root[0] == THREAD}
+    strings, holders = set(dump.instances("java.lang.String")), set()
+    for tag, held, *place in dump.roots:
+        if tag == JAVA_FRAME and held in strings and (
+                dump.objects[dump.fields(held)["value"]].values == b"thawed"):
+            thread, trace = threads[place[0]]
+            holders.add((dump.objects[thread].class_name, trace[place[1]][1]))
+    assert holders == {("java.lang.VirtualThread", "descend")}
+    assert {dump.objects[thread].class_name for thread, trace in threads.values()
+            if any(frame[1] == "runContinuation" for frame in trace)} == {
+        "jdk.internal.misc.CarrierThread"}
 
 
 def test_live_leaves_out_garbage_alone(exported, scratch):

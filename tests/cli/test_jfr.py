@@ -11,6 +11,7 @@ import re
 import shutil
 import struct
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,9 +23,11 @@ from corekit.dumping import Ending
 from corekit.errors import run_tool
 from corekit.javac import QUICK_START, SOURCES
 from corekit.jvm import Jvm
+from corekit.native import compiled_library
 
 EARLY = 600  # several times what a thread's buffer holds
 COMMITTED = EARLY + 10
+NOTE = "a note that is long enough to be pooled"
 SOURCE = (SOURCES / "11/fixture/Recorded.java").read_text().splitlines()
 
 
@@ -37,14 +40,18 @@ class Killed:
     pid: int
 
 
-def kill(jdk, folder, disk, *flags, ending=Ending.ABORT):
+def record(jdk, folder, disk, *flags, ending=Ending.ABORT):
     if jdk.major < 11:
         pytest.skip("the fixture needs the module jdk.jfr")
-    repository, dumped = folder / "repository", folder / "dumped.jfr"
     flags = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", *flags,
              f"-XX:StartFlightRecording=name=probe,disk={str(disk).lower()}",
-             f"-XX:FlightRecorderOptions=repository={repository}"]
-    with Jvm(jdk, "Recorded", flags, [str(EARLY), str(dumped)], ending) as jvm:
+             f"-XX:FlightRecorderOptions=repository={folder}/repository"]
+    return Jvm(jdk, "Recorded", flags, [str(EARLY), f"{folder}/dumped.jfr"], ending)
+
+
+def kill(jdk, folder, disk, *flags, ending=Ending.ABORT):
+    repository, dumped = folder / "repository", folder / "dumped.jfr"
+    with record(jdk, folder, disk, *flags, ending=ending) as jvm:
         for command in ["dump"] * disk + ["commit", "late"]:
             jvm.ask(command)
         return Killed(jdk, jvm.dump(folder / "core"), repository, dumped, jvm.pid)
@@ -82,7 +89,7 @@ def check_tick(event):
     number = fields["number"]
     assert fields == {
         "number": number, "millis": fields["millis"], "kind": "fixture.Recorded", "size": 1536,
-        "note": "né世" if number % 2 else "a note that is long enough to be pooled",
+        "note": "né世" if number % 2 else NOTE,
         "pause": -number * 10**6, "ratio": 0.25, "letter": "x", "even": number % 2 == 0}
     # The wall clock was read during the event. The VM reads its two clocks one after the other.
     start, end = event["start_ns"] / 1e6, (event["start_ns"] + event["duration_ns"]) / 1e6
@@ -125,6 +132,27 @@ def test_every_event_is_once_in_the_join_with_the_repository(jdk, scratch):
     chunk = min(vm.repository.rglob("*.jfr"))
     assert "is a chunk" in refusal("jfr", vm.core, "-o", chunk, "--repository", vm.repository)
     check_recovered(jdk, scratch / "out.jfr")
+
+
+def test_flushed_strings_and_the_rate_of_the_cpus_counter(jdk, scratch):
+    symbols = run_tool("nm", "--no-sort", jdk.libjvm)
+    variable = re.search(r"^(\w+) [bB] \w+_max_qualified_cpu_frequencyE?$", symbols, re.MULTILINE)
+    if variable is None or jdk.major < 14:
+        pytest.skip("this VM does not flush, or has no symbol for the rate")
+    agent = f"-agentpath:{compiled_library(jdk, 'rate')}={int(variable[1], 16)},2345678000"
+    with record(jdk, scratch, True, agent, "-XX:+UseFastUnorderedTimeStamps") as jvm:
+        (chunk,) = (scratch / "repository").rglob("*.jfr")
+        deadline = time.monotonic() + 120
+        while NOTE.encode() not in chunk.read_bytes() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        jvm.ask("commit")
+        core = jvm.dump(scratch / "core")
+    counts = answer("jfr", core, "-o", scratch / "out.jfr")["counts"]
+    assert not any(name.startswith("unknown type") for name in counts)
+    start, _, *ticks_and_rate = struct.unpack_from(">4Q", chunk.read_bytes(), 32)
+    ours = struct.unpack_from(">4Q", (scratch / "out.jfr").read_bytes(), 32)
+    assert [ours[0], *ours[2:]] == [start, *ticks_and_rate]
+    assert {NOTE, "né世"} >= {each["fields"]["note"] for each in ticks(scratch / "out.jfr")} != set()
 
 
 @pytest.mark.parametrize("name", ["21", "25"])
@@ -197,6 +225,17 @@ def test_repository_may_be_a_copy_of_the_vms_own_folder(killed, scratch):
     for _ in range(2):  # the second time, the first's file is among the chunks
         run("jfr", killed.core, "-o", scratch / "copy/out.jfr", "--repository", scratch / "copy")
         assert numbers(ticks(scratch / "copy/out.jfr")) == list(range(COMMITTED))
+
+
+def test_names_of_one_mended_chunk_do_not_show_in_the_next(killed, scratch):
+    shutil.copytree(next(killed.repository.iterdir()), scratch / "copy")
+    first = min((scratch / "copy").iterdir())
+    content = first.read_bytes()
+    first.write_bytes(content[:content.index(b"fixture/Recorded")])
+    run("jfr", killed.core, "-o", scratch / "out.jfr", "--repository", scratch / "copy",
+        status=PARTIAL)
+    printed = jdk_tool(killed.jdk, "print", "--events", "fixture.Tick", scratch / "out.jfr")
+    assert printed.count("fixture.Recorded.last() line:") == 10
 
 
 def test_another_folder_is_not_joined(killed, scratch):

@@ -98,6 +98,18 @@ TEST(Jfr, IntegersSurviveCompression) {
   }));
 }
 
+TEST(Jfr, TextIsPlainOrModifiedUtf8) {
+  const auto read = [](std::string_view stored) {
+    Sink out;
+    out.string(stored);
+    return Stream(Cursor(out.bytes()), Encoding::compressed).tagged_string().text;
+  };
+  // Some Hangul starts with the same byte as a surrogate.
+  EXPECT_EQ(read("\ud55c\U0001f9f5"), "\ud55c\U0001f9f5");
+  EXPECT_EQ(read("\ud55c\xed\xa0\xbe\xed\xb7\xb5"), "\ud55c\U0001f9f5");
+  EXPECT_EQ(read("x\xc0\x80"), std::string("x\0", 2));
+}
+
 TEST(Jfr, EventsComeInTheOrderOfTime) {
   SampleChunk chunk;
   chunk.add({SampleChunk::kSample, 130, 0});

@@ -96,6 +96,8 @@ class FlightRecorder {
   virtual std::optional<Method> method(std::uint64_t id) const = 0;
   virtual std::optional<Class> java_class(std::uint64_t id) const = 0;
   virtual std::optional<Thread> thread(std::uint64_t id) const = 0;
+  /// A pooled string that is in none of the buffers.
+  virtual std::optional<std::string> string(std::uint64_t /*id*/) const { return std::nullopt; }
 };
 
 }  // namespace vmcore

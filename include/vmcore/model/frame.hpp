@@ -39,6 +39,8 @@ struct Frame {
   std::uint64_t symbol_offset = 0;
   std::string module;  ///< the file's path
   std::uint64_t module_offset = 0;
+
+  std::string descriptor;  ///< of a Java method, such as "(I[B)V"; empty if it is not known
 };
 
 /// "a.Codec.encode(Codec.java:41)", or for a native frame "encode+0x1c (libfoo.so+0x111c)".

@@ -16,17 +16,21 @@ class RootWriter {
     out_.traces.record(Tag::trace, 3 * 4).u4(kNoTrace).u4(0).u4(0);
   }
 
+  /// Like the VM, this shows a mounted virtual thread apart from its carrier.
   void write_thread(const JavaThread& thread) {
     if (!out_.contents.written.contains(thread.object) || threads_.contains(thread.object)) return;
-    const ThreadEntry entry{static_cast<std::uint32_t>(++out_.counts.threads),
-                            static_cast<std::uint32_t>(thread.frames.size())};
+    std::span<const Frame> frames = thread.frames;
+    ThreadEntry entry;
+    if (thread.mounted && out_.contents.written.contains(thread.mounted->object) &&
+        !threads_.contains(thread.mounted->object)) {
+      const std::size_t count =
+          std::ranges::find(frames, false, &Frame::in_virtual_thread) - frames.begin();
+      entry.mounted = write_trace(thread.mounted->object, frames.first(count));
+      threads_.emplace(thread.mounted->object, ThreadEntry{entry.mounted});
+      frames = frames.subspan(count);
+    }
+    entry.own = write_trace(thread.object, frames);
     threads_.emplace(thread.object, entry);
-    if (thread.mounted) threads_.emplace(thread.mounted->object, entry);
-    const std::uint32_t trace_serial = kNoTrace + entry.serial;
-    BigEndianWriter trace = out_.traces.record(Tag::trace, kIdBytes * entry.frames + 4 + 4 + 4);
-    trace.u4(trace_serial).u4(entry.serial).u4(entry.frames);
-    for (const Frame& frame : thread.frames) trace.u8(id_of(frame));
-    add(Entry::thread, thread.object, 4 + 4).u4(entry.serial).u4(trace_serial);
   }
 
   /// Like the VM, this marks only the boot loader's classes. The others hang from their loaders.
@@ -49,22 +53,40 @@ class RootWriter {
       add(Entry::unknown_root, root.object);
     } else if (root.kind == RootKind::thread || root.kind == RootKind::vm) {
       if (root.object != root.thread)
-        add(Entry::thread_block, root.object, 4).u4(thread->second.serial);
+        add(Entry::thread_block, root.object, 4).u4(thread->second.own.serial);
     } else {
       constexpr std::uint32_t kNoFrame = UINT32_MAX;
-      const std::uint32_t frame = root.frame.value_or(kNoFrame);
+      const auto& [own, mounted] = thread->second;
+      const bool is_mounted = root.frame.value_or(kNoFrame) < mounted.frames;
+      const std::uint32_t frame = root.frame.value_or(kNoFrame) - (is_mounted ? 0 : mounted.frames);
+      const Trace& trace = is_mounted ? mounted : own;
       add(root.kind == RootKind::jni_local ? Entry::jni_local : Entry::java_frame, root.object,
           4 + 4)
-          .u4(thread->second.serial)
-          .u4(frame < thread->second.frames ? frame : kNoFrame);
+          .u4(trace.serial)
+          .u4(frame < trace.frames ? frame : kNoFrame);
     }
   }
 
  private:
-  struct ThreadEntry {
-    std::uint32_t serial;
-    std::uint32_t frames;
+  struct Trace {
+    std::uint32_t serial = 0;  ///< of its thread
+    std::uint32_t frames = 0;
   };
+  struct ThreadEntry {
+    Trace own;
+    Trace mounted;  ///< whose frames come first in the numbering of roots
+  };
+
+  Trace write_trace(Address thread, std::span<const Frame> frames) {
+    const Trace written{static_cast<std::uint32_t>(++out_.counts.threads),
+                        static_cast<std::uint32_t>(frames.size())};
+    const std::uint32_t trace_serial = kNoTrace + written.serial;
+    BigEndianWriter trace = out_.traces.record(Tag::trace, kIdBytes * written.frames + 4 + 4 + 4);
+    trace.u4(trace_serial).u4(written.serial).u4(written.frames);
+    for (const Frame& frame : frames) trace.u8(id_of(frame));
+    add(Entry::thread, thread, 4 + 4).u4(written.serial).u4(trace_serial);
+    return written;
+  }
 
   BigEndianWriter add(Entry tag, Address object, std::uint64_t more_bytes = 0) {
     ++out_.counts.roots;
@@ -91,9 +113,9 @@ class RootWriter {
     const std::uint32_t serial = is_known ? known->second : class_serials_["java.lang.Object"];
     const std::uint64_t method =
         out_.names.id_of(is_known ? frame.method : frame.class_name + "." + frame.method);
-    const auto [entry, is_new] = frames_.try_emplace({serial, method, line}, frames_.size() + 1);
+    const std::uint64_t signature = out_.names.id_of(frame.descriptor);
+    const auto [entry, is_new] = frames_.try_emplace({serial, method, signature, line}, frames_.size() + 1);
     if (is_new) {
-      const std::uint64_t signature = out_.names.id_of("");
       const std::uint64_t file =
           out_.names.id_of(frame.file.empty() ? "Unknown Source" : frame.file);
       out_.frames.record(Tag::frame, 4 * kIdBytes + 4 + 4)
@@ -110,7 +132,7 @@ class RootWriter {
   Metadata& out_;
   std::unordered_map<std::string_view, std::uint32_t> class_serials_;
   std::unordered_map<Address, ThreadEntry> threads_;
-  std::map<std::tuple<std::uint32_t, std::uint64_t, std::int32_t>, std::uint64_t> frames_;
+  std::map<std::tuple<std::uint32_t, std::uint64_t, std::uint64_t, std::int32_t>, std::uint64_t> frames_;
 };
 
 }  // namespace

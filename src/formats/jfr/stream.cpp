@@ -9,8 +9,10 @@ namespace {
 
 /// The VM writes its symbols as it holds them, in modified UTF-8, and other text as it gets it.
 std::string from_either_utf8(Bytes bytes) {
-  const bool is_modified =
-      std::ranges::any_of(bytes, [](std::uint8_t byte) { return byte == 0xc0 || byte == 0xed; });
+  const auto is_nul_or_surrogate = [](std::uint8_t lead, std::uint8_t next) {
+    return lead == 0xc0 || (lead == 0xed && next >= 0xa0);
+  };
+  const bool is_modified = std::ranges::adjacent_find(bytes, is_nul_or_surrogate) != bytes.end();
   return is_modified ? from_modified_utf8(as_text(bytes)) : from_utf8(as_text(bytes));
 }
 

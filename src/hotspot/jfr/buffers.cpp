@@ -42,6 +42,7 @@ class BufferScan {
         size_(offset(fields, "JfrBuffer::size_from_pos")),
         header_size_(offset(fields, "JfrBuffer::header_size_from_pos")),
         end_(std::max(offset(fields, "JfrBuffer::end_from_pos"), header_size_ + 2)),
+        smallest_for_events_(offset(fields, "JfrBuffer::smallest_for_events")),
         string_extra_(offset(fields, "JfrStringPoolBuffer::extra_bytes")) {}
 
   static std::uint64_t offset(const Capability& fields, std::string_view key) {
@@ -62,7 +63,10 @@ class BufferScan {
     if ((top && (top < start || top > pos)) || header_bytes > bytes.size()) return;
     const std::uint64_t used = std::min<std::uint64_t>(pos - start, bytes.size() - header_bytes);
     // Real buffers do not overlap.
-    if (used > budget_) return;
+    if (used == 0 || used > budget_) return;
+    // A small one holds checkpoints, which start with a zero, or a queue of classes. Such a queue
+    // can pass for events.
+    if (word(size_) < smallest_for_events_ && bytes[header_bytes] != 0) return;
     budget_ -= used;
     buffers_.push_back({start, bytes.subspan(header_bytes, used), extra != 0});
   }
@@ -73,6 +77,7 @@ class BufferScan {
   std::uint64_t size_;
   std::uint64_t header_size_;
   std::uint64_t end_;
+  std::uint64_t smallest_for_events_;
   std::uint64_t string_extra_;
   std::uint64_t budget_ = 0;
   std::vector<FlightRecorder::Buffer> buffers_;

@@ -27,19 +27,26 @@ std::string text_field(const Object& owner, std::string_view name) {
   return string ? StringReader(owner.runtime()).text(*string, Limits::kNameBytes) : "";
 }
 
-/// The elements of a list, or the values of a map.
-std::vector<Object> contents_of(const std::optional<Object>& holder, std::uint64_t limit) {
+std::vector<CollectionItem> items_of(const std::optional<Object>& holder, std::uint64_t limit) {
   if (!holder) return {};
   const std::optional<Collection> collection = Collection::of(*holder);
   if (!collection) {
     throw CorruptData(holder->address(), fmt::format("{} is no collection", holder->address()));
   }
-  std::vector<Object> objects;
+  std::vector<CollectionItem> found;
   const CollectionItems items = collection->items();
   for (std::int64_t count = 1; const std::optional<CollectionItem> item = items(); ++count) {
     checked_count(count, limit, holder->address(), "the size of the collection");
-    if (item->value) objects.emplace_back(holder->runtime(), item->value);
+    if (item->value) found.push_back(*item);
   }
+  return found;
+}
+
+/// The elements of a list, or the values of a map.
+std::vector<Object> contents_of(const std::optional<Object>& holder, std::uint64_t limit) {
+  std::vector<Object> objects;
+  for (const CollectionItem& item : items_of(holder, limit))
+    objects.emplace_back(holder->runtime(), item.value);
   return objects;
 }
 
@@ -100,6 +107,21 @@ std::string open_chunk_path(const Vm& vm) {
   const std::uint64_t length =
       checked_count(path.length(), Limits::kNameBytes, path.address(), "the length of a path");
   return std::string(as_text(vm.memory().bytes(path.element_address(0), length, scratch)));
+}
+
+std::unordered_map<std::uint64_t, Address> pooled_strings(const Vm& vm) {
+  constexpr std::string_view kPool = "jdk.jfr.internal.StringPool";
+  constexpr std::uint64_t kMost = 1U << 16;  // the pool is emptied at half of that
+  const JavaClass* pool = vm.classes().boot_class(kPool);
+  if (pool == nullptr) return {};
+  const std::optional<Object> inner = recorder_static(vm, kPool, "sp");
+  const unsigned generation_bits = static_value(vm, *pool, "generation") ? 16 : 0;
+  std::unordered_map<std::uint64_t, Address> strings;
+  for (const CollectionItem& item :
+       items_of(inner ? inner->follow("cache") : recorder_static(vm, kPool, "cache"), kMost)) {
+    strings.emplace(Object(vm, item.value).field("value").bits >> generation_bits, item.key);
+  }
+  return strings;
 }
 
 std::vector<std::vector<std::uint8_t>> metadata_arrays(const Vm& vm) {

@@ -8,6 +8,7 @@
 #include "hotspot/jfr/trace_ids.hpp"
 #include "hotspot/vm/flags.hpp"
 #include "vmcore/elf/native_code.hpp"
+#include "vmcore/model/java_string.hpp"
 #include "vmcore/model/system_properties.hpp"
 
 namespace vmcore::hotspot {
@@ -103,6 +104,19 @@ class HotSpotRecorder final : public FlightRecorder {
     return found != threads_->end() ? std::optional(found->second) : std::nullopt;
   }
 
+  std::optional<std::string> string(std::uint64_t id) const override {
+    constexpr std::size_t kLongestPooled = 1U << 17;
+    if (!strings_) {
+      strings_.emplace();
+      // A thread may have been adding to the pool, and what is lost is counted anyway.
+      Findings ignored;
+      ignored.attempt("the recording's strings", [&] { strings_ = pooled_strings(vm_); });
+    }
+    const auto found = strings_->find(id);
+    if (found == strings_->end()) return std::nullopt;
+    return StringReader(vm_).text(Object(vm_, found->second), kLongestPooled);
+  }
+
  private:
   bool has_classes() const {
     if (!std::exchange(has_tried_classes_, true))
@@ -118,6 +132,7 @@ class HotSpotRecorder final : public FlightRecorder {
   mutable bool has_tried_classes_ = false;
   mutable std::optional<TracedClasses> classes_;
   mutable std::optional<std::unordered_map<std::uint64_t, Thread>> threads_;
+  mutable std::optional<std::unordered_map<std::uint64_t, Address>> strings_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "hotspot/crash/inlined_access.hpp"
 #include "hotspot/stack/compiled_values.hpp"
 #include "hotspot/stack/interpreted_values.hpp"
+#include "hotspot/stack/oop_maps.hpp"
 #include "vmcore/base/stack_limits.hpp"
 
 namespace vmcore::hotspot {
@@ -20,6 +21,7 @@ Frame& add_named_frame(std::vector<Frame>& out, const PhysicalFrame& physical, c
   frame.in_virtual_thread = physical.in_continuation;
   frame.class_name = method.class_name;
   frame.method = method.name;
+  frame.descriptor = method.descriptor;
   frame.file = method.file;
   frame.redefined = method.redefined;
   if (method.is_native) {
@@ -29,6 +31,28 @@ Frame& add_named_frame(std::vector<Frame>& out, const PhysicalFrame& physical, c
     frame.line = line_at(method.lines, *frame.bci);
   }
   return frame;
+}
+
+/// A native method's wrapper has no scopes to name its lock. Of the references that it keeps in its
+/// frame, the receiver is the lowest, and a static method's class the highest.
+void add_native_wrapper(std::vector<Frame>& out, const FrameContext& context, Findings& findings) {
+  const PhysicalFrame& physical = context.frame;
+  Frame& frame = add_named_frame(out, physical, *physical.method, std::nullopt);
+  if (!physical.method->is_synchronized || physical.approximate) return;
+  findings.attempt("a frame's values", [&] {
+    const OopMap map = read_oop_map(context.walker, physical).value_or(OopMap());
+    std::optional<std::uint64_t> place;
+    for (const OopMap::Reference& each : map.references) {
+      // Arguments that came on the stack stay in the caller's frame.
+      if (each.in_register || each.place >= physical.blob->frame_bytes) continue;
+      if (!place || (each.place > *place) == physical.method->is_static) place = each.place;
+    }
+    if (!place) return;
+    FrameValue owner{.location = ValueLocation::stack_slot,
+                     .address = physical.unextended_sp + *place};
+    context.set(owner, JavaKind::reference, context.memory().read<std::uint64_t>(owner.address));
+    frame.monitors.push_back({std::move(owner)});
+  });
 }
 
 }  // namespace
@@ -48,7 +72,7 @@ void JavaFrames::add(JavaThread& thread, WalkedStack& stack, Findings& findings)
     } else if (frame.type == FrameType::compiled) {
       add_compiled(thread.frames, context, findings);
     } else if (frame.type == FrameType::native_wrapper) {
-      add_named_frame(thread.frames, frame, *frame.method, std::nullopt);
+      add_native_wrapper(thread.frames, context, findings);
     } else if (frame.type == FrameType::entry && thread.stack.contains(frame.fp)) {
       thread.native_callers.push_back(native_caller(frame));
     }

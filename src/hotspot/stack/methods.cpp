@@ -19,6 +19,7 @@ const Method& Methods::at(Address address) {
 
 Method Methods::read(Address address) const {
   constexpr unsigned kStatic = 8;
+  constexpr unsigned kSynchronized = 0x20;
   constexpr unsigned kNative = 0x100;
   constexpr unsigned kHasLineTable = 1;
   const StructPtr header = vm_.at(address);
@@ -37,14 +38,23 @@ Method Methods::read(Address address) const {
                 .max_stack = u2("ConstMethod::_max_stack"),
                 .parameter_slots = u2("ConstMethod::_size_of_parameters"),
                 .is_native = (access & kNative) != 0,
-                .is_static = (access & kStatic) != 0};
+                .is_static = (access & kStatic) != 0,
+ .is_synchronized = (access & kSynchronized) != 0};
   if (method.is_native) method.max_locals = method.parameter_slots;
   read_names(method);
+  Findings costs_no_frame;
+  costs_no_frame.attempt("a descriptor", [&] { method.descriptor = read_descriptor(method); });
   if ((u2("ConstMethod::_flags") & kHasLineTable) != 0) {
     std::vector<std::uint8_t> scratch;
     method.lines = read_line_table(tables(method, scratch), stream_bias_);
   }
   return method;
+}
+
+std::string Methods::read_descriptor(const Method& method) const {
+  return vm_.metadata().pool_symbol(
+      vm_.at(method.pool),
+      vm_.at(method.const_method).integer(fields_.member("ConstMethod::_signature_index")));
 }
 
 void Methods::read_names(Method& method) const {
@@ -84,16 +94,12 @@ Cursor Methods::tables(const Method& method, std::vector<std::uint8_t>& scratch)
 }
 
 std::vector<LocalVariable> Methods::read_parameters(const Method& method) const {
-  const Metadata& metadata = vm_.metadata();
-  const StructPtr body = vm_.at(method.const_method);
-  const StructPtr pool = vm_.at(method.pool);
   std::vector<LocalVariable> variables;
   if (!method.is_static) {
     variables.push_back({0, 0, INT_MAX, "this", method.class_name, JavaKind::reference, false});
   }
   unsigned slot = variables.size();
-  for (const std::string& descriptor : parameter_descriptors(metadata.pool_symbol(
-           pool, body.integer(fields_.member("ConstMethod::_signature_index"))))) {
+  for (const std::string& descriptor : parameter_descriptors(read_descriptor(method))) {
     const JavaKind kind = kind_of_descriptor(descriptor);
     variables.push_back({slot, 0, INT_MAX, "", type_of_descriptor(descriptor), kind, false});
     slot += kind == JavaKind::int64 || kind == JavaKind::float64 ? 2 : 1;

@@ -14,6 +14,7 @@ struct Method {
   Address pool;
   std::string class_name;
   std::string name;
+  std::string descriptor;  ///< empty if it is damaged
   std::string file;
   AddressRange bytecodes;
   std::vector<LineStart> lines;
@@ -22,6 +23,7 @@ struct Method {
   unsigned parameter_slots = 0;
   bool is_native = false;
   bool is_static = false;
+  bool is_synchronized = false;
   bool redefined = false;
 };
 
@@ -50,6 +52,7 @@ class Methods {
 
  private:
   Method read(Address address) const;
+  std::string read_descriptor(const Method& method) const;
   void read_names(Method& method) const;
   std::vector<LocalVariable> read_parameters(const Method& method) const;
   std::vector<LocalVariable> read_variables(const Method& method) const;

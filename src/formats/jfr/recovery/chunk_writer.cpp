@@ -86,7 +86,7 @@ std::vector<std::uint8_t> ChunkWriter::finish(const FlightRecorder& recorder) {
   for (const Pools& pools : salvage_.checkpoints) add_pools(pools);
   Sink missing;
   const std::uint64_t count =
-      write_missing_constants(missing, keys_, salvage_, recorder, findings_);
+      write_missing_constants(missing, keys_, salvage_, recorder, clock_, findings_);
   write_checkpoint({count, missing.bytes()});
   findings_.add_all(recorder.findings());
 

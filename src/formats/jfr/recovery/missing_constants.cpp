@@ -17,8 +17,9 @@ using Givens = std::initializer_list<Given>;
 class MissingConstants {
  public:
   MissingConstants(Keys& keys, const Salvage& salvage, const FlightRecorder& recorder,
-                   Findings& findings)
-      : keys_(keys), salvage_(salvage), recorder_(recorder), findings_(findings) {}
+                   std::uint64_t chunk_start, Findings& findings)
+      : keys_(keys), salvage_(salvage), recorder_(recorder), findings_(findings),
+        first_own_key_(kOwnKeys + (chunk_start << 24) % kOwnKeys) {}
 
   /// Each kind uses only kinds that come after it.
   std::uint64_t write(Sink& out) {
@@ -132,9 +133,16 @@ class MissingConstants {
   }
 
   bool add_string(const Type& pool, std::uint64_t key) {
-    const auto found = salvage_.strings.find(key);
-    if (found != salvage_.strings.end()) append(pool, key, found->second);
-    return found != salvage_.strings.end();
+    if (const auto found = salvage_.strings.find(key); found != salvage_.strings.end()) {
+      append(pool, key, found->second);
+      return true;
+    }
+    const std::optional<std::string> text = recorder_.string(key);
+    if (!text) return false;
+    Sink value;
+    value.string(*text);
+    append(pool, key, value.bytes());
+    return true;
   }
 
   void add_frame_types() {
@@ -148,7 +156,7 @@ class MissingConstants {
 
   std::uint64_t loader_key(const FlightRecorder::Class& user) {
     const auto [found, is_new] =
-        loaders_.try_emplace({user.loader_class, user.loader_name}, kOwnKeys + loaders_.size());
+        loaders_.try_emplace({user.loader_class, user.loader_name}, first_own_key_ + loaders_.size());
     if (is_new) {
       define(type("jdk.types.ClassLoader"), found->second,
              {{"type", user.loader_class}, {"name", user.loader_name}});
@@ -158,7 +166,7 @@ class MissingConstants {
 
   std::uint64_t symbol_key(const Type& pool, std::string_view text) {
     const auto [found, is_new] =
-        symbols_.try_emplace(std::string(text), kOwnKeys + symbols_.size());
+        symbols_.try_emplace(std::string(text), first_own_key_ + symbols_.size());
     const std::uint64_t key = found->second;
     if (is_new) define(pool, key, {{"string", text}});
     return key;
@@ -212,6 +220,8 @@ class MissingConstants {
   const Salvage& salvage_;
   const FlightRecorder& recorder_;
   Findings& findings_;
+  /// The JDK's parser gives a key the value that it had in the chunk before, so each has its own.
+  std::uint64_t first_own_key_;
   std::map<std::uint64_t, Pool> pools_;
   std::map<std::pair<std::uint64_t, std::string>, std::uint64_t> loaders_;
   std::unordered_map<std::string, std::uint64_t> symbols_;
@@ -222,8 +232,8 @@ class MissingConstants {
 }  // namespace
 
 std::uint64_t write_missing_constants(Sink& out, Keys& keys, const Salvage& salvage,
-                                      const FlightRecorder& recorder, Findings& findings) {
-  return MissingConstants(keys, salvage, recorder, findings).write(out);
+                                      const FlightRecorder& recorder, const Clock& clock, Findings& findings) {
+  return MissingConstants(keys, salvage, recorder, clock.start_ns, findings).write(out);
 }
 
 }  // namespace vmcore::jfr
