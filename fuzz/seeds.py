@@ -4,6 +4,7 @@ import gzip
 import sys
 from pathlib import Path
 
+from corekit.ddr import Structure, serialize
 from corekit.miniature import miniature_core
 from recordings import Modern, compressed, fixed, legacy_chunk, recorder_memory
 
@@ -12,7 +13,12 @@ ROOT = Path(__file__).parent.parent
 
 def seeds() -> dict[str, list[bytes]]:
     chunk = Modern(compressed).chunk()
+    table = {"A": Structure(24, {"next": ("class A*", 0), "name": ("J9SRP(J9UTF8)", 8),
+                                 "low": ("U32:3", 12), "high": ("I32:5", 12),
+                                 "kind": ("volatile enum A::Kind", 16)}, parent="B"),
+             "A__Kind": Structure(4, constants={"first": 1}), "B": Structure(1)}
     return {
+        "ddr": [serialize(table)],
         "core": [miniature_core(), miniature_core(gnu_hash=True)],
         "jfr": [chunk, chunk + Modern(compressed).chunk(finished=False), Modern(fixed).chunk(),
                 legacy_chunk(), gzip.compress(legacy_chunk(), mtime=0)],

@@ -27,6 +27,7 @@ class Dump(Session):
         super().__init__(os.fsencode(path), os.fsencode(sysroot), os.fsencode(libjvm),
                          os.fsencode(structs), jobs, verbose)
         self.path = os.fspath(path)
+        self._files = {"sysroot": sysroot, "libjvm": libjvm, "structs": structs}
         self._classes: dict[int, JavaClass] = {}
         self._map_indexes: dict[int, dict[Any, Any]] = {}
         if caveat := self._caveat():
@@ -97,7 +98,9 @@ class Dump(Session):
         Python keyword takes an underscore, as in `class_`.
         """
         words = [command, "--json"]
-        for name, value in options.items():
+        # `diff` opens its second core the way that this one was opened.
+        files = {name: os.fspath(path) for name, path in self._files.items() if path}
+        for name, value in (files | options).items():
             option = "--" + name.rstrip("_").replace("_", "-")
             if value is True:
                 words.append(option)

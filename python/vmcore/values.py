@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from ._native import Handle, printable
-from .errors import Error, UnknownName
+from .errors import Error, UnknownName, warn_incomplete
 from .records import Record
 
 if TYPE_CHECKING:
@@ -207,6 +207,11 @@ class _Container(Object):
     def _fill(self, copy: Any, copy_of: Callable[[Any], Any]) -> None:
         copy.extend(map(copy_of, self))
 
+    def _warn_if_merged(self, count: int, copy: Any) -> None:
+        if len(copy) < count:
+            warn_incomplete([f"{self!r} has keys that only Java tells apart, such as Integer 1 and "
+                             "Long 1; iterate over it to get them all"])
+
     def _brief(self) -> str:
         return f" of {len(self)}"
 
@@ -261,7 +266,9 @@ class Set(_Container):
         return set()
 
     def _fill(self, copy: Any, copy_of: Callable[[Any], Any]) -> None:
-        copy.update(map(_plain, self))
+        elements = list(map(_plain, self))
+        copy.update(elements)
+        self._warn_if_merged(len(elements), copy)
 
 
 class Map(_Container):
@@ -301,7 +308,8 @@ class Map(_Container):
         recent = self.dump._map_indexes
         index = recent.pop(self.address, None)
         if index is None:
-            index = {_plain(key): value for key, value in self.items()}
+            index = {}
+            self._fill(index, lambda value: value)
         recent[self.address] = index
         for stale in list(recent)[:-_INDEXED_MAPS]:
             recent.pop(stale, None)
@@ -311,4 +319,7 @@ class Map(_Container):
         return {}
 
     def _fill(self, copy: Any, copy_of: Callable[[Any], Any]) -> None:
-        copy.update((_plain(key), copy_of(value)) for key, value in self.items())
+        count = 0
+        for count, (key, value) in enumerate(self.items(), start=1):
+            copy[_plain(key)] = copy_of(value)
+        self._warn_if_merged(count, copy)

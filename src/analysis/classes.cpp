@@ -7,22 +7,6 @@
 #include "vmcore/model/class_iterator.hpp"
 
 namespace vmcore {
-namespace {
-
-/// Reads a field that ClassLoader itself declares; a subclass may have its own of that name.
-Address loader_field(const Object& loader, std::string_view name) {
-  const Runtime& runtime = loader.runtime();
-  const JavaClass* base = &loader.java_class();
-  while (base != nullptr && base->name != "java.lang.ClassLoader") base = base->super;
-  if (base == nullptr) {
-    throw CorruptData(loader.address(), fmt::format("{} is a {}, not a ClassLoader",
-                                                    loader.address(), loader.java_class().name));
-  }
-  const JavaField* field = find_instance_field(runtime, *base, name);
-  return field != nullptr ? loader.field(*field).address() : Address();
-}
-
-}  // namespace
 
 ClassList list_classes(const Runtime& runtime, std::string_view glob) {
   ClassList list;

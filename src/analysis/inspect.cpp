@@ -32,14 +32,13 @@ CollectionDetail describe_collection(const Collection& collection, const Describ
     };
     CollectionItems next;
     findings.attempt("the collection's items", [&] { next = collection.items(); });
-    for (std::uint64_t index = 0; next && index < most;) {
+    for (std::uint64_t index = 0; next && index < most; ++index) {
       std::optional<CollectionItem> item;
       if (!findings.attempt("the collection's items", [&] { item = next(); })) continue;
       if (!item) break;
       const bool has_key = collection.kind() == CollectionKind::map;
       show({has_key ? std::optional(described(index, item->key)) : std::nullopt,
             described(index, item->value)});
-      ++index;
     }
   };
   return detail;

@@ -78,8 +78,7 @@ std::vector<LoaderStatistics> loader_statistics(const Runtime& runtime, const He
     if (each.is_array || !each.loaded || position == positions.end()) continue;
     LoaderStatistics& loader = loaders[position->second];
     ++loader.classes;
-    findings.attempt("a class",
-                     [&] { loader.metadata_bytes += runtime.metadata_bytes(each); });
+    findings.attempt("a class", [&] { loader.metadata_bytes += runtime.metadata_bytes(each); });
   }
   return loaders;
 }

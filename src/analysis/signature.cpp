@@ -39,8 +39,9 @@ std::string name_by_offset(const Frame& frame) {
                      frame.module_offset);
 }
 
-/// libjvm.so is JNI's name for any VM. Its symbols are never used, since they may be missing on the next machine. Its frames count
-/// only where no Java frame does: which of its functions runs depends on the collector and the JIT.
+/// libjvm.so is JNI's name for any VM. Its symbols are never used, since they may be missing on the
+/// next machine. Its frames count only where no Java frame does: which of its functions runs
+/// depends on the collector and the JIT.
 std::string name_native_site(const JavaThread& thread) {
   if (const Frame* frame = library_site(thread)) {
     // The compiler's clones, as in "store (.cold)", are the same function.
@@ -97,7 +98,8 @@ CrashSignature sign_signal(const Crash& crash, const JavaThread* thread) {
 CrashSignature sign_out_of_memory(const Crash& crash, const JavaThread* thread) {
   SignatureBuilder builder("out_of_memory", "out of memory");
   // Any allocation at all can be the one that the system refuses.
-  if (!crash.message.starts_with(kJavaOutOfMemory)) return builder.add(": ", "native memory").result();
+  if (!crash.message.starts_with(kJavaOutOfMemory))
+    return builder.add(": ", "native memory").result();
   std::string area = crash.message.substr(kJavaOutOfMemory.size());
   // These are a full heap too, as one collector or the JIT puts it.
   if (area.starts_with("Java heap space") || area == "GC overhead limit exceeded") {

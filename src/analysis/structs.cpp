@@ -14,7 +14,7 @@ TypeView view_type(const FieldTable& table, const AddressSpace& memory, const Ty
     shown.value = Datum();
     findings.attempt(field.qualified_name(), [&] {
       shown.value = read_vm_field(table, memory, field,
-                                field.is_static ? field.address() : *at + field.offset());
+                                  field.is_static ? field.address() : *at + field.offset());
     });
   }
   return view;
@@ -62,7 +62,7 @@ Datum read_scalar(const FieldTable& table, const AddressSpace& memory, std::stri
 }
 
 Datum read_vm_field(const FieldTable& table, const AddressSpace& memory, const FieldEntry& field,
-                 Address address) {
+                    Address address) {
   constexpr unsigned kWordBits = 64;
   const Scalar scalar = table.scalar(field.type);
   if (scalar.bits == 0 || !field.first_bit || *field.first_bit + scalar.bits > kWordBits) {

@@ -62,8 +62,7 @@ std::optional<std::string> field_at(const Object& object, std::uint64_t offset) 
   for (const JavaField* field : instance_fields(runtime, type)) {
     if (covers(*field)) return field->name;
   }
-  const JavaClass* owner =
-      mirrored_class(runtime, object.address(), type);
+  const JavaClass* owner = mirrored_class(runtime, object.address(), type);
   if (owner == nullptr || owner->statics_base != object.address()) return std::nullopt;
   for (const JavaField& field : runtime.declared_fields(*owner)) {
     if (field.is_static && covers(field)) return fmt::format("{}.{}", owner->name, field.name);

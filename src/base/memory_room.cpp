@@ -35,11 +35,12 @@ void lower(MemoryRoom& room, std::uint64_t limit, std::optional<std::uint64_t> u
 
 void lower_to_control_groups(MemoryRoom& room, const fs::path& root) {
   struct Hierarchy {
-    std::string_view controller, mount, limit, private_bytes;
+    std::string_view controller, mount, limit, private_bytes, shared_bytes;
   };
   constexpr std::array<Hierarchy, 2> kHierarchies{
-      {{"::", "sys/fs/cgroup", "memory.max", "anon "},
-       {":memory:", "sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss "}}};
+      {{"::", "sys/fs/cgroup", "memory.max", "anon ", "shmem "},
+       {":memory:", "sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss ",
+        "total_shmem "}}};
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
     for (const Hierarchy& each : kHierarchies) {
@@ -51,7 +52,11 @@ void lower_to_control_groups(MemoryRoom& room, const fs::path& root) {
       for (const fs::path& step : group) {
         folder /= step.relative_path();
         if (const auto limit = figure_in(folder / each.limit)) {
-          lower(room, *limit, figure_in(folder / "memory.stat", each.private_bytes),
+          // Files in a tmpfs, as an unpacked core may be, cannot be dropped like other cached ones.
+          const fs::path use = folder / "memory.stat";
+          lower(room, *limit,
+                figure_in(use, each.private_bytes).value_or(0) +
+                    figure_in(use, each.shared_bytes).value_or(0),
                 "the memory limit of this container or control group");
         }
       }
@@ -61,13 +66,13 @@ void lower_to_control_groups(MemoryRoom& room, const fs::path& root) {
 
 }  // namespace
 
-void MemoryRoom::require(std::uint64_t needed, std::string_view purpose) const {
+void MemoryRoom::require(std::uint64_t needed, std::string_view purpose,
+                         std::string_view instead) const {
   if (needed <= bytes) return;
   throw InputError("out_of_memory",
-                   fmt::format("{} needs {} of memory, but {} leaves {}; allow {} more, or use "
-                               "`histogram`, which needs hardly any",
-                               purpose, human_bytes(needed), cap, human_bytes(bytes),
-                               human_bytes(needed - bytes)));
+                   fmt::format("{} needs {} of memory, but {} leaves {}; allow {} more{}", purpose,
+                               human_bytes(needed), cap, human_bytes(bytes),
+                               human_bytes(needed - bytes), instead));
 }
 
 MemoryRoom memory_room(const fs::path& root) {

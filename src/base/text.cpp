@@ -151,6 +151,11 @@ std::string human_bytes(std::uint64_t bytes) {
   return fmt::format("{:.1f} {}", amount, kUnits.at(unit));
 }
 
+std::string percent_of(std::uint64_t part, std::uint64_t whole) {
+  return fmt::format("{:.1f}%", 100 * static_cast<double>(part) /
+                                    static_cast<double>(std::max<std::uint64_t>(whole, 1)));
+}
+
 std::string with_commas(std::uint64_t number) {
   return fmt::format("{}", fmt::group_digits(number));
 }

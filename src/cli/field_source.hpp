@@ -9,9 +9,10 @@ namespace vmcore::cli {
 class FieldSource {
  public:
   explicit FieldSource(Invocation& call)
-      : in_file_(call.has_open_dump() ? std::nullopt
-                                      : openj9::read_ddr_file(call.arguments().front(),
-                                                              call.option("structs"), call.findings())),
+      : in_file_(call.has_open_dump()
+                     ? std::nullopt
+                     : openj9::read_ddr_file(call.arguments().front(), call.option("structs"),
+                                             call.findings())),
         runtime_(in_file_ ? nullptr : &call.runtime()) {}
 
   bool is_core() const { return runtime_ != nullptr; }

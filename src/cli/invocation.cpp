@@ -1,7 +1,5 @@
 #include "cli/invocation.hpp"
 
-#include <charconv>
-
 #include "vmcore/analysis/heap_graph.hpp"
 #include "vmcore/base/parallel.hpp"
 #include "vmcore/base/text.hpp"
@@ -21,26 +19,6 @@ void print_warnings(const std::vector<Finding>& warnings) {
 }
 
 }  // namespace
-
-Address address_argument(std::string_view text, std::string_view what) {
-  if (const std::optional<Address> address = parse_address(text)) return *address;
-  throw UsageError(
-      "bad_address",
-      fmt::format("{} must be a hexadecimal address such as 0x7f12a0, not \"{}\"", what, text));
-}
-
-std::uint64_t count_argument(std::string_view text, std::string_view what) {
-  std::string digits(text);
-  std::erase_if(digits, [](char each) { return each == ',' || each == '_'; });
-  const bool is_hex = digits.starts_with("0x") || digits.starts_with("0X");
-  std::uint64_t count = 0;
-  const char* end = digits.data() + digits.size();
-  const auto [stop, error] =
-      std::from_chars(digits.data() + (is_hex ? 2 : 0), end, count, is_hex ? 16 : 10);
-  if (error == std::errc() && stop == end && count != 0) return count;
-  throw UsageError("bad_number",
-                   fmt::format("{} must be a whole number above zero, not \"{}\"", what, text));
-}
 
 void complain(std::string_view message) {
   std::fputs(fmt::format("vmcore-analyze: {}\n", escape_for_terminal(message)).c_str(), stderr);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "cli/command_line.hpp"
+#include "cli/numbers.hpp"
 #include "vmcore/analysis/top.hpp"
 #include "vmcore/dump/dump.hpp"
 #include "vmcore/report/json_writer.hpp"
@@ -72,10 +73,6 @@ class Invocation {
   const Dump* kept_;
   report::JsonDialect dialect_;
 };
-
-/// Both throw UsageError, naming `what`. A count is decimal, with separators or not, or 0x hex.
-Address address_argument(std::string_view text, std::string_view what);
-std::uint64_t count_argument(std::string_view text, std::string_view what);
 
 /// Prints "vmcore-analyze: message" on standard error, escaped.
 void complain(std::string_view message);

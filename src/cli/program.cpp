@@ -21,6 +21,20 @@ void exit_on_lost_file(int /*signal*/) {
   _exit(kNoAnswer);
 }
 
+/// A name that is not found is no mistake of the user's if damage may have cost that class.
+void run_command_of(const Request& request, Invocation& invocation) {
+  try {
+    request.command->run(invocation);
+  } catch (const UsageError& error) {
+    if (error.kind() != std::string_view("unknown_class")) throw;
+    const std::vector<Finding> warnings = invocation.collect_warnings();
+    if (invocation.findings().complete()) throw;
+    throw InputError(error.kind(),
+                     fmt::format("the core is damaged ({}), and in what can be read, {}",
+                                 warnings.front().message, error.what()));
+  }
+}
+
 ExitStatus run_request(const Request& request, const Dump* kept = nullptr) {
   report::Output output(stdout);
   report::TextWriter text(output);
@@ -30,7 +44,7 @@ ExitStatus run_request(const Request& request, const Dump* kept = nullptr) {
   } else if (invocation.has("version")) {
     text.line("vmcore-analyze {}", VMCORE_VERSION);
   } else {
-    request.command->run(invocation);
+    run_command_of(request, invocation);
   }
   output.flush();
   return invocation.status();
@@ -88,17 +102,27 @@ ExitStatus reporting_errors(const Attempt& attempt, const std::function<ExitStat
 }
 
 /// Puts the core in, unless the line has it, as one pasted from elsewhere does.
-std::vector<std::string> with_core(std::vector<std::string> words, const std::string& core) {
+Request parse_with_core(std::vector<std::string> words, const std::string& core) {
   if (words.size() > 1 && words.front() == "vmcore-analyze") words.erase(words.begin());
-  const Command* command = words.empty() ? nullptr : guess_command({words.front()});
-  if (command != nullptr && command->name == "shell")
+  const Command* command = guess_command(words);
+  if (command != nullptr && command->name == "shell" && words.front() != "help")
     throw UsageError("bad_arguments", "this is the shell already; leave it to open another core");
-  const bool needs_none = words.empty() || words.front() == "help" || words.front() == core ||
-                          (command != nullptr && command->arguments.starts_with("PATH")) ||
-                          (words.size() > 1 && words[1] == core) ||
-                          std::ranges::find(words, "--core") != words.end();
-  if (!needs_none) words.insert(words.begin() + 1, core);
-  return words;
+  const auto has = [&](std::string_view word) {
+    return std::ranges::find(words, word) != words.end();
+  };
+  if (words.empty() || words.front() == "help" || has("--core") ||
+      (command != nullptr && command->arguments.starts_with("PATH"))) {
+    return parse_command_line(words);
+  }
+  if (has(core)) {
+    try {
+      return parse_command_line(words);
+    } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch): the word is another argument
+    }
+  }
+  words.insert((command != nullptr ? std::ranges::find(words, command->name) : words.begin()) + 1,
+               core);
+  return parse_command_line(words);
 }
 
 void inherit_options(const Invocation& shell, Request& request) {
@@ -134,7 +158,7 @@ int run_in_shell(const std::string& line, Invocation& shell) {
   return reporting_errors(attempt, [&] {
     const std::vector<std::string> words = split_line(line);
     attempt.note(words);
-    Request request = parse_command_line(with_core(words, core));
+    Request request = parse_with_core(words, core);
     attempt.command = request.command;
     inherit_options(shell, request);
     const bool is_same_core = !request.arguments.empty() && request.arguments.front() == core;

@@ -77,9 +77,8 @@ Dump::Dump(const std::filesystem::path& core, OpenOptions options)
     : parts_(std::make_unique<Parts>()) {
   parts_->options = std::move(options);
   const OpenOptions& chosen = parts_->options;
-  parts_->process =
-      elf::read_core(map_core_file(core, chosen, parts_->findings),
-                     {chosen.sysroot, chosen.libjvm}, parts_->findings, chosen.log);
+  parts_->process = elf::read_core(map_core_file(core, chosen, parts_->findings),
+                                   {chosen.sysroot, chosen.libjvm}, parts_->findings, chosen.log);
 }
 
 Dump::~Dump() = default;

@@ -26,8 +26,8 @@ void explain_system_dump(CrashScene& scene) {
   scene.program = "OpenJ9";
   const JavaThread* thread = scene.crashed_thread();
   const Frame* site = thread != nullptr ? library_site(*thread) : nullptr;
-  if (site != nullptr && module_name(*site).starts_with("libj9prt") && scene.crash->signal->code <= 0 &&
-      scene.crash->message.empty()) {
+  if (site != nullptr && module_name(*site).starts_with("libj9prt") &&
+      scene.crash->signal->code <= 0 && scene.crash->message.empty()) {
     scene.crash->message =
         "OpenJ9 raises this signal itself to write a system dump; its javacore names the event";
   }

@@ -34,13 +34,15 @@ std::optional<VmInfo> find_native_image(const Process& process) {
   std::uint64_t left = kSearchedBytes;
   for (const Segment& segment : process.memory.segments()) {
     const Module* module = process.module_at(segment.range.begin);
-    if (!segment.writable || segment.data == nullptr || module == nullptr || !module->is_elf) continue;
+    if (!segment.writable || segment.data == nullptr || module == nullptr || !module->is_elf)
+      continue;
     const std::string_view data = as_text({segment.data, std::min(segment.range.size(), left)});
     left -= data.size();
     const auto* mark =
         static_cast<const char*>(memmem(data.data(), data.size(), kMark.data(), kMark.size()));
     if (mark == nullptr) continue;
-    const std::string_view identity = data.substr(mark - data.data() + kMark.size(), kIdentityBytes);
+    const std::string_view identity =
+        data.substr(mark - data.data() + kMark.size(), kIdentityBytes);
     return native_image_of(identity.substr(0, identity.find('\0')));
   }
   return std::nullopt;

@@ -93,8 +93,9 @@ std::string describe_other_cpu(Bytes start, bool is_64_bit, const std::string& c
   const auto mentions = is_64_bit ? notes_mention<llvm::ELF::Elf64_Ehdr, llvm::ELF::Elf64_Phdr>
                                   : notes_mention<llvm::ELF::Elf32_Ehdr, llvm::ELF::Elf32_Phdr>;
   const auto describe = [&](std::string_view of_vm, std::string_view tool) {
-    return fmt::format("is a core {}from another CPU ({}), and only 64-bit x86-64 is supported; use {}",
-                       of_vm, cpu, tool);
+    return fmt::format(
+        "is a core {}from another CPU ({}), and only 64-bit x86-64 is supported; use {}", of_vm,
+        cpu, tool);
   };
   if (mentions(start, "/libart.so")) return describe("of Android ART ", "its tombstone, or lldb");
   if (mentions(start, "/libj9vm")) return describe("of an OpenJ9 VM ", "that JDK's jdmpview");
@@ -133,7 +134,9 @@ void require_supported_core(const std::filesystem::path& path, Bytes start) {
   }
   if (big_endian || header.getFileClass() != llvm::ELF::ELFCLASS64 ||
       header.e_machine != llvm::ELF::EM_X86_64) {
-    refuse("unsupported_cpu", describe_other_cpu(start, header.getFileClass() == llvm::ELF::ELFCLASS64, cpu_name(native(header.e_machine))));
+    refuse("unsupported_cpu",
+           describe_other_cpu(start, header.getFileClass() == llvm::ELF::ELFCLASS64,
+                              cpu_name(native(header.e_machine))));
   }
 }
 

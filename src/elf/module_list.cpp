@@ -110,12 +110,10 @@ bool holds_code(const AddressSpace& memory, const Module& module) {
   const std::string_view start = as_text(memory.view(module.range.begin));
   return module.mappings.front().file_offset == 0 &&
          (start.size() < kPage || start.starts_with(llvm::ELF::ElfMagic)) &&
-         std::ranges::any_of(
-             module.mappings,
-             [&](const FileMapping& mapping) {
-               const Segment* segment = memory.segment_at(mapping.range.begin);
-               return segment != nullptr && segment->executable;
-             });
+         std::ranges::any_of(module.mappings, [&](const FileMapping& mapping) {
+           const Segment* segment = memory.segment_at(mapping.range.begin);
+           return segment != nullptr && segment->executable;
+         });
 }
 
 }  // namespace

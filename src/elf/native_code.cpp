@@ -1,8 +1,7 @@
 #include "vmcore/elf/native_code.hpp"
 
-#include <llvm/Demangle/Demangle.h>
-
 #include "elf/call_frames.hpp"
+#include "elf/demangle.hpp"
 #include "elf/symbol_table.hpp"
 #include "elf/x86_64_frames.hpp"
 #include "vmcore/base/error.hpp"
@@ -174,7 +173,7 @@ CodeLocation NativeCode::locate(const NativeFrame& frame) const {
   CodeLocation location{image->module != nullptr ? image->module->path : "[vdso]",
                         frame.pc - image->base};
   if (const std::optional<Symbol> symbol = image->symbols().covering(inside)) {
-    location.symbol = from_utf8(llvm::demangle(std::string(symbol->name)));
+    location.symbol = from_utf8(demangle(symbol->name));
     location.symbol_offset = frame.pc - symbol->range.begin;
   }
   return location;

@@ -3,7 +3,6 @@
 #include <llvm/Object/ELF.h>
 
 #include <algorithm>
-#include <map>
 
 #include "vmcore/base/finding.hpp"
 #include "vmcore/base/native_limits.hpp"
@@ -51,21 +50,14 @@ std::uint64_t count_by_gnu_hash(const AddressSpace& memory, Address table) {
 
 RawSymbols symbols_in_memory(const AddressSpace& memory, const LoadedImage& image) {
   using namespace llvm::ELF;
-  const auto dynamic = std::ranges::find(image.segments(), PT_DYNAMIC, &ImageSegment::type);
-  if (dynamic == image.segments().end()) return {};
-  std::map<std::int64_t, Address> tables;
-  for (std::uint64_t i = 0; i < Limits::kTableEntries; ++i) {
-    const auto entry = memory.read<Elf64_Dyn>(dynamic->range.begin + i * sizeof(Elf64_Dyn));
-    if (entry.d_tag == DT_NULL) break;
-    // Only glibc relocates these in place, and not those of the vDSO.
-    const std::uint64_t value = entry.d_un.d_ptr;
-    tables[entry.d_tag] = Address(value < image.bias() ? value + image.bias() : value);
-  }
-  const std::uint64_t count = tables[DT_HASH] ? memory.read<std::uint32_t>(tables[DT_HASH] + 4)
-                                              : count_by_gnu_hash(memory, tables[DT_GNU_HASH]);
-  const Bytes entries = memory.view(tables[DT_SYMTAB]);
+  const Address symbols = image.dynamic_address(DT_SYMTAB);
+  if (!symbols) return {};
+  const Address hash = image.dynamic_address(DT_HASH);
+  const std::uint64_t count = hash ? memory.read<std::uint32_t>(hash + 4)
+                                   : count_by_gnu_hash(memory, image.dynamic_address(DT_GNU_HASH));
+  const Bytes entries = memory.view(symbols);
   return {entries.first(std::min(entries.size(), count * sizeof(Elf64_Sym))),
-          as_text(memory.view(tables[DT_STRTAB]))};
+          as_text(memory.view(image.dynamic_address(DT_STRTAB)))};
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include "hotspot/classes/metadata.hpp"
 #include "hotspot/crash/call_sites.hpp"
-#include "hotspot/stack/stack_walker.hpp"
 #include "hotspot/vm/perf_data.hpp"
 #include "hotspot/vm/thread_list.hpp"
 #include "vmcore/base/chain_guard.hpp"
@@ -16,61 +15,16 @@ const Vm& as_hotspot(const Runtime& runtime) {
   throw InputError("unsupported_vm", "jhsdb's commands are for HotSpot; --help lists the others");
 }
 
-class ParameterFinder {
- public:
-  explicit ParameterFinder(const Vm& vm)
-      : vm_(vm), fields_(vm.capability("methods")), calls_(vm), walker_(vm) {
-    for (const JavaClass& each : vm.classes()) classes_.emplace(each.name, &each);
-  }
-
-  std::string of(const Frame& frame) {
-    const auto [known, is_new] =
-        known_.try_emplace({frame.class_name, frame.method, frame.bci, frame.line});
-    Findings costs_only_the_parameters;
-    if (is_new)
-      costs_only_the_parameters.attempt("a method",
-                                        [&, &text = known->second] { text = find(frame); });
-    return known->second;
-  }
-
- private:
-  std::string find(const Frame& frame) {
-    const Method* found = nullptr;
-    const auto [first, last] = classes_.equal_range(frame.class_name);
-    for (auto owner = first; owner != last; ++owner) {
-      for (const Address address : calls_.methods_of(*owner->second)) {
-        const Method& method = walker_.methods().at(address);
-        if (method.name != frame.method ||
-            method.is_native != (frame.kind == FrameKind::native_method))
-          continue;
-        if (found == nullptr ||
-            (frame.line && line_at(method.lines, frame.bci.value_or(0)) == frame.line))
-          found = &method;
-      }
-    }
-    if (found == nullptr) return {};
-    std::vector<std::string> types = parameter_descriptors(vm_.metadata().pool_symbol(
-        vm_.at(found->pool),
-        vm_.at(found->const_method).integer(fields_.member("ConstMethod::_signature_index"))));
-    for (std::string& type : types) type = source_name(type_of_descriptor(type));
-    return fmt::to_string(fmt::join(types, ", "));
-  }
-
-  const Vm& vm_;
-  Capability fields_;
-  CallSites calls_;
-  StackWalker walker_;
-  std::multimap<std::string_view, const JavaClass*> classes_;
-  std::map<std::tuple<std::string, std::string, std::optional<int>, std::optional<int>>,
-           std::string>
-      known_;
-};
-
 }  // namespace
 
-std::function<std::string(const Frame&)> parameter_finder(const Runtime& runtime) {
-  return [finder = std::make_shared<ParameterFinder>(as_hotspot(runtime))](const Frame& frame) {
-    return finder->of(frame);
+std::function<std::string(const Frame&)> parameter_finder(const Runtime& /*runtime*/) {
+  return [](const Frame& frame) {
+    std::vector<std::string> types;
+    Findings costs_only_the_parameters;
+    costs_only_the_parameters.attempt("a method",
+                                      [&] { types = parameter_descriptors(frame.descriptor); });
+    for (std::string& type : types) type = source_name(type_of_descriptor(type));
+    return fmt::to_string(fmt::join(types, ", "));
   };
 }
 

@@ -9,6 +9,7 @@
 #include "hotspot/crash/thread_records.hpp"
 #include "hotspot/gc/collectors.hpp"
 #include "hotspot/gc/object_decoder.hpp"
+#include "hotspot/gc/pause.hpp"
 #include "hotspot/gc/references.hpp"
 #include "hotspot/integrity.hpp"
 #include "hotspot/jfr/recorder.hpp"

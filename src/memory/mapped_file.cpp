@@ -24,7 +24,7 @@ namespace {
                                std::generic_category().message(error), remedy));
 }
 
-/// Unmapping the pages of a large core on one thread takes a sixth as long as a whole histogram.
+/// munmap() drops a large core's pages on one thread, which shows in the time of a whole command.
 void drop_pages(std::span<std::uint8_t> mapping) noexcept {
   constexpr std::size_t kPart = 64U << 20;
   constexpr unsigned kMostThreads = 8;

@@ -37,6 +37,8 @@ bool JavaClass::is_subclass_of(std::string_view ancestor) const {
 JavaClass& ClassTable::add(JavaClass java_class) {
   java_class.id = static_cast<ClassId>(classes_.size());
   by_address_.emplace(java_class.address, java_class.id);
+  if (java_class.loaded && !java_class.loader)
+    of_boot_loader_.emplace(java_class.name, java_class.id);
   return classes_.emplace_back(std::move(java_class));
 }
 
@@ -57,10 +59,8 @@ const JavaClass* ClassTable::at(Address address) const {
 }
 
 const JavaClass* ClassTable::boot_class(std::string_view name) const {
-  const auto found = std::ranges::find_if(classes_, [&](const JavaClass& each) {
-    return each.loaded && !each.loader && each.name == name;
-  });
-  return found != classes_.end() ? &*found : nullptr;
+  const auto found = of_boot_loader_.find(std::string(name));
+  return found != of_boot_loader_.end() ? &classes_[found->second] : nullptr;
 }
 
 std::vector<const JavaClass*> ClassTable::named(std::string_view typed) const {

@@ -48,7 +48,8 @@ std::string abort_message(const AddressSpace& memory, const Module& libc) {
 
 }  // namespace
 
-Crash crash_in_handler(const Process& process, const elf::SignalFrame& frame, const OsThread* thread) {
+Crash crash_in_handler(const Process& process, const elf::SignalFrame& frame,
+                       const OsThread* thread) {
   Crash crash = crash_by_signal(process, frame.signal, thread);
   if (crash.kind == CrashKind::signal) {
     crash.registers = frame.registers;

@@ -32,7 +32,8 @@ std::optional<Object> Object::follow(std::string_view name) const {
 }
 
 Address Object::element_address(std::uint32_t index) const {
-  return runtime_->elements_of(address_, java_class()) + std::uint64_t{index} * java_class().element_bytes;
+  return runtime_->elements_of(address_, java_class()) +
+         std::uint64_t{index} * java_class().element_bytes;
 }
 
 Value Object::element(std::uint32_t index) const {
@@ -49,6 +50,18 @@ bool is_mirror_type(const JavaClass& type) {
 
 const JavaClass* mirrored_class(const Runtime& runtime, Address object, const JavaClass& type) {
   return is_mirror_type(type) ? runtime.class_of_mirror(object) : nullptr;
+}
+
+Address loader_field(const Object& loader, std::string_view name) {
+  const Runtime& runtime = loader.runtime();
+  const JavaClass* base = &loader.java_class();
+  while (base != nullptr && base->name != "java.lang.ClassLoader") base = base->super;
+  if (base == nullptr) {
+    throw CorruptData(loader.address(), fmt::format("{} is a {}, not a ClassLoader",
+                                                    loader.address(), loader.java_class().name));
+  }
+  const JavaField* field = find_instance_field(runtime, *base, name);
+  return field != nullptr ? loader.field(*field).address() : Address();
 }
 
 const JavaField* find_instance_field(const Runtime& runtime, const JavaClass& java_class,

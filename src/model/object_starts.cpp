@@ -39,7 +39,9 @@ ObjectStarts::ObjectStarts(const AddressSpace& memory, const std::vector<HeapReg
     }
   }
   const std::uint64_t in_core = std::uint64_t{1} * std::ranges::count(wanted, true) << kChunkShift;
-  memory_room().require(std::min(used_bytes, in_core) / kWord / 8, "the map of the heap's objects");
+  // Even a histogram needs this, if it has to trace the heap.
+  memory_room().require(std::min(used_bytes, in_core) / kWord / 8, "the map of the heap's objects",
+                        "");
   allocate(wanted);
 }
 

@@ -62,6 +62,8 @@ std::vector<WeakLink> trace_share(const LinkMaps& maps, SharedWork& shared, Stre
                                   const ClaimObjects& claim) {
   // Objects are taken many at a time, so that their cache misses overlap.
   constexpr std::size_t kAtOnce = 64;
+  // A huge array may refer to the same few objects throughout.
+  constexpr std::size_t kMostUnclaimed = 1U << 16;
   const ObjectLinks& links = maps.runtime().links();
   LinkScanner scanner(maps);
   std::array<HeapObject, kAtOnce> objects;
@@ -71,16 +73,22 @@ std::vector<WeakLink> trace_share(const LinkMaps& maps, SharedWork& shared, Stre
     while (!work.empty()) {
       const std::size_t count = std::min(kAtOnce, work.size());
       links.decode(std::span(work).last(count), objects);
-      const std::size_t claimed = work.size() - count;
+      std::size_t claimed = work.size() - count;
       work.resize(claimed);
+      const auto claim_the_rest = [&] {
+        claimed += claim(std::span(work).subspan(claimed));
+        work.resize(claimed);
+      };
       for (const HeapObject& object : std::span(objects).first(count)) {
         if (object.bytes == 0) continue;
         scanner.scan(object, [&](const Link& link) {
           link.strength <= weakest ? work.push_back(link.target)
                                    : weak.push_back({link.target, link.strength});
+          if (work.size() == claimed + kMostUnclaimed) [[unlikely]]
+            claim_the_rest();
         });
       }
-      work.resize(claimed + claim(std::span(work).subspan(claimed)));
+      claim_the_rest();
       shared.share_if_wanted(work);
     }
   }

@@ -15,7 +15,8 @@ namespace {
 class TextBudget {
  public:
   std::string read(const StructPtr& owner, Member member) {
-    if (bytes_ > J9Limits::kTextBytes) throw CorruptData(owner.address(), "the texts are longer than the limit");
+    if (bytes_ > J9Limits::kTextBytes)
+      throw CorruptData(owner.address(), "the texts are longer than the limit");
     // One that has no end costs as much as the longest.
     bytes_ += Limits::kCStringBytes;
     std::string text = owner.c_string(member);

@@ -14,9 +14,9 @@ Objects::Objects(const Vm& vm) : vm_(vm) {
   const Capability fields = vm.capability("objects");
   const StructPtr java_vm = vm.java_vm();
   const auto setting = [&](std::string_view key, std::uint64_t limit) -> std::uint64_t {
-    return fields.has(key) ? checked_count(java_vm.integer(fields.member(key)), limit,
-                                           java_vm.address(), key)
-                           : 0;
+    return fields.has(key)
+               ? checked_count(java_vm.integer(fields.member(key)), limit, java_vm.address(), key)
+               : 0;
   };
   // Newer VMs choose an array's header by the collector.
   const auto array_header = [&](std::string_view chosen, std::string_view fixed) {
@@ -35,7 +35,8 @@ Objects::Objects(const Vm& vm) : vm_(vm) {
     data_address_ = shapes.optional_member("J9IndexableObjectWithDataAddressContiguous::dataAddr");
   }
   minimum_bytes_ = fields.constant("J9Consts::J9_GC_MINIMUM_OBJECT_SIZE");
-  flag_bits_ = static_cast<std::uint64_t>(fields.constant("J9Consts::J9_REQUIRED_CLASS_ALIGNMENT")) - 1;
+  flag_bits_ =
+      static_cast<std::uint64_t>(fields.constant("J9Consts::J9_REQUIRED_CLASS_ALIGNMENT")) - 1;
   if (fields.has("MM_ForwardedHeader::OMR_FORWARDED_TAG")) {
     forwarded_tag_ = fields.constant("MM_ForwardedHeader::OMR_FORWARDED_TAG");
   }
@@ -64,9 +65,9 @@ ObjectHeader Objects::header_of(Address object) const {
     // The header of an empty array, or of one in arraylets, has a zero where the length would be.
     const StructPtr array = vm_.at(object);
     const bool is_whole = array.integer(length_) != 0;
-    header.length = checked_count(array.integer(is_whole ? length_ : split_length_),
-                                  std::numeric_limits<std::int32_t>::max(), object,
-                                  "the length of the array");
+    header.length =
+        checked_count(array.integer(is_whole ? length_ : split_length_),
+                      std::numeric_limits<std::int32_t>::max(), object, "the length of the array");
     header.bytes = (is_whole ? array_header_bytes_ : split_header_bytes_) +
                    std::uint64_t{header.length} * type->element_bytes;
   }

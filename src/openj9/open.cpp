@@ -30,10 +30,10 @@ FieldTable table_in_core(const Process& process, const Anchor& anchor) {
     return read_ddr_at(process.memory, anchor.blob);
   } catch (const CorruptData& damage) {
     if (process.memory.presence(damage.address()) == Presence::cut_off) refuse_cut_core(process);
-    refuse_core(process, "damaged_ddr",
-                fmt::format("its structure table at {} cannot be read: {}", anchor.blob,
-                            damage.what()),
-                kGiveTheBlob);
+    refuse_core(
+        process, "damaged_ddr",
+        fmt::format("its structure table at {} cannot be read: {}", anchor.blob, damage.what()),
+        kGiveTheBlob);
   }
 }
 

@@ -1,5 +1,6 @@
 // The extension under the vmcore package. python/vmcore/_native.pyi describes it.
 
+#include "cli/choices.hpp"
 #include "cli/invocation.hpp"
 #include "python/handles.hpp"
 #include "python/instances.hpp"
@@ -65,11 +66,7 @@ py::object id_or_none(const JavaClass* java_class) {
 }
 
 py::list find_classes(const Session& session, const std::string& name) {
-  return class_ids(without_gil([&] {
-    const bool is_glob = name.find_first_of("*?") != std::string::npos;
-    return is_glob ? list_classes(session.runtime(), name).classes
-                   : session.runtime().classes().named(name);
-  }));
+  return class_ids(without_gil([&] { return cli::classes_argument(session.runtime(), name); }));
 }
 
 py::tuple describe_class(const Session& session, std::size_t id) {
@@ -143,7 +140,8 @@ py::object read_vm_scalar(const Session& session, const std::string& type, std::
   return to_python(read_scalar(runtime.field_table(), runtime.memory(), type, Address(address)));
 }
 
-py::object read_field_of_vm(const Session& session, const std::string& name, std::uint64_t address) {
+py::object read_field_of_vm(const Session& session, const std::string& name,
+                            std::uint64_t address) {
   const Runtime& runtime = session.runtime();
   const FieldTable& table = runtime.field_table();
   return to_python(read_vm_field(table, runtime.memory(), table.field(name), Address(address)));

@@ -36,10 +36,6 @@ void write_top_frames(TextWriter& text, const JavaThread& thread) {
   }
 }
 
-std::optional<std::string_view> text_if_any(std::string_view text) {
-  return text.empty() ? std::nullopt : std::optional(text);
-}
-
 void write_signal_members(JsonWriter& json, const Crash& crash) {
   constexpr std::array kAccesses{"read", "write", "execute"};
   const std::optional<Signal>& signal = crash.signal;
@@ -48,9 +44,8 @@ void write_signal_members(JsonWriter& json, const Crash& crash) {
   json.member("sender_pid",
               signal && signal->code <= 0 ? std::optional(signal->sender_pid) : std::nullopt);
   json.member("fault_address", crash.fault_address());
-  json.member(
-      "access",
-      text_if_any(crash.access ? kAccesses.at(static_cast<std::size_t>(*crash.access)) : ""));
+  json.text_or_null("access",
+                    crash.access ? kAccesses.at(static_cast<std::size_t>(*crash.access)) : "");
   json.member("pc", crash.registers ? std::optional(crash.registers->pc) : std::nullopt);
   if (!crash.registers) return json.key("registers").null();
   json.key("registers").object([&] {
@@ -106,8 +101,8 @@ void write_crash(JsonWriter& json, const CrashScene& scene) {
   json.key("crash").object([&] {
     json.member("kind", name_of(crash.kind));
     write_signal_members(json, crash);
-    json.member("message", text_if_any(crash.message));
-    json.member("source", text_if_any(crash.source));
+    json.text_or_null("message", crash.message);
+    json.text_or_null("source", crash.source);
     json.member("thread", thread != nullptr ? std::optional(thread->name) : std::nullopt);
     json.member("tid", thread != nullptr ? std::optional(thread->tid) : std::nullopt);
     json.objects("frames", thread != nullptr ? std::span(thread->frames) : std::span<const Frame>(),

@@ -36,11 +36,6 @@ void write_segment_map(TextWriter& text, const HeapSegments& segments) {
   text.line("lower case: at least half free  !: damaged or missing");
 }
 
-std::string share_of_heap(std::uint64_t bytes, const HeapSegments& segments) {
-  const auto whole = static_cast<double>(std::max<std::uint64_t>(segments.capacity_bytes, 1));
-  return fmt::format("{:.1f}%", 100 * static_cast<double>(bytes) / whole);
-}
-
 void write_segment_tallies(JsonWriter& json, std::string_view key,
                            std::span<const std::string_view> names,
                            std::span<const SegmentTally> tallies) {
@@ -75,7 +70,7 @@ void write_text(TextWriter& text, const HeapSegments& segments) {
   Table table("<>>>");
   const auto add_row = [&](std::string_view name, const SegmentTally& tally, bool has_objects) {
     table.row({std::string(name), has_objects ? with_commas(tally.objects) : "",
-               human_bytes(tally.bytes), share_of_heap(tally.bytes, segments)});
+               human_bytes(tally.bytes), percent_of(tally.bytes, segments.capacity_bytes)});
   };
   table.row({"solidity", "objects", "bytes", "of the heap"});
   for (std::size_t i = 0; i < kSolidityNames.size(); ++i)

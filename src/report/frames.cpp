@@ -64,13 +64,9 @@ void write_value_lines(TextWriter& text, const std::vector<FrameValue>& values,
   }
 }
 
-void write_text_or_null(JsonWriter& json, std::string_view name, const std::string& text) {
-  text.empty() ? json.key(name).null() : json.member(name, text);
-}
-
 void write_frame_value(JsonWriter& json, const FrameValue& value) {
-  write_text_or_null(json, "name", value.name);
-  write_text_or_null(json, "type", value.type);
+  json.text_or_null("name", value.name);
+  json.text_or_null("type", value.type);
   json.member("value", value.value ? value.value->datum() : Datum());
   const bool is_virtual = value.location == ValueLocation::virtual_object;
   if (is_virtual || (value.value && value.value->kind == JavaKind::reference)) {
@@ -128,9 +124,9 @@ void write_frame(TextWriter& text, const Frame& frame, const LockWait* wait) {
 }
 
 void write_frame_members(JsonWriter& json, const Frame& frame, bool with_values) {
-  write_text_or_null(json, "class", frame.class_name);
-  write_text_or_null(json, "method", frame.method);
-  write_text_or_null(json, "file", frame.file);
+  json.text_or_null("class", frame.class_name);
+  json.text_or_null("method", frame.method);
+  json.text_or_null("file", frame.file);
   json.member("line", frame.line);
   json.member("bci", frame.bci);
   json.member("kind", name_of(frame.kind));
@@ -141,9 +137,9 @@ void write_frame_members(JsonWriter& json, const Frame& frame, bool with_values)
   if (frame.in_virtual_thread) json.member("in_virtual_thread", true);
   if (frame.kind == FrameKind::native) {
     json.member("pc", frame.pc);
-    write_text_or_null(json, "symbol", frame.symbol);
+    json.text_or_null("symbol", frame.symbol);
     if (!frame.symbol.empty()) json.member("symbol_offset", frame.symbol_offset);
-    write_text_or_null(json, "module", frame.module);
+    json.text_or_null("module", frame.module);
     if (!frame.module.empty()) json.member("module_offset", frame.module_offset);
   }
   json.objects("monitors", frame.monitors, [&](const FrameMonitor& monitor) {

@@ -50,15 +50,12 @@ void add_identity_rows(Table& table, const Process& process, const VmInfo& vm) {
 }
 
 void write_identity(JsonWriter& json, const Process& process, const VmInfo& vm) {
-  const auto if_known = [](std::string_view text) {
-    return text.empty() ? std::nullopt : std::optional(text);
-  };
   json.key("vm").object([&] {
-    json.member("name", if_known(vm.name));
-    json.member("version", if_known(vm.version));
+    json.text_or_null("name", vm.name);
+    json.text_or_null("version", vm.version);
     json.member("major", vm.major != 0 ? std::optional(vm.major) : std::nullopt);
-    json.member("collector", if_known(vm.collector));
-    json.member("build", if_known(vm.build));
+    json.text_or_null("collector", vm.collector);
+    json.text_or_null("build", vm.build);
   });
   write_process(json, process);
 }
@@ -121,8 +118,7 @@ void write_modules(JsonWriter& json, const Process& process) {
     json.member("path", module->path);
     json.member("start", module->range.begin);
     json.member("end", module->range.end);
-    json.member("build_id",
-                module->build_id.empty() ? std::nullopt : std::optional(module->build_id));
+    json.text_or_null("build_id", module->build_id);
     json.member("file", module->file ? std::optional(module->file->path().string()) : std::nullopt);
   });
 }

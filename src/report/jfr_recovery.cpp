@@ -8,15 +8,10 @@
 namespace vmcore::report {
 namespace {
 
-std::optional<std::string> unless_empty_path(const std::filesystem::path& path) {
-  return path.empty() ? std::nullopt : std::optional(path.string());
-}
-
 void write_recorder_status(JsonWriter& json, const RecorderStatus& status) {
   json.values("names", status.recordings);
-  json.member("repository",
-              unless_empty_path(std::filesystem::path(status.open_chunk).parent_path()));
-  json.member("crash_file", unless_empty_path(status.crash_file));
+  json.text_or_null("repository", std::filesystem::path(status.open_chunk).parent_path().string());
+  json.text_or_null("crash_file", status.crash_file.string());
 }
 
 }  // namespace

@@ -59,11 +59,9 @@ void write_text(TextWriter& text, const Retainers& retainers) {
   Table table(">>><<");
   table.row({"retained", "share", "own", "address", "class"});
   for (const Retainer& each : retainers.objects) {
-    const double share = 100 * static_cast<double>(each.retained_bytes) /
-                         static_cast<double>(retainers.reachable_bytes);
-    table.row({human_bytes(each.retained_bytes), fmt::format("{:.1f}%", share),
-               human_bytes(each.bytes), show(each.address),
-               show_class(*each.java_class, each.mirrored)});
+    table.row({human_bytes(each.retained_bytes),
+               percent_of(each.retained_bytes, retainers.reachable_bytes), human_bytes(each.bytes),
+               show(each.address), show_class(*each.java_class, each.mirrored)});
   }
   if (!retainers.objects.empty()) table.write(text);
   text.omitted(retainers.objects.size(), retainers.total);

@@ -25,7 +25,7 @@ void write_root_members(JsonWriter& json, const Root& root) {
   json.reference("slot", root.slot);
   json.reference("thread", root.thread);
   json.member("frame", root.frame);
-  json.member("method", root.method.empty() ? std::nullopt : std::optional(root.method));
+  json.text_or_null("method", root.method);
   json.member("strength", name_of(root.strength));
   json.member("conservative", root.conservative);
 }

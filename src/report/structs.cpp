@@ -9,10 +9,6 @@ std::string show_scalar(const Datum& datum) {
   return std::holds_alternative<std::monostate>(datum) ? "(not a scalar)" : show(datum);
 }
 
-std::optional<std::string> unless_empty(const std::string& text) {
-  return text.empty() ? std::nullopt : std::optional(text);
-}
-
 }  // namespace
 
 void write_text(TextWriter& text, const StructsView& view, std::uint64_t top) {
@@ -45,11 +41,11 @@ void write_json(JsonWriter& json, const StructsView& view, std::uint64_t top) {
   json.objects("types", first_of(view.types, top), [&](const TypeView& each) {
     json.member("name", each.type->name);
     json.member("size", each.type->size);
-    json.member("parent", unless_empty(each.type->parent));
+    json.text_or_null("parent", each.type->parent);
     json.objects("fields", each.fields, [&](const FieldView& shown) {
       const FieldEntry& field = *shown.field;
       json.member("name", field.name);
-      json.member("type", unless_empty(field.type));
+      json.text_or_null("type", field.type);
       json.member("static", field.is_static);
       field.is_static ? json.member("address", field.address())
                       : json.member("offset", field.offset());
@@ -77,7 +73,7 @@ void write_text(TextWriter& text, const FieldAnswer& answer) {
 
 void write_json(JsonWriter& json, const FieldAnswer& answer) {
   json.member("name", answer.field->qualified_name());
-  json.member("type", unless_empty(answer.field->type));
+  json.text_or_null("type", answer.field->type);
   if (answer.offset) json.member("offset", *answer.offset);
   if (answer.address) json.member("address", *answer.address);
   if (answer.value) json.member("value", *answer.value);

@@ -77,7 +77,7 @@ void write_threads(JsonWriter& json, const CrashScene& scene) {
   json.objects("threads", scene.threads, [&](const JavaThread& thread) {
     json.member("name", thread.name);
     json.member("tid", thread.tid);
-    json.member("state", thread.state.empty() ? std::nullopt : std::optional(thread.state));
+    json.text_or_null("state", thread.state);
     json.member("crashed", is_crashed(thread, scene.crash));
   });
   write_deadlocks(json, scene.deadlocks);
@@ -89,10 +89,8 @@ void write_top_classes(TextWriter& text, const Histogram& histogram, std::uint64
   Table table(">>><");
   table.row({"share", "bytes", "objects", "class"});
   for (const HistogramRow& row : first_of(histogram.rows, top)) {
-    const double share =
-        100 * static_cast<double>(row.bytes) / static_cast<double>(histogram.total.bytes);
-    table.row({fmt::format("{:.1f}%", share), human_bytes(row.bytes), with_commas(row.instances),
-               shorten(row.java_class->name, kNameCharacters)});
+    table.row({percent_of(row.bytes, histogram.total.bytes), human_bytes(row.bytes),
+               with_commas(row.instances), shorten(row.java_class->name, kNameCharacters)});
   }
   table.write(text);
 }

@@ -8,10 +8,6 @@
 namespace vmcore::report {
 namespace {
 
-std::optional<std::string_view> null_if_blank(const std::string& text) {
-  return text.empty() ? std::nullopt : std::optional<std::string_view>(text);
-}
-
 bool spans_hosts(const Triage& triage) {
   std::set<std::string_view> hosts;
   for (const Bucket& bucket : triage.buckets) {
@@ -96,10 +92,10 @@ void write_text(TextWriter& text, const Triage& triage, std::uint64_t top) {
 }
 
 void write_outcome(JsonWriter& json, const CoreRecord& record) {
-  json.member("signature", null_if_blank(record.signature));
-  json.member("title", null_if_blank(record.title));
-  json.member("vm_version", null_if_blank(record.vm_version));
-  json.member("verdict", null_if_blank(record.verdict));
+  json.text_or_null("signature", record.signature);
+  json.text_or_null("title", record.title);
+  json.text_or_null("vm_version", record.vm_version);
+  json.text_or_null("verdict", record.verdict);
   if (!record.error) return json.key("error").null();
   json.key("error").object([&] {
     json.member("kind", record.error->kind);

@@ -28,13 +28,14 @@ TEST(MemoryRoom, IsWhatTheMachineHasLeft) {
 }
 
 TEST(MemoryRoom, TheTightestControlGroupCountsWithoutItsPageCache) {
-  EXPECT_EQ(room_with({{"proc/self/cgroup", "0::/a/b/c\n"},
-                       {"sys/fs/cgroup/a/memory.max", "9000\n"},
-                       {"sys/fs/cgroup/a/memory.stat", "anon_thp 1\nanon 2000\nfile 7000\n"},
-                       {"sys/fs/cgroup/a/b/memory.max", "8000\n"},
-                       {"sys/fs/cgroup/a/b/c/memory.max", "max\n"}})
-                .bytes,
-            7000);
+  EXPECT_EQ(
+      room_with({{"proc/self/cgroup", "0::/a/b/c\n"},
+                 {"sys/fs/cgroup/a/memory.max", "9000\n"},
+                 {"sys/fs/cgroup/a/memory.stat", "anon_thp 1\nanon 1500\nfile 7000\nshmem 500\n"},
+                 {"sys/fs/cgroup/a/b/memory.max", "8000\n"},
+                 {"sys/fs/cgroup/a/b/c/memory.max", "max\n"}})
+          .bytes,
+      7000);
 }
 
 TEST(MemoryRoom, AContainerSeesItsGroupAtTheTop) {

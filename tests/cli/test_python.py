@@ -249,6 +249,8 @@ def test_collections_behave_as_pythons(vmcore, held):
     assert itself[0] is itself
     with pytest.raises(vmcore.UsageError, match="not known"):
         len(held["opaque"])
+    with pytest.warns(vmcore.IncompleteWarning, match="only Java tells apart"):
+        assert (held["ones"].value(), len(list(held["ones"]))) == ({1}, 2)
 
 
 def test_a_looping_list_raises_after_its_sound_part(vmcore, held, containers):

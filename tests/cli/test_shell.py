@@ -33,6 +33,11 @@ def test_answers_are_those_of_the_commands(sample):
         + text("class", sample.core, "fixture.Settings"))
 
 
+def test_options_may_stand_anywhere(sample):
+    typed = f"--top 3 histogram\nhistogram --top 3 {sample.core}\n"
+    assert piped(sample.core, typed).stdout == 2 * text("histogram", sample.core, "--top", 3)
+
+
 def test_errors_do_not_end_it_and_set_its_status(sample):
     result = piped(sample.core, "histgram\nclass Nothing\nfind 'open\nshell\nheap --libjvm x\nheap",
                    "--json", status=USAGE)

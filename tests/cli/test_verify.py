@@ -161,7 +161,33 @@ def test_bad_mirror_link(sample):
         assert place(only_finding(sample.core)) == ("bad_mirror", mirror, mirror)
 
 
-@pytest.mark.parametrize("superclass", ["fixture.Order", "java.lang.Number", None])
+def test_an_array_is_not_the_superclass_of_object(sample):
+    root = class_address(sample.core, "java.lang.Object")
+    with Surgeon(sample).pointer(root + vm_offset(sample.core, "Klass::_super"),
+                                 class_address(sample.core, "[I")):
+        classes = by_name(answer("classes", sample.core, status=PARTIAL)["classes"])
+        answer("verify", sample.core, status=CORRUPT)
+    assert classes["java.lang.Object"]["super"] is None
+
+
+def test_a_class_that_damage_has_cost_is_no_typing_mistake(sample):
+    name = class_address(sample.core, "fixture.Settings") + vm_offset(sample.core, "Klass::_name")
+    with Surgeon(sample).pointer(name, 0x1234):
+        assert "the core is damaged" in refusal("class", sample.core, "fixture.Settings")
+
+
+def test_references_are_not_clean_where_objects_were_lost(sample):
+    """No reference leads to garbage, so none shows the loss."""
+    surgeon = Surgeon(sample)
+    arrays = answer("objects", sample.core, "[B")["objects"]
+    garbage = next(each["address"] for each in reversed(arrays)
+                   if answer("referrers", sample.core, each["address"])["referrers"] == [])
+    with surgeon.overwritten(address(garbage) + surgeon.class_offset, b"\xef\xbe\xad\xde"):
+        finding = only_finding(sample.core, "--check", "references")
+    assert finding["object"] == garbage
+
+
+@pytest.mark.parametrize("superclass", ["fixture.Order", "java.lang.Number", "[I", None])
 def test_bad_superclass(sample, superclass):
     order = class_address(sample.core, "fixture.Order")
     wrong = class_address(sample.core, superclass) if superclass else 0x1234

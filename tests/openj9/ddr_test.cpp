@@ -51,7 +51,8 @@ class TestBlob {
 
  private:
   void put(std::vector<std::uint8_t>& out, std::uint64_t value, unsigned width) const {
-    for (unsigned i = 0; i < width; ++i) out.push_back(value >> 8 * (is_big_endian_ ? width - 1 - i : i));
+    for (unsigned i = 0; i < width; ++i)
+      out.push_back(value >> 8 * (is_big_endian_ ? width - 1 - i : i));
   }
 
   void put_name(const std::string& name) {
@@ -90,7 +91,8 @@ std::vector<Datum> values_of_fields(const std::vector<TestBlob::Field>& fields) 
 }
 
 TEST(Ddr, ReadsEachByteOrderAndFormat) {
-  for (const auto& bytes : {small_blob().bytes(), small_blob(true).bytes(), small_blob().bytes(2)}) {
+  for (const auto& bytes :
+       {small_blob().bytes(), small_blob(true).bytes(), small_blob().bytes(2)}) {
     const FieldTable table = read_ddr(bytes);
     EXPECT_EQ(table.types().size(), 1);
     EXPECT_EQ(table.type("struct Pair").size, 16);
@@ -109,7 +111,8 @@ TEST(Ddr, RefusesEveryCut) {
 
 TEST(Ddr, RefusesWrongCountsAndReferences) {
   // The count of structures, a name's place, and the counts of fields and of constants.
-  for (const auto& [at, value] : {std::pair{16, 0}, {16, 2}, {19, 0x7f}, {21, 1}, {35, 0x7f}, {36, 2}}) {
+  for (const auto& [at, value] :
+       {std::pair{16, 0}, {16, 2}, {19, 0x7f}, {21, 1}, {35, 0x7f}, {36, 2}}) {
     std::vector<std::uint8_t> bytes = small_blob().bytes();
     bytes[at] = value;
     EXPECT_THROW(read_ddr(bytes), CorruptData) << at;
@@ -120,12 +123,19 @@ TEST(Ddr, KnowsBothGeneratorsTypes) {
   const Datum minus_ten(std::int64_t{-10});
   const Datum word(std::uint64_t{0xfffffff6});
   const Datum pointer(Address(0xfffffff6));
-  const std::vector<std::pair<std::string, Datum>> cases{
-      {"I32", minus_ten},           {"volatile I_16", minus_ten}, {"enum S::Kind", minus_ten},
-      {"S$Kind", minus_ten},        {"UDATA", word},              {"const U64", word},
-      {"struct Small *", pointer},  {"U8*", pointer},             {"J9SRP(J9UTF8)", Address(0xff6)},
-      {"class Small", Datum()},     {"class Small*[]", Datum()},  {"U8[]", Datum()},
-      {"U32:33", Datum()}};
+  const std::vector<std::pair<std::string, Datum>> cases{{"I32", minus_ten},
+                                                         {"volatile I_16", minus_ten},
+                                                         {"enum S::Kind", minus_ten},
+                                                         {"S$Kind", minus_ten},
+                                                         {"UDATA", word},
+                                                         {"const U64", word},
+                                                         {"struct Small *", pointer},
+                                                         {"U8*", pointer},
+                                                         {"J9SRP(J9UTF8)", Address(0xff6)},
+                                                         {"class Small", Datum()},
+                                                         {"class Small*[]", Datum()},
+                                                         {"U8[]", Datum()},
+                                                         {"U32:33", Datum()}};
   for (const auto& [type, expected] : cases) {
     EXPECT_TRUE(values_of_fields({{"field", type, 0}}).front() == expected) << type;
   }

@@ -43,7 +43,8 @@ RC_GTEST_PROP(J9FieldLayout, FieldsAreAlignedAndApart, (bool is_compressed, bool
         std::array<std::uint64_t, 3>{8, word, 4}.at(static_cast<std::size_t>(request.declared[i]));
     RC_ASSERT((word + layout.offsets[i]) % bytes == 0U);
     RC_ASSERT(layout.offsets[i] + bytes <= layout.bytes);
-    for (std::uint64_t at = 0; at < bytes; at += 4) RC_ASSERT(used.insert(layout.offsets[i] + at).second);
+    for (std::uint64_t at = 0; at < bytes; at += 4)
+      RC_ASSERT(used.insert(layout.offsets[i] + at).second);
   }
 }
 

@@ -36,7 +36,7 @@ Datum read_scalar(const FieldTable& table, const AddressSpace& memory, std::stri
                   Address address);
 /// The same for the field that lies at `address`, which may be a bit-field.
 Datum read_vm_field(const FieldTable& table, const AddressSpace& memory, const FieldEntry& field,
-                 Address address);
+                    Address address);
 
 struct FieldAnswer {
   const FieldEntry* field = nullptr;

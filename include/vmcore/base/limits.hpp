@@ -4,7 +4,8 @@
 
 namespace vmcore {
 
-/// Every cap on untrusted counts and sizes. docs/limits.md says what happens past each.
+/// The caps on untrusted counts and sizes that several layers share. docs/limits.md says what
+/// happens past each.
 struct Limits {
   static constexpr std::uint64_t kSegments = 1U << 22;
   static constexpr std::uint64_t kTableEntries = 1U << 17;
@@ -15,6 +16,7 @@ struct Limits {
   static constexpr std::uint64_t kRegions = 1U << 22;
   static constexpr std::uint64_t kMapEntries = 1U << 20;
   static constexpr std::uint64_t kNameBytes = 4096;
+  static constexpr std::uint64_t kStructBytes = 4096;  ///< of a VM type that is searched
   static constexpr std::uint64_t kCStringBytes = 1U << 22;
   static constexpr std::uint64_t kValueCharacters = 10000;
   static constexpr std::uint64_t kMemoryDumpBytes = 1U << 26;

@@ -33,6 +33,9 @@ std::string shorten(std::string_view text, std::size_t characters);
 /// "512 B", "1.5 MiB".
 std::string human_bytes(std::uint64_t bytes);
 
+/// "12.5%".
+std::string percent_of(std::uint64_t part, std::uint64_t whole);
+
 /// "1,234,567".
 std::string with_commas(std::uint64_t number);
 

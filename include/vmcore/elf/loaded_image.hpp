@@ -41,6 +41,8 @@ class LoadedImage {
   // These throw CorruptData if the dynamic tables cannot be read.
   std::string soname() const;
   std::optional<Address> find_export(std::string_view name) const;
+  /// The table that a DT_ entry names; null if there is none.
+  Address dynamic_address(std::int64_t tag) const;
   /// The loader's r_debug, which only an executable points to; otherwise null.
   Address loader_debug() const;
 
@@ -48,7 +50,6 @@ class LoadedImage {
   LoadedImage(const AddressSpace& memory, Address base) : memory_(&memory), base_(base) {}
 
   std::optional<std::uint64_t> dynamic_value(std::int64_t tag) const;
-  Address dynamic_address(std::int64_t tag) const;
   std::vector<std::uint32_t> symbols_hashed_like(std::string_view name) const;
 
   const AddressSpace* memory_;

@@ -47,7 +47,7 @@ struct JavaClass {
 /// Every class in the dump. Entries never move.
 class ClassTable {
  public:
-  /// Gives the class its id.
+  /// Gives the class its id. Its address, name, loader and `loaded` must not change afterwards.
   JavaClass& add(JavaClass java_class);
   void add_loader(Address loader);
 
@@ -68,6 +68,7 @@ class ClassTable {
  private:
   std::deque<JavaClass> classes_;
   std::unordered_map<Address, ClassId> by_address_;
+  std::unordered_map<std::string, ClassId> of_boot_loader_;
   std::vector<Address> loaders_;
 };
 

@@ -44,6 +44,10 @@ bool is_mirror_type(const JavaClass& type);
 /// The class that `object`, a `type`, stands for. Null unless it is the java.lang.Class of one.
 const JavaClass* mirrored_class(const Runtime& runtime, Address object, const JavaClass& type);
 
+/// A reference that ClassLoader itself declares, since a subclass may have its own of that name.
+/// Null if this JDK has no such field. Throws CorruptData unless `loader` is a ClassLoader.
+Address loader_field(const Object& loader, std::string_view name);
+
 /// The nearest instance field of that name in the class or its ancestors.
 const JavaField* find_instance_field(const Runtime& runtime, const JavaClass& java_class,
                                      std::string_view name);

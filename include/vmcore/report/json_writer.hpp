@@ -46,6 +46,9 @@ class JsonWriter {
   void member(std::string_view name, const T& content) {
     key(name).value(content);
   }
+  void text_or_null(std::string_view name, std::string_view text) {
+    text.empty() ? key(name).null() : member(name, text);
+  }
   /// The null address is written as null.
   void reference(std::string_view name, Address address) {
     address ? member(name, address) : key(name).null();

@@ -13,7 +13,8 @@ BreadthFirst::BreadthFirst(const HeapGraph& graph)
       index_(graph.index()),
       links_(graph.runtime().links()),
       bar_(graph.options().progress, "finding paths", index_.size()) {
-  memory_room().require(std::uint64_t{index_.size()} * sizeof came_from_[0],
+  // The queue holds nearly every object if one array refers to them all.
+  memory_room().require(std::uint64_t{index_.size()} * (sizeof came_from_[0] + sizeof queue_[0]),
                         "the search for paths");
   came_from_ = FlatArray<std::uint32_t>(index_.size());
 }

@@ -29,10 +29,17 @@ Predecessors group_by_target(std::span<const OtherEdges::Edge> others, std::uint
   }
   std::vector<std::uint64_t> page_start(reachable / kIdsInPage + 1);
   std::uint64_t total = 0;
+  bool has_wrapped = false;
   for (std::size_t order = 0; order <= reachable; ++order) {
     if (order % kIdsInPage == 0) page_start[order / kIdsInPage] = total;
     const std::uint64_t position = total - page_start[order / kIdsInPage];
     total += std::exchange(count[order], position);
+    has_wrapped |= total - page_start[order / kIdsInPage] > UINT32_MAX;
+  }
+  if (has_wrapped || total != others.size()) {
+    throw InputError("too_many_references",
+                     "more than 2^32 references lead to a few objects, which is the limit for "
+                     "retained sizes; `histogram` and `paths` have none");
   }
   const auto place_for = [&](Order target) {
     return grouped.sources.data() + page_start[target / kIdsInPage] + count[target];

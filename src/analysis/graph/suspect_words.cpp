@@ -5,17 +5,15 @@
 #include "analysis/graph/link_names.hpp"
 #include "analysis/graph/piles.hpp"
 #include "vmcore/base/text.hpp"
+#include "vmcore/model/source_name.hpp"
 
 namespace vmcore {
 namespace {
 
 /// "HashMap$Node[]" for "[Ljava.util.HashMap$Node;".
 std::string name_in_source(std::string_view name) {
-  const std::size_t dimensions = std::min(name.find_first_not_of('['), name.size());
-  std::string simple(dimensions == 0 ? name : type_of_descriptor(name.substr(dimensions)));
-  simple.erase(0, simple.rfind('.') + 1);
-  for (std::size_t i = 0; i < dimensions; ++i) simple += "[]";
-  return simple;
+  const std::string full = source_name(name);
+  return full.substr(full.rfind('.') + 1);
 }
 
 std::string with_article(const std::string& noun) {

@@ -92,10 +92,13 @@ Verification verify(const Runtime& runtime, const VerifyOptions& options, Findin
   diagnose(evidence);
 
   result.wounds = std::move(evidence.wounds);
-  // Damage to objects shows without their check only where a chosen check ran into it.
+  // Damage to objects shows without their check only where a chosen check ran into it. The
+  // references in a stretch that the walk lost were not checked.
+  const bool shows_objects =
+      is_chosen("objects") || (is_chosen("references") && !evidence.lost.empty());
   std::erase_if(result.wounds, [&](const Wound& wound) {
-    return wound.check == "objects" && !is_chosen("objects") &&
-           wound.severity == Severity::corrupt && wound.follow_ons == 0;
+    return wound.check == "objects" && !shows_objects && wound.severity == Severity::corrupt &&
+           wound.follow_ons == 0;
   });
   std::ranges::stable_sort(result.wounds, {}, &Wound::severity);
   for (CheckResult& check : result.checks) check.verdict = verdict_of(result.wounds, check.name);

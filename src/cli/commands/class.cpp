@@ -22,7 +22,7 @@ Command class_command() {
           .example = "core.1234 java.lang.System",
           .options = {kTopOption},
           .run = run_class,
-.needs_only_classes = true};
+          .needs_only_classes = true};
 }
 
 }  // namespace vmcore::cli

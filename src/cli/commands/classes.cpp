@@ -21,7 +21,7 @@ Command classes_command() {
           .example = "core.1234 'com.example.*'",
           .options = {kTopOption},
           .run = run_classes,
-.needs_only_classes = true};
+          .needs_only_classes = true};
 }
 
 }  // namespace vmcore::cli

@@ -27,11 +27,11 @@ Command field_command() {
           .details =
               "Looks up one field of the VM's table. An instance field has an offset; a static "
               "has an address and a value. Without --as, all that the field has is shown. "
-"CORE may also be OpenJ9's j9ddr.dat.",
+              "CORE may also be OpenJ9's j9ddr.dat.",
           .example = "core.1234 Universe::_collectedHeap --as value",
           .options = {{"as", "WHAT", "offset, address or value"}},
           .run = run_field,
-.needs_only_classes = true};
+          .needs_only_classes = true};
 }
 
 }  // namespace vmcore::cli

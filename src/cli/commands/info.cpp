@@ -24,7 +24,7 @@ Command info_command() {
           .example = "core.1234",
           .options = {{"all", "", "also list the flags that are at their default"}},
           .run = run_info,
-.needs_only_classes = true};
+          .needs_only_classes = true};
 }
 
 }  // namespace vmcore::cli

@@ -15,9 +15,9 @@ void run_structs(Invocation& call) {
   if (at && !source.is_core()) {
     throw UsageError("bad_option", "--at needs a core; a j9ddr.dat holds no memory");
   }
-  call.answer(view_structs(source.table(), source.memory(), call.argument_or(1, "*"), at,
-                           call.findings()),
-              call.top());
+  call.answer(
+      view_structs(source.table(), source.memory(), call.argument_or(1, "*"), at, call.findings()),
+      call.top());
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ Command structs_command() {
           .example = "core.1234 InstanceKlass --at 0x800001000",
           .options = {{"at", "ADDR", "show the values of the TYPE at ADDR"}, kTopOption},
           .run = run_structs,
-.needs_only_classes = true};
+          .needs_only_classes = true};
 }
 
 }  // namespace vmcore::cli

@@ -10,7 +10,8 @@ void run_summary(Invocation& call) {
   constexpr std::uint64_t kTopClasses = 10;
   constexpr std::uint64_t kTopThreads = 10;
   constexpr std::uint64_t kTopFrames = 25;
-  if (const auto native = native_summary(call.dump(), NativeFramesFor::all_threads, call.findings())) {
+  if (const auto native =
+          native_summary(call.dump(), NativeFramesFor::all_threads, call.findings())) {
     return call.answer(*native, call.top(kTopFrames));
   }
   if (answer_with_remains(call, report::write_remains_as_summary, call.top(kTopThreads))) return;
@@ -40,7 +41,7 @@ Command summary_command() {
               "Says why the process ended, with the failing thread's stack and any deadlock, then "
               "how full the heap is and which classes fill it. If it ran out of memory, also names "
               "the first leak suspect. If a flight recording was running, shows its last events. "
- "For a process without a HotSpot VM, gives the signal and the native stack.",
+              "For a process without a HotSpot VM, gives the signal and the native stack.",
           .example = "core.1234",
           .options = {{"top", "N", "list N classes instead of 10"}},
           .run = run_summary};

@@ -28,9 +28,9 @@ bool is_settled(const CoreRecord& record, const BatchOptions& options) {
     return (options.examine.quick && !record.signature.empty()) ||
            std::cmp_greater_equal(record.milliseconds_allowed, options.limits.time.count());
   }
-  return is_enough && (!record.error ||
-                       failed_with(record, {"truncated_core", "damaged_compression", "damaged_core",
-                                            "damaged_notes", "corrupt_data"}));
+  return is_enough &&
+         (!record.error || failed_with(record, {"truncated_core", "damaged_compression",
+                                                "damaged_core", "damaged_notes", "corrupt_data"}));
 }
 
 bool says_the_same(CoreRecord one, const CoreRecord& other) {

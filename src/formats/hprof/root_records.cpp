@@ -114,7 +114,8 @@ class RootWriter {
     const std::uint64_t method =
         out_.names.id_of(is_known ? frame.method : frame.class_name + "." + frame.method);
     const std::uint64_t signature = out_.names.id_of(frame.descriptor);
-    const auto [entry, is_new] = frames_.try_emplace({serial, method, signature, line}, frames_.size() + 1);
+    const auto [entry, is_new] =
+        frames_.try_emplace({serial, method, signature, line}, frames_.size() + 1);
     if (is_new) {
       const std::uint64_t file =
           out_.names.id_of(frame.file.empty() ? "Unknown Source" : frame.file);
@@ -132,7 +133,8 @@ class RootWriter {
   Metadata& out_;
   std::unordered_map<std::string_view, std::uint32_t> class_serials_;
   std::unordered_map<Address, ThreadEntry> threads_;
-  std::map<std::tuple<std::uint32_t, std::uint64_t, std::uint64_t, std::int32_t>, std::uint64_t> frames_;
+  std::map<std::tuple<std::uint32_t, std::uint64_t, std::uint64_t, std::int32_t>, std::uint64_t>
+      frames_;
 };
 
 }  // namespace

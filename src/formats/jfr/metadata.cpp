@@ -106,7 +106,6 @@ void define_types(const Element& metadata, Schema& schema) {
     const Type& type = schema.types.emplace_back(declare_type(element));
     schema.pools[type.id] = &type;
     if (element.text("superType") == "jdk.jfr.Event") schema.events[type.id] = &type;
-    if (type.storage == Storage::tagged_string) schema.strings = &type;
   }
   for (std::size_t i = 0; i < metadata.children.size(); ++i) {
     Type& type = schema.types[first + i];

@@ -55,7 +55,6 @@ struct Schema {
   std::deque<Type> types;
   std::unordered_map<std::uint64_t, const Type*> events;
   std::unordered_map<std::uint64_t, const Type*> pools;
-  const Type* strings = nullptr;
   std::int32_t utc_offset_seconds = 0;
 
   std::string_view keep(std::string_view name);

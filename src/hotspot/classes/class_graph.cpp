@@ -140,6 +140,7 @@ class ClassGraphReader {
   /// Leaves no cycle, so users may follow `super` without a guard.
   void link_superclasses() {
     const JavaClass* object = table_->boot_class("java.lang.Object");
+    if (object != nullptr && object->is_array) object = nullptr;
     for (JavaClass* java_class : classes_) {
       // The VM has String[] extend Object[]; Java does not.
       if (java_class->is_array) {
@@ -155,7 +156,7 @@ class ClassGraphReader {
              ++depth) {
           ancestor = ancestor->super;
         }
-        if (ancestor == nullptr) java_class->super = super;
+        if (ancestor == nullptr && super != nullptr && !super->is_array) java_class->super = super;
         if (address && java_class->super == nullptr && java_class->loaded) {
           throw CorruptData(java_class->address, fmt::format("{} cannot be the superclass of {}",
                                                              address, java_class->name));

@@ -72,9 +72,10 @@ std::optional<Crash> read_crash(const Vm& vm, Findings& findings) {
 
   crash = native_crash(process, code);
   if (!crash || !is_silent_abort(vm, code, *crash)) return crash;
-  return Crash{.kind = CrashKind::fatal_error,
-               .message = "the VM aborted without a report, as for JNI's FatalError; see its output",
-               .os_thread = crash->os_thread};
+  return Crash{
+      .kind = CrashKind::fatal_error,
+      .message = "the VM aborted without a report, as for JNI's FatalError; see its output",
+      .os_thread = crash->os_thread};
 }
 
 }  // namespace vmcore::hotspot

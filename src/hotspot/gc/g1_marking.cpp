@@ -84,8 +84,8 @@ std::optional<Member> find_limit(const Capability& fields, const std::vector<Str
   };
   const std::uint64_t top = fields.member("G1HeapRegion::_top").offset;
   for (std::uint64_t at =
-           std::min(fields.size_of("G1HeapRegion"), Limits::kNameBytes) / kWord * kWord - kWord;
-       at > top && at < Limits::kNameBytes; at -= kWord) {
+           std::min(fields.size_of("G1HeapRegion"), Limits::kStructBytes) / kWord * kWord - kWord;
+       at > top && at < Limits::kStructBytes; at -= kWord) {
     if (!points_inside(at)) continue;
     if (!has_two_bitmaps) return Member{at};
     return points_inside(at - kWord) ? std::optional(Member{at - kWord}) : std::nullopt;

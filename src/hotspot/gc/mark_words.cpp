@@ -7,6 +7,7 @@
 #include "hotspot/gc/references.hpp"
 #include "hotspot/stack/stack_references.hpp"
 #include "hotspot/vm/flags.hpp"
+#include "hotspot/vm/virtual_threads.hpp"
 #include "vmcore/memory/memory_window.hpp"
 #include "vmcore/memory/user_addresses.hpp"
 #include "vmcore/model/object.hpp"
@@ -46,10 +47,7 @@ MarkWords::MarkWords(const Vm& vm) : vm_(vm) {
 
 void MarkWords::read_lock_stacks(const LockStacks& lock_stacks) {
   // An unmounted virtual thread keeps its locks in the heap, where they are not looked for.
-  if (const JavaClass* virtual_thread = vm_.classes().boot_class("java.lang.VirtualThread")) {
-    const std::optional<Value> scheduler = static_value(vm_, *virtual_thread, "DEFAULT_SCHEDULER");
-    locks_may_be_changing_ |= !scheduler || scheduler->address();
-  }
+  locks_may_be_changing_ |= may_have_virtual_threads(vm_);
   const StackReferences of_any_thread(vm_);
   for (const ThreadRecord& record : vm_.thread_list()) {
     locks_may_be_changing_ |= !vm_.findings().attempt("a thread's locks", [&] {

@@ -69,11 +69,7 @@ std::optional<FlightRecorder::Class> TracedClasses::java_class(std::uint64_t id)
   result.loader_name = loader ? "" : "bootstrap";
   if (!loader) return result;
   result.loader_class = id_of(loader->java_class());
-  // A subclass may declare another `name`.
-  const JavaClass* base = vm_.classes().boot_class("java.lang.ClassLoader");
-  const JavaField* field = base != nullptr ? find_instance_field(vm_, *base, "name") : nullptr;
-  if (const auto name =
-          Object::at(vm_, field != nullptr ? loader->field(*field).address() : Address()))
+  if (const auto name = Object::at(vm_, loader_field(*loader, "name")))
     result.loader_name = StringReader(vm_).text(*name, Limits::kNameBytes);
   return result;
 }

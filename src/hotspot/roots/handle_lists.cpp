@@ -58,7 +58,7 @@ void HandleLists::blocks(StructPtr block, ChainGuard& guard, const SlotVisitor& 
   for (; guard.visit(block.address());
        block = block.follow(fields_.member("JNIHandleBlock::_next"))) {
     const std::uint64_t used =
-        checked_count(block.integer(top), std::min(capacity, Limits::kNameBytes), block.address(),
+        checked_count(block.integer(top), std::min(capacity, Limits::kStructBytes), block.address(),
                       "the number of handles");
     const Address slots = block.address_of(fields_.member("JNIHandleBlock::_handles"));
     for (Address slot = slots; slot < slots + used * kWord; slot += kWord) {

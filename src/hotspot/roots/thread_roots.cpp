@@ -111,9 +111,9 @@ class ThreadRoots {
     const Address newest = arena.pointer(fields_.member("HandleArea::_chunk"));
     if (vm_.memory().presence(arena.pointer(fields_.member("HandleArea::_first"))) ==
         Presence::unmapped) {
-      throw InputError(
-          "missing_field",
-          "its HandleArea is damaged or of an unknown layout; a --structs file can give the offsets");
+      throw InputError("missing_field",
+                       "its HandleArea is damaged or of an unknown layout; a --structs file can "
+                       "give the offsets");
     }
     ChainGuard guard("the list of handle chunks", Limits::kHandleBlocks);
     for (StructPtr chunk = arena.follow(fields_.member("HandleArea::_first"));

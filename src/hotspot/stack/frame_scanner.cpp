@@ -120,10 +120,7 @@ void FrameScanner::scan_mapped(const StackReferences& references, const Physical
     if (callee == nullptr || callee->type != FrameType::stub || callee->blob == nullptr)
       return Address();
     const std::optional<OopMap>& saver = map_of(*callee);
-    if (!saver) return Address();
-    const auto found =
-        std::ranges::find(saver->saved, each.place, &OopMap::SavedRegister::vm_register);
-    return found != saver->saved.end() ? callee->unextended_sp + found->offset : Address();
+    return saver ? saver->slot_of_saved(*callee, each.place) : Address();
   };
   for (const OopMap::Reference& each : map.references) {
     const Address slot = slot_of(each);

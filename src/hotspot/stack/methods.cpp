@@ -39,7 +39,7 @@ Method Methods::read(Address address) const {
                 .parameter_slots = u2("ConstMethod::_size_of_parameters"),
                 .is_native = (access & kNative) != 0,
                 .is_static = (access & kStatic) != 0,
- .is_synchronized = (access & kSynchronized) != 0};
+                .is_synchronized = (access & kSynchronized) != 0};
   if (method.is_native) method.max_locals = method.parameter_slots;
   read_names(method);
   Findings costs_no_frame;

@@ -93,9 +93,12 @@ std::optional<OopMap> read_oop_map(const StackWalker& walker, const PhysicalFram
 
 Address find_saved_register(const StackWalker& walker, const PhysicalFrame& stub,
                             std::uint32_t vm_register) {
-  const OopMap map = read_oop_map(walker, stub).value_or(OopMap());
-  const auto found = std::ranges::find(map.saved, vm_register, &OopMap::SavedRegister::vm_register);
-  return found != map.saved.end() ? stub.unextended_sp + found->offset : Address();
+  return read_oop_map(walker, stub).value_or(OopMap()).slot_of_saved(stub, vm_register);
+}
+
+Address OopMap::slot_of_saved(const PhysicalFrame& stub, std::uint32_t vm_register) const {
+  const auto found = std::ranges::find(saved, vm_register, &SavedRegister::vm_register);
+  return found != saved.end() ? stub.unextended_sp + found->offset : Address();
 }
 
 }  // namespace vmcore::hotspot

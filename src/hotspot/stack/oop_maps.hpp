@@ -18,12 +18,15 @@ struct OopMap {
 
   std::vector<Reference> references;
   std::vector<SavedRegister> saved;  ///< of the caller, by a stub
+
+  /// Where the stub's frame holds a register of its caller; null if it does not.
+  Address slot_of_saved(const PhysicalFrame& stub, std::uint32_t vm_register) const;
 };
 
 /// Nothing if the frame's code has no map for its pc.
 std::optional<OopMap> read_oop_map(const StackWalker& walker, const PhysicalFrame& frame);
 
-/// Where a stub's frame holds a register of its caller, by the stub's oop map; null if it does not.
+/// OopMap::slot_of_saved() by the stub's own map.
 Address find_saved_register(const StackWalker& walker, const PhysicalFrame& stub,
                             std::uint32_t vm_register);
 

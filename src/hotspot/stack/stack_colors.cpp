@@ -21,8 +21,8 @@ StructPtr find_watermark(const Vm& vm, const Capability& fields, const StructPtr
   };
   const Member owner = fields.member("StackWatermark::_jt");
   const Member state = fields.member("StackWatermark::_state");
-  for (std::uint64_t end = std::min(fields.size_of("JavaThread"), Limits::kNameBytes); end >= kWord;
-       end -= kWord) {
+  for (std::uint64_t end = std::min(fields.size_of("JavaThread"), Limits::kStructBytes);
+       end >= kWord; end -= kWord) {
     const StructPtr candidate = thread.follow({end - kWord});
     if (candidate && word_at(candidate.address_of(owner)) == thread.address() &&
         vm.libjvm().range.contains(word_at(candidate.address())) &&

@@ -113,13 +113,6 @@ std::optional<LockWait> ThreadObjects::park_blocker(const Object& thread) const 
   return wait;
 }
 
-bool ThreadObjects::may_have_virtual_threads() const {
-  if (virtual_class_ == nullptr || !virtual_class_->statics_base) return false;
-  const std::optional<Value> set_on_first_use =
-      static_value(runtime_, *virtual_class_, "DEFAULT_SCHEDULER");
-  return !set_on_first_use || set_on_first_use->address();
-}
-
 std::optional<ThreadState> ThreadObjects::virtual_state(const Object& thread) const {
   constexpr std::int64_t kSuspended = 256;
   const auto found = virtual_states_.find(thread.field("state").integer() & ~kSuspended);

@@ -26,8 +26,6 @@ class ThreadObjects {
   std::optional<LockWait> park_blocker(const Object& thread) const;
 
   const JavaClass* virtual_class() const { return virtual_class_; }
-  /// False only if no virtual thread was ever made: their class is loaded whether used or not.
-  bool may_have_virtual_threads() const;
   /// Nothing for a virtual thread that has not started, or has ended.
   std::optional<ThreadState> virtual_state(const Object& thread) const;
 

@@ -8,6 +8,7 @@
 #include "hotspot/stack/monitors.hpp"
 #include "hotspot/stack/stack_reader.hpp"
 #include "hotspot/stack/thread_objects.hpp"
+#include "hotspot/vm/virtual_threads.hpp"
 #include "vmcore/base/parallel.hpp"
 
 namespace vmcore::hotspot {
@@ -58,7 +59,7 @@ class HotspotThreads final : public ObservedThreads {
 
   void read_unmounted(const StackOptions& options, const StackObserver& observe, unsigned jobs,
                       Findings& of_heap, Findings& findings) const override {
-    if (!objects().may_have_virtual_threads()) return;
+    if (!may_have_virtual_threads(vm_)) return;
     Monitors monitors(vm_);
     Findings already_reported;
     std::unordered_set<Address> mounted;

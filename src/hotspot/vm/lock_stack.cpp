@@ -12,7 +12,7 @@ std::vector<Address> LockStacks::slots_of(const ThreadRecord& thread) const {
   const Address top = thread.thread.address() + locks.integer(fields_.member("LockStack::_top"));
   std::vector<Address> slots(
       checked_count(static_cast<std::int64_t>(top - base),
-                    std::min(fields_.size_of("LockStack"), Limits::kNameBytes), locks.address(),
+                    std::min(fields_.size_of("LockStack"), Limits::kStructBytes), locks.address(),
                     "the size of the lock stack") /
       kWord);
   for (std::size_t i = 0; i < slots.size(); ++i) slots[i] = base + i * kWord;

@@ -16,7 +16,4 @@ std::vector<PerfCounter> read_perf_entries(const Vm& vm);
 /// The counters that jstat reads, sorted by name. Throws MissingMemory if they were not dumped.
 std::vector<Setting> read_perf_counters(const Vm& vm);
 
-/// Which pause the collector is in.
-Pause read_pause(const Vm& vm);
-
 }  // namespace vmcore::hotspot

@@ -15,18 +15,18 @@ std::vector<Variable> read_variables(const Vm& vm) {
   std::vector<Variable> variables;
   MemoryWindow window(memory);
   std::uint64_t seen = 0;
+  // What was not dumped is passed over: the kernel only leaves out what the process never wrote to.
   for (const elf::ImageSegment& segment : image->loaded_segments()) {
     if (!segment.writable) continue;
     seen += std::min(segment.range.size(), kMostBytes + 1);
     if (seen > kMostBytes) throw CorruptData(image->base(), "libjvm's header claims too much data");
     const AddressRange words{Address(align_up(segment.range.begin.value(), kWord)),
                              segment.range.end};
-    for (std::uint64_t at = 0; at + kWord <= std::min(words.size(), kMostBytes); at += kWord) {
+    for (std::uint64_t at = 0; at + kWord <= words.size(); at += kWord) {
       const Address slot = words.begin + at;
       if (const std::uint8_t* bytes = window.find(slot, kWord)) {
         if (const auto word = load<Address>(bytes)) variables.push_back({slot, word});
       } else if (memory.presence(slot) != Presence::not_dumped) {
-        // The kernel only leaves out a private mapping that the process never wrote to.
         memory.fault(slot, kWord);
       }
     }

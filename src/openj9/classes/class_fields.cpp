@@ -38,12 +38,14 @@ std::vector<JavaField> ClassFields::read(const JavaClass& java_class) const {
   const StructPtr rom = vm_.at(java_class.address).follow(fields_.member("J9Class::romClass"));
   std::vector<JavaField> fields = read_shapes(rom);
   place_statics(rom, fields);
-  if (!std::ranges::all_of(fields, &JavaField::is_static)) place_instance_fields(java_class, fields);
+  if (!std::ranges::all_of(fields, &JavaField::is_static))
+    place_instance_fields(java_class, fields);
   return fields;
 }
 
 bool ClassFields::has_modifier(const StructPtr& shape, std::string_view flag) const {
-  return (shape.integer(fields_.member("J9ROMFieldShape::modifiers")) & fields_.constant(flag)) != 0;
+  return (shape.integer(fields_.member("J9ROMFieldShape::modifiers")) & fields_.constant(flag)) !=
+         0;
 }
 
 std::string ClassFields::text_at(const StructPtr& owner, std::string_view relative_pointer) const {
@@ -68,7 +70,8 @@ std::vector<JavaField> ClassFields::read_shapes(const StructPtr& rom) const {
                   .is_static = has_modifier(shape, "J9JavaAccessFlags::J9AccStatic")});
     text_bytes += field.name.size() + field.type.size();
     if (field.name.empty() || field.type.empty() || text_bytes > J9Limits::kTextBytes) {
-      throw CorruptData(shape.address(), fmt::format("no field is described at {}", shape.address()));
+      throw CorruptData(shape.address(),
+                        fmt::format("no field is described at {}", shape.address()));
     }
   }
   return fields;
@@ -104,7 +107,8 @@ void ClassFields::place_statics(const StructPtr& rom, std::vector<JavaField>& fi
     for (JavaField& field : fields) {
       if (!field.is_static || field_size_of(field.kind) != size) continue;
       if (offset == end) {
-        throw CorruptData(rom.address(), fmt::format("{} leaves no room for {}", count, field.name));
+        throw CorruptData(rom.address(),
+                          fmt::format("{} leaves no room for {}", count, field.name));
       }
       field.offset = offset;
       offset += kWord;
@@ -148,7 +152,8 @@ LayoutRequest ClassFields::surroundings_of(const JavaClass& java_class) const {
   const JavaClass* super = java_class.super;
   for (const char* key : {"J9Class::lockOffset", "J9Class::finalizeLinkOffset"}) {
     if (has_offset(&java_class, key) && !has_offset(super, key)) {
-      request.hidden.push_back(request.reference_bytes == kWord ? FieldSize::wide : FieldSize::single);
+      request.hidden.push_back(request.reference_bytes == kWord ? FieldSize::wide
+                                                                : FieldSize::single);
     }
   }
   // Object has a lock word, but a subclass that needs none takes over its room.

@@ -78,8 +78,9 @@ void ClassReader::read_array(const StructPtr& ram, JavaClass& array) const {
   const std::string leaf_name = name_of_class(leaf);
   const auto* letter = std::ranges::find_if(
       kLetters, [&](char each) { return type_of_descriptor({&each, 1}) == leaf_name; });
-  array.name = std::string(arity, '[') +
-               (letter != kLetters.end() ? std::string(1, *letter) : fmt::format("L{};", leaf_name));
+  array.name =
+      std::string(arity, '[') +
+      (letter != kLetters.end() ? std::string(1, *letter) : fmt::format("L{};", leaf_name));
   array.element_kind = kind_of_descriptor(std::string_view(array.name).substr(1));
   array.element_bytes = array.element_kind == JavaKind::reference ? objects_.format().bytes
                                                                   : size_of(array.element_kind);

@@ -40,7 +40,8 @@ class SegmentWalk {
   /// A segment's first word starts the chain of its classes.
   void read_segment(const StructPtr& segment) {
     const Member next = fields_.member("J9Class::nextClassInSegment");
-    for (StructPtr each = segment.follow(fields_.member("J9MemorySegment::heapBase")).follow_element(0);
+    for (StructPtr each =
+             segment.follow(fields_.member("J9MemorySegment::heapBase")).follow_element(0);
          classes_.visit(each.address()); each = each.follow(next)) {
       reader_.require_class(each);
       vm_.findings().attempt(fmt::format("the class at {}", each.address()), [&] {

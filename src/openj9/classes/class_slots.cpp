@@ -19,7 +19,8 @@ constexpr auto kPoolEntryKinds = std::to_array<PoolEntryKind>({
     {"J9ConstantPool::J9CPTYPE_STRING", "J9RAMStringRef::stringObject", "string"},
     {"J9ConstantPool::J9CPTYPE_ANNOTATION_UTF8", "J9RAMStringRef::stringObject", "annotation_utf8"},
     {"J9ConstantPool::J9CPTYPE_METHOD_TYPE", "J9RAMMethodTypeRef::type", "method_type"},
-    {"J9ConstantPool::J9CPTYPE_METHODHANDLE", "J9RAMMethodHandleRef::methodHandle", "method_handle"},
+    {"J9ConstantPool::J9CPTYPE_METHODHANDLE", "J9RAMMethodHandleRef::methodHandle",
+     "method_handle"},
 });
 
 }  // namespace
@@ -86,7 +87,8 @@ std::vector<Slot> ClassSlots::constant_pool(const JavaClass& java_class) const {
   std::vector<Slot> slots;
   for (std::uint64_t i = 0; i < count; ++i) {
     const std::uint64_t bit = i * type_bits;
-    const auto word = vm_.memory().read<std::uint32_t>(types + bit / kWordBits * sizeof(std::uint32_t));
+    const auto word =
+        vm_.memory().read<std::uint32_t>(types + bit / kWordBits * sizeof(std::uint32_t));
     const std::int64_t type = word >> bit % kWordBits & mask;
     for (const PoolEntryKind& kind : kPoolEntryKinds) {
       if (type != fields_.constant(kind.type)) continue;

@@ -37,10 +37,10 @@ std::vector<std::uint64_t> place_fields(const LayoutRequest& request, const Fiel
   const std::uint64_t references = start + areas.wide * kWord;
   std::array next{start, references, references + areas.references * request.reference_bytes};
   std::vector<std::uint64_t> offsets;
+  bool is_gap_free = gap.has_value();
   for (const FieldSize field : request.declared) {
-    if (gap && field == filler) {
-      offsets.push_back(*gap);
-      gap.reset();
+    if (field == filler && std::exchange(is_gap_free, false)) {
+      offsets.push_back(gap.value_or(0));
     } else {
       const auto area = static_cast<std::size_t>(field);
       offsets.push_back(next.at(area));

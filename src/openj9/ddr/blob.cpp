@@ -60,9 +60,9 @@ BlobHeader checked_blob_header(Bytes bytes, Address origin) {
   const std::optional<BlobHeader> header = parse_blob_header(bytes);
   if (!header) throw CorruptData(origin, "its header is not of a known format");
   if (header->blob_bytes() > J9Limits::kBlobBytes) {
-    throw CorruptData(origin, fmt::format("its header gives it {}, and the limit is {}",
-                                          human_bytes(header->blob_bytes()),
-                                          human_bytes(J9Limits::kBlobBytes)));
+    throw CorruptData(
+        origin, fmt::format("its header gives it {}, and the limit is {}",
+                            human_bytes(header->blob_bytes()), human_bytes(J9Limits::kBlobBytes)));
   }
   return *header;
 }
@@ -118,8 +118,10 @@ class BlobReader {
     const std::uint64_t constants = next_word();
     for (std::uint64_t i = 0; i < fields; ++i) {
       charge(type.name.size());
-      type.fields.push_back(
-          {.owner = type.name, .name = next_string(), .type = next_string(), .location = next_word()});
+      type.fields.push_back({.owner = type.name,
+                             .name = next_string(),
+                             .type = next_string(),
+                             .location = next_word()});
     }
     for (std::uint64_t i = 0; i < constants; ++i) {
       charge(type.name.size());
@@ -149,9 +151,9 @@ bool starts_like_ddr(Bytes bytes) {
 FieldTable read_ddr(Bytes blob, Address origin) {
   const BlobHeader header = checked_blob_header(blob, origin);
   if (blob.size() < header.blob_bytes()) {
-    throw CorruptData(origin, fmt::format("it is cut short, at {} of {} bytes",
-                                          with_commas(blob.size()),
-                                          with_commas(header.blob_bytes())));
+    throw CorruptData(origin,
+                      fmt::format("it is cut short, at {} of {} bytes", with_commas(blob.size()),
+                                  with_commas(header.blob_bytes())));
   }
   return BlobReader(header, Cursor(blob, origin).from(header.own_bytes)).read();
 }

@@ -20,12 +20,29 @@ struct IntegerName {
 };
 
 constexpr auto kIntegerNames = std::to_array<IntegerName>({
-    {"U8", 1, false},    {"U_8", 1, false},  {"I8", 1, true},   {"I_8", 1, true},
-    {"U16", 2, false},   {"U_16", 2, false}, {"I16", 2, true},  {"I_16", 2, true},
-    {"U32", 4, false},   {"U_32", 4, false}, {"I32", 4, true},  {"I_32", 4, true},
-    {"U64", 8, false},   {"U_64", 8, false}, {"I64", 8, true},  {"I_64", 8, true},
-    {"char", 1, true},   {"int", 4, true},   {"jint", 4, true}, {"jlong", 8, true},
-    {"unsigned int", 4, false}, {"UDATA", kAsPointer, false}, {"IDATA", kAsPointer, true},
+    {"U8", 1, false},
+    {"U_8", 1, false},
+    {"I8", 1, true},
+    {"I_8", 1, true},
+    {"U16", 2, false},
+    {"U_16", 2, false},
+    {"I16", 2, true},
+    {"I_16", 2, true},
+    {"U32", 4, false},
+    {"U_32", 4, false},
+    {"I32", 4, true},
+    {"I_32", 4, true},
+    {"U64", 8, false},
+    {"U_64", 8, false},
+    {"I64", 8, true},
+    {"I_64", 8, true},
+    {"char", 1, true},
+    {"int", 4, true},
+    {"jint", 4, true},
+    {"jlong", 8, true},
+    {"unsigned int", 4, false},
+    {"UDATA", kAsPointer, false},
+    {"IDATA", kAsPointer, true},
 });
 
 constexpr std::array kReferenceSized{"j9objectclass_t", "j9objectmonitor_t", "fj9object_t"};

@@ -36,8 +36,10 @@ void write_tiles(Page& page, const Dossier& dossier, std::span<const Finding> wa
   write_integrity_tile(page, dossier.verification.result);
   if (const std::optional<ThreadDump>& dump = dossier.threads.result) {
     const std::size_t cycles = dump->deadlocks.size();
-    page.tile(cycles != 0 ? Tone::bad : Tone::good, cycles != 0 ? "deadlocks" : "threads",
-              "Deadlocks", cycles != 0 ? with_commas(cycles) : "None");
+    page.fault_tile(cycles != 0 ? "deadlocks" : "threads", "Deadlocks", cycles,
+                    std::ranges::all_of(dump->threads, [](const JavaThread& each) {
+                      return each.broken_because.empty();
+                    }));
     page.tile(Tone::plain, "threads", "Threads", with_commas(dump->threads.size()));
   }
   if (summary.histogram) {

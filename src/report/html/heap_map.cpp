@@ -76,7 +76,7 @@ void write_map_legend(Page& page, const HeapSegments& segments) {
   page.add("<div class='legend'>");
   const auto entry = [&](std::string_view name, std::string_view meaning, std::uint64_t bytes) {
     page.add("<div><i class='{}'></i><b>{}</b> {} ({})<span>{}</span></div>\n", name, name,
-             human_bytes(bytes), percent(bytes, segments.capacity_bytes), meaning);
+             human_bytes(bytes), percent_of(bytes, segments.capacity_bytes), meaning);
   };
   for (std::size_t i = 0; i < kSolidityNames.size(); ++i)
     entry(kSolidityNames[i], kMeanings.at(i), segments.by_solidity[i].bytes);

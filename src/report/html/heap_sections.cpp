@@ -101,9 +101,11 @@ void write_histogram(Page& page, const std::optional<Histogram>& histogram) {
   constexpr std::uint64_t kMostRows = 1000;
   page.section("histogram", "Histogram");
   if (!histogram) return page.unavailable("the heap could not be walked; the warnings say why");
-  page.add("<p class='lead'>{} of {} take {}.</p>", counted(histogram->total.instances, "object"),
-           counted(histogram->rows.size(), "class", "classes"),
-           human_bytes(histogram->total.bytes));
+  page.add("<p class='lead'>{} of {} take {}.{}</p>", counted(histogram->total.instances, "object"),
+           counted(histogram->rows.size(), "class", "classes"), human_bytes(histogram->total.bytes),
+           histogram->method == "trace"
+               ? " They were traced from the roots: garbage is not counted."
+               : "");
   page.add(
       "<div class='scroll'><table class='sortable'><thead><tr><th class='wide'>Class"
       "<th class='n'>Objects<th class='n' aria-sort='descending'>Bytes<th class='n'>Share"
@@ -113,7 +115,7 @@ void write_histogram(Page& page, const std::optional<Histogram>& histogram) {
         "<tr><td class='wide'><code>{}</code><td class='n'>{}<td class='n'>{}"
         "<td class='n' data-value='{}'>{}<meter value='{}' max='{}'></meter>\n",
         row.java_class->name, with_commas(row.instances), with_commas(row.bytes), row.bytes,
-        percent(row.bytes, histogram->total.bytes), row.bytes, histogram->total.bytes);
+        percent_of(row.bytes, histogram->total.bytes), row.bytes, histogram->total.bytes);
   });
   page.add("</table></div>");
   page.left_out(left, "classes", "histogram");

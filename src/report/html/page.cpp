@@ -47,11 +47,6 @@ std::string_view name_of(Tone tone) {
   return kNames.at(static_cast<std::size_t>(tone));
 }
 
-std::string percent(std::uint64_t part, std::uint64_t whole) {
-  return fmt::format("{:.1f}%", 100 * static_cast<double>(part) /
-                                    static_cast<double>(std::max<std::uint64_t>(whole, 1)));
-}
-
 void Page::section(std::string_view id, std::string_view title, std::size_t allowance) {
   navigation_ += fmt::format("<a href='#{}'>{}</a>", escaped(id), escaped(title));
   add("</section>\n<section id='{}'><h2>{}</h2>\n", id, title);
@@ -72,6 +67,12 @@ void Page::tile(Tone tone, std::string_view section_id, std::string_view label,
                 std::string_view value) {
   add("<a class='tile {}' href='#{}'><span>{}</span><b>{}</b></a>\n", name_of(tone), section_id,
       label, value);
+}
+
+void Page::fault_tile(std::string_view section_id, std::string_view label, std::uint64_t count,
+                      bool is_sure) {
+  if (count != 0) return tile(Tone::bad, section_id, label, with_commas(count));
+  tile(is_sure ? Tone::good : Tone::warning, section_id, label, is_sure ? "None" : "None found");
 }
 
 void Page::lines(const std::function<void(TextWriter&)>& write) {

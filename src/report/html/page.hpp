@@ -51,6 +51,9 @@ class Page {
 
   /// A fact for the top of the page that links to its section.
   void tile(Tone tone, std::string_view section_id, std::string_view label, std::string_view value);
+  /// A count of faults. None is good news only if `is_sure` that none was missed.
+  void fault_tile(std::string_view section_id, std::string_view label, std::uint64_t count,
+                  bool is_sure);
   /// The lines of a report for the terminal.
   void lines(const std::function<void(TextWriter&)>& write);
   void warnings(std::span<const Finding> findings);
@@ -62,8 +65,5 @@ class Page {
   std::string navigation_;
   std::size_t full_at_ = kUsualAllowance;
 };
-
-/// "81.0%".
-std::string percent(std::uint64_t part, std::uint64_t whole);
 
 }  // namespace vmcore::report::html

@@ -85,7 +85,7 @@ void draw_treemap(Page& page, const RetainedGroup& top) {
         "the largest is at {}</title><rect class='c{}' width='100%' height='100%'/>",
         number(box.x), number(box.y), number(box.width), number(box.height), group_name(*group),
         counted(group->objects, "object"), human_bytes(group->retained_bytes),
-        percent(group->retained_bytes, top.retained_bytes), group->largest, colour);
+        percent_of(group->retained_bytes, top.retained_bytes), group->largest, colour);
     if (box.width >= kNarrowestLabel && box.height >= kLabelHeight) {
       draw_label(page, *group, box.width);
       const Box inside{box.x + kPadding, box.y + kLabelHeight, box.width - 2 * kPadding,
@@ -105,8 +105,8 @@ void write_group_list(Page& page, const RetainedGroup& parent, std::uint64_t who
     page.add(
         "<li><span class='count'>{}</span><span class='count'>{}</span><code>{}</code> "
         "<span class='aside'>{}, the largest at {}</span>\n",
-        human_bytes(group.retained_bytes), percent(group.retained_bytes, whole), group_name(group),
-        counted(group.objects, "object"), group.largest);
+        human_bytes(group.retained_bytes), percent_of(group.retained_bytes, whole),
+        group_name(group), counted(group.objects, "object"), group.largest);
     if (!group.groups.empty()) write_group_list(page, group, whole);
   });
   if (left != 0) page.add("<li class='aside'>and {}", counted(left, "smaller group"));

@@ -14,9 +14,13 @@ constexpr std::uint64_t kMostBuckets = 1000;
 void write_batch_verdict(Page& page, const Triage& triage) {
   std::uint64_t corrupt = 0;
   bool is_verified = false;
+  bool are_all_clean = true;
   for (const Bucket& bucket : triage.buckets) {
     corrupt += std::ranges::count_if(bucket, &CoreRecord::is_corrupt);
-    for (const CoreRecord& record : bucket) is_verified |= !record.verdict.empty();
+    for (const CoreRecord& record : bucket) {
+      is_verified |= !record.verdict.empty();
+      are_all_clean &= record.verdict == "clean";
+    }
   }
   page.add("<p class='eyebrow'>Triage</p><h1>{}</h1>\n", triage_headline(triage));
   if (!triage.buckets.empty()) {
@@ -26,10 +30,7 @@ void write_batch_verdict(Page& page, const Triage& triage) {
   page.add("<div class='tiles'>");
   page.tile(Tone::plain, "cores", "Cores", with_commas(count_cores(triage)));
   page.tile(Tone::plain, "causes", "Causes", with_commas(triage.buckets.size()));
-  if (is_verified) {
-    page.tile(corrupt != 0 ? Tone::bad : Tone::good, "cores", "Corrupt",
-              corrupt != 0 ? with_commas(corrupt) : "None");
-  }
+  if (is_verified) page.fault_tile("cores", "Corrupt", corrupt, are_all_clean);
   if (!triage.failed.empty())
     page.tile(Tone::warning, "failed", "Failed", with_commas(triage.failed.size()));
   page.add("</div>\n");

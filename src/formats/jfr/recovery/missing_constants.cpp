@@ -18,7 +18,10 @@ class MissingConstants {
  public:
   MissingConstants(Keys& keys, const Salvage& salvage, const FlightRecorder& recorder,
                    std::uint64_t chunk_start, Findings& findings)
-      : keys_(keys), salvage_(salvage), recorder_(recorder), findings_(findings),
+      : keys_(keys),
+        salvage_(salvage),
+        recorder_(recorder),
+        findings_(findings),
         first_own_key_(kOwnKeys + (chunk_start << 24) % kOwnKeys) {}
 
   /// Each kind uses only kinds that come after it.
@@ -155,8 +158,8 @@ class MissingConstants {
   }
 
   std::uint64_t loader_key(const FlightRecorder::Class& user) {
-    const auto [found, is_new] =
-        loaders_.try_emplace({user.loader_class, user.loader_name}, first_own_key_ + loaders_.size());
+    const auto [found, is_new] = loaders_.try_emplace({user.loader_class, user.loader_name},
+                                                      first_own_key_ + loaders_.size());
     if (is_new) {
       define(type("jdk.types.ClassLoader"), found->second,
              {{"type", user.loader_class}, {"name", user.loader_name}});
@@ -232,7 +235,8 @@ class MissingConstants {
 }  // namespace
 
 std::uint64_t write_missing_constants(Sink& out, Keys& keys, const Salvage& salvage,
-                                      const FlightRecorder& recorder, const Clock& clock, Findings& findings) {
+                                      const FlightRecorder& recorder, const Clock& clock,
+                                      Findings& findings) {
   return MissingConstants(keys, salvage, recorder, clock.start_ns, findings).write(out);
 }
 

@@ -100,6 +100,10 @@ void add_events(const FlightRecorder::Buffer& buffer, std::size_t index, const S
   constexpr std::uint64_t kConvincing = 3;
   if (valid < (is_whole ? 1 : kConvincing)) {
     events.resize(first);
+    if (valid == 0) return;
+    findings.add(
+        {"doubtful_events", Severity::note, buffer.address,
+         fmt::format("what may be a damaged buffer of events at {} is left out", buffer.address)});
   } else if (kept_bytes != buffer.bytes.size()) {
     findings.add({"damaged_recording", Severity::corrupt, buffer.address,
                   fmt::format("{} of the events at {} are damaged, and left out",
