@@ -28,15 +28,15 @@ struct KernelContext {
   std::uint64_t address_or_sender;
 };
 
-std::optional<MemoryAccess> access_of(const KernelContext& context) {
+std::optional<PageFault> last_page_fault(const KernelContext& context) {
   constexpr std::uint64_t kPageFault = 14;
   constexpr std::uint64_t kWriteBit = 2;
   constexpr std::uint64_t kFetchBit = 16;
-  // Any other signal finds here what the thread's last fault left behind.
-  const bool is_fault = (context.number == SIGSEGV || context.number == SIGBUS) && context.code > 0;
-  if (!is_fault || context.trap != kPageFault) return std::nullopt;
-  if ((context.error_code & kFetchBit) != 0) return MemoryAccess::execute;
-  return (context.error_code & kWriteBit) != 0 ? MemoryAccess::write : MemoryAccess::read;
+  if (context.trap != kPageFault) return std::nullopt;
+  PageFault fault{Address(context.mask_and_cr2[1])};
+  if ((context.error_code & kWriteBit) != 0) fault.access = MemoryAccess::write;
+  if ((context.error_code & kFetchBit) != 0) fault.access = MemoryAccess::execute;
+  return fault;
 }
 
 }  // namespace
@@ -65,7 +65,9 @@ std::optional<SignalFrame> read_signal_frame(const AddressSpace& memory, Address
   if (const Bytes state = memory.view(saved->float_state); state.size() >= kFloatBytes) {
     frame.float_registers = state.first(kFloatBytes);
   }
-  frame.access = access_of(*saved);
+  frame.last_page_fault = last_page_fault(*saved);
+  const bool is_fault = (saved->number == SIGSEGV || saved->number == SIGBUS) && saved->code > 0;
+  if (is_fault && frame.last_page_fault) frame.access = frame.last_page_fault->access;
   return frame;
 }
 

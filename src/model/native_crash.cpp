@@ -29,6 +29,15 @@ Crash crash_by_signal(const Process& process, const Signal& signal, const OsThre
   return crash;
 }
 
+/// A handler without SA_SIGINFO is given no record of its signal, but the CPU's one of the fault.
+elf::SignalFrame as_segfault(const AddressSpace& memory, elf::SignalFrame frame,
+                             const elf::PageFault& fault) {
+  const bool is_mapped = memory.presence(fault.address) != Presence::unmapped;
+  frame.signal = {SIGSEGV, is_mapped ? SEGV_ACCERR : SEGV_MAPERR, fault.address};
+  frame.access = fault.access;
+  return frame;
+}
+
 /// glibc keeps what it printed before it aborted, such as a failed assertion or a double free.
 std::string abort_message(const AddressSpace& memory, const Module& libc) {
   const auto image = elf::LoadedImage::of(memory, libc);
@@ -69,6 +78,10 @@ std::optional<Crash> native_crash(const Process& process, const elf::NativeCode&
   const elf::NativeStack stack = code.unwind({first->registers});
   for (const elf::SignalFrame& frame : stack.signal_frames | std::views::reverse) {
     if (dumps_core(frame.signal.number)) return crash_in_handler(process, frame, first);
+    if (process.signal->number == SIGSEGV && frame.last_page_fault) {
+      return crash_in_handler(process, as_segfault(process.memory, frame, *frame.last_page_fault),
+                              first);
+    }
   }
   const Module* libc = process.module_at(first->registers.pc);
   if (is_abort && libc != nullptr) crash.message = abort_message(process.memory, *libc);

@@ -9,6 +9,7 @@ struct J9Limits {
   static constexpr std::uint64_t kBlobBytes = 1U << 24;
   /// Of all the texts in one table or list.
   static constexpr std::uint64_t kTextBytes = 1U << 26;
+  static constexpr std::uint64_t kClassNameBytes = 1U << 30;
   static constexpr std::uint64_t kAnchors = 16;
   static constexpr std::uint64_t kQuickSearchBytes = 1U << 26;
   static constexpr std::uint64_t kHiddenFields = 1024;

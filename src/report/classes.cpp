@@ -9,6 +9,10 @@ std::string show_loader(Address loader) {
   return loader ? show(loader) : "boot";
 }
 
+bool has_instance_size(const JavaClass& type) {
+  return !type.is_array && type.fixed_bytes != 0;
+}
+
 void write_class_members(JsonWriter& json, const JavaClass& java_class) {
   json.member("name", java_class.name);
   json.member("address", java_class.address);
@@ -21,7 +25,7 @@ void write_class_detail(TextWriter& text, const ClassDetail& detail) {
   const JavaClass& type = *detail.java_class;
   text.line("class {}{}", type.name, type.super != nullptr ? " extends " + type.super->name : "");
   text.line("  at {}, loader {}{}", type.address, show_loader(type.loader),
-            type.is_array ? "" : fmt::format(", {} bytes an instance", type.fixed_bytes));
+            has_instance_size(type) ? fmt::format(", {} bytes an instance", type.fixed_bytes) : "");
 
   Table fields("><<");
   for (const JavaField& field : detail.fields) {
@@ -96,7 +100,8 @@ void write_json(JsonWriter& json, const ClassDetails& details, std::uint64_t top
     const JavaClass& type = *detail.java_class;
     write_class_members(json, type);
     json.reference("mirror", type.mirror);
-    json.member("instance_bytes", type.is_array ? std::nullopt : std::optional(type.fixed_bytes));
+    json.member("instance_bytes",
+                has_instance_size(type) ? std::optional(type.fixed_bytes) : std::nullopt);
     json.objects("fields", detail.fields, [&](const JavaField& field) {
       json.member("name", field.name);
       json.member("type", field.type);

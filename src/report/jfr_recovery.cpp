@@ -11,7 +11,7 @@ namespace {
 void write_recorder_status(JsonWriter& json, const RecorderStatus& status) {
   json.values("names", status.recordings);
   json.text_or_null("repository", std::filesystem::path(status.open_chunk).parent_path().string());
-  json.text_or_null("crash_file", status.crash_file.string());
+  json.text_or_null("crash_file", status.crash_file);
 }
 
 }  // namespace

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import pytest
 
-from analyzer import (COMPLETE, NO_ANSWER, PARTIAL, USAGE, answer, by_name, only_class, refusal, run,
+from analyzer import (COMPLETE, NO_ANSWER, PARTIAL, USAGE, answer, by_name, only_class, refusal,
+                      run,
                       text)
 from corekit import ddr, elf
 from corekit.openj9 import builds
@@ -135,7 +136,8 @@ def test_classes(built):
     found = by_name(listed)
     assert [found[name]["super"] for name in ("shop.Order", "[I", "java.lang.Object")] == [
         "shop.Entity", "java.lang.Object", None]
-    assert (found["shop.Order"]["loader"], found["[I"]["loader"]) == (hex(built.objects["loader"]), None)
+    assert (found["shop.Order"]["loader"], found["[I"]["loader"]) == (hex(built.objects["loader"]),
+                                                                      None)
     assert [name for name, each in found.items() if each["hidden"]] == [LAMBDA]
     assert {each["loader"] for each in answer("class", built.core, "shop.Plugin")["classes"]} == {
         hex(built.objects["loader"]), hex(built.objects["other loader"])}
@@ -167,10 +169,12 @@ def expected_slots(shop):
     settings, objects = shop.named["shop.Settings"], shop.objects
     return [
         *(("statics", name, settings.static_slots[name], objects[name])
-          for name in ("name", "motto", "blank", "limit", "order", "sizes", "tags", "huge", "moved")),
+          for name in ("name", "motto", "blank", "limit", "order", "sizes", "tags", "huge",
+                       "moved")),
         *(("constant_pool", f"#{index} {kind}", shop.pool[index], objects[name])
           for index, kind, name in ((2, "string", "literal"), (5, "method_type", "order"),
-                                    (7, "method_handle", "limit"), (8, "annotation_utf8", "motto"))),
+                                    (7, "method_handle", "limit"),
+                                    (8, "annotation_utf8", "motto"))),
         ("slots", "classObject", shop.vm.place("J9Class", settings.address, "classObject"),
          shop.mirrors["shop.Settings"])]
 
@@ -178,8 +182,18 @@ def expected_slots(shop):
 def test_slots_follow_the_class_iterator(built):
     assert [(each["state"], each["name"], int(each["address"], 16), int(each["referent"], 16))
             for each in only_class(built.core, "shop.Settings")["slots"]] == expected_slots(built)
-    for name in ("shop.Replaced", "int[][]"):
-        assert [each["state"] for each in only_class(built.core, name)["slots"]] == ["slots"]
+    assert [each["state"] for each in only_class(built.core, "int[][]")["slots"]] == ["slots"]
+
+
+def test_what_the_vm_writes_over_a_size_or_a_mirror_is_no_damage(built):
+    assert only_class(built.core, "shop.Priced")["instance_bytes"] == built.vm.reference_bytes
+    replaced, unloaded = (only_class(built.core, name)
+                          for name in ("shop.Replaced", "shop.Unloaded"))
+    assert replaced["instance_bytes"] is None
+    assert [each["state"] for each in replaced["slots"]] == ["slots"]
+    assert [unloaded["mirror"], *(each["referent"] for each in unloaded["slots"])] == [None, None]
+    part = answer("class", built.core, "shop.ReplacedPart", status=PARTIAL)
+    assert "has lost its size" in complaints(part)
 
 
 @needs_module
@@ -224,7 +238,8 @@ def test_every_other_command_refuses_by_name(fresh, scratch):
     assert len(commands) > 20
     output = ["-o", scratch / "out"]
     arguments = {"diff": [core], "find": ["x"], "objects": ["shop.Order"], "hprof": output,
-                 "report": output} | dict.fromkeys(["inspect", "whatis", "paths", "referrers"], [address])
+                 "report": output} | dict.fromkeys(["inspect", "whatis", "paths", "referrers"],
+                                                   [address])
     for command in commands:
         message = refusal(command, core, *arguments.get(command, []))
         assert message.startswith(f"`{command}` is not supported for Eclipse OpenJ9 VM")
@@ -252,7 +267,8 @@ def test_the_anchor_is_found_without_the_list_of_libraries(fresh):
 def test_only_the_vms_library_earns_a_search_of_everything(blob, table, scratch):
     vm = Shop(Vm(table, blob.read_bytes(), shift=3, hole=4 << 20)).vm
     assert "shop.Order" in class_names(vm.write_core(scratch / "core"))
-    assert "no HotSpot JVM" in refusal("classes", vm.write_core(scratch / "core", ["/lib/libc.so.6"]))
+    assert "no HotSpot JVM" in refusal("classes",
+                                       vm.write_core(scratch / "core", ["/lib/libc.so.6"]))
 
 
 def test_the_literal_alone_is_no_anchor(fresh):
@@ -262,12 +278,14 @@ def test_the_literal_alone_is_no_anchor(fresh):
 
 
 def test_a_stale_anchor_is_passed_over(fresh):
-    fresh.vm.write(fresh.vm.low.start + 8, struct.pack("<4IQ", 0xAA55AA55, 0xAA55AA55, 0x50000, 912, 0))
+    fresh.vm.write(fresh.vm.low.start + 8,
+                   struct.pack("<4IQ", 0xAA55AA55, 0xAA55AA55, 0x50000, 912, 0))
     assert "shop.Order" in class_names(fresh.write())
 
 
 @pytest.mark.parametrize("pointer, cause", [(0, "had not loaded"), (-1, "had not loaded"),
-                                            (-2, "had not loaded"), (0x123000000, "cannot be read")])
+                                            (-2, "had not loaded"),
+                                            (0x123000000, "cannot be read")])
 def test_a_core_without_its_table(fresh, blob, pointer, cause):
     fresh.vm.set("J9RAS", fresh.vm.ras, ddrData=pointer)
     core = fresh.write()
@@ -282,7 +300,8 @@ def test_the_table_of_another_build_is_refused(fresh, table, scratch):
 
 
 def test_a_structs_file_names_a_renamed_field(fresh, blob, scratch):
-    fresh.vm.write(fresh.vm.blob, blob.read_bytes().replace(b"nextClassInSegment", b"nextClassInSection"))
+    fresh.vm.write(fresh.vm.blob,
+                   blob.read_bytes().replace(b"nextClassInSegment", b"nextClassInSection"))
     assert "J9Class::nextClassInSegment" in refusal("classes", fresh.write())
     (scratch / "names.json").write_text(json.dumps({"format": 1, "capabilities": {"segments": {
         "required": [["J9Class::nextClassInSection", "J9Class::nextClassInSegment"]]}}}))
@@ -311,7 +330,8 @@ def test_a_loop_of_segments(fresh):
 
 
 @pytest.mark.parametrize("field, states", [
-    ("objectStaticCount", {"constant_pool", "slots"}), ("ramConstantPoolCount", {"statics", "slots"}),
+    ("objectStaticCount", {"constant_pool", "slots"}),
+    ("ramConstantPoolCount", {"statics", "slots"}),
     ("romFieldCount", {"statics", "constant_pool", "slots"})])
 def test_a_bad_count_costs_one_state(fresh, field, states):
     fresh.vm.set("J9ROMClass", fresh.named["shop.Settings"].rom, **{field: 2 ** 31})
@@ -356,7 +376,8 @@ def test_random_wounds(fresh, request):
     for turn in range(request.config.getoption("random_wounds") // 4):
         fresh.write()
         for address in chance.sample(words, 20):
-            value = chance.choice([0, 2 ** 32 - 1, chance.getrandbits(32), chance.choice(words) % 2 ** 32])
+            value = chance.choice([0, 2 ** 32 - 1, chance.getrandbits(32),
+                                   chance.choice(words) % 2 ** 32])
             elf.write_at(core, elf.file_offset(core, address), struct.pack("<I", value))
         command, *arguments = commands[turn % len(commands)]
         result = run(command, core, *arguments, status=(COMPLETE, USAGE, NO_ANSWER, PARTIAL))

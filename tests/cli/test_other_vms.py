@@ -76,10 +76,11 @@ def test_a_failed_assertion(program, scratch):
     assert "check_total" in symbols(crash["frames"])
 
 
-def test_the_fault_behind_a_handlers_own_signal(program, scratch):
+@pytest.mark.parametrize("how", ["handled", "informed"])
+def test_the_fault_behind_a_handlers_own_signal(program, scratch, how):
     if not dumping.kernel_writes_cores():
         pytest.skip("gdb stops at the first signal")
-    summary = answer("summary", die(program, "handled", scratch / "core"))
+    summary = answer("summary", die(program, how, scratch / "core"))
     check_fault(summary)
     assert summary["crash"]["access"] == "write"
 
@@ -145,7 +146,8 @@ def test_triage_groups_by_program_and_function(program, fault, scratch):
     die(shutil.copy(program, scratch / "other"), "fault", cores / "other")
     records = scratch / "records.jsonl"
     triage = answer("triage", cores, "--records", records)
-    assert sorted([Path(core).name for core in bucket["cores"]] for bucket in triage["buckets"]) == [
+    assert sorted([Path(core).name for core in bucket["cores"]]
+                  for bucket in triage["buckets"]) == [
         ["assertion"], ["first", "second"], ["other"]]
     assert triage["buckets"][0]["title"] == "SIGSEGV in store_total (standalone)"
     assert answer("triage", cores, "--records", records)["resumed"] == 4

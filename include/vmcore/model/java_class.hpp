@@ -38,7 +38,7 @@ struct JavaClass {
   bool is_array = false;
   JavaKind element_kind = JavaKind::reference;
   std::uint32_t element_bytes = 0;
-  /// The size of an instance; for an array, the offset of its first element.
+  /// The size of an instance; for an array, the offset of its first element. 0 if unknown.
   std::uint32_t fixed_bytes = 0;
 
   bool is_subclass_of(std::string_view ancestor) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "openj9/classes/class_reader.hpp"
 #include "openj9/limits.hpp"
 #include "openj9/objects.hpp"
 #include "openj9/pointers.hpp"
@@ -159,7 +160,12 @@ LayoutRequest ClassFields::surroundings_of(const JavaClass& java_class) const {
   // Object has a lock word, but a subclass that needs none takes over its room.
   const bool drops_lock = has_offset(super, "J9Class::lockOffset") && super->super == nullptr &&
                           !has_offset(&java_class, "J9Class::lockOffset");
-  if (super != nullptr && !drops_lock) {
+  if (super != nullptr && super->fixed_bytes == kUnknownSize) {
+    vm_.findings().add({"unknown_layout", Severity::inconclusive, java_class.address,
+                        fmt::format("the superclass of {} was redefined and has lost its size, so "
+                                    "the fields' offsets may be wrong",
+                                    java_class.name)});
+  } else if (super != nullptr && !drops_lock) {
     request.inherited_bytes = super->fixed_bytes - request.header_bytes;
     const std::uint64_t gap =
         vm_.at(super->address).integer(fields_.member("J9Class::backfillOffset"));
@@ -188,7 +194,13 @@ void ClassFields::place_instance_fields(const JavaClass& java_class,
   for (JavaField& field : fields) {
     if (!field.is_static) field.offset = request.header_bytes + *offset++;
   }
-  if (request.header_bytes + layout.bytes == java_class.fixed_bytes) return;
+  const auto lacks_size = [](const JavaClass* each) {
+    return each != nullptr && each->fixed_bytes == kUnknownSize;
+  };
+  if (lacks_size(&java_class) || lacks_size(java_class.super) ||
+      request.header_bytes + layout.bytes == java_class.fixed_bytes) {
+    return;
+  }
   vm_.findings().add(
       {"unknown_layout", Severity::inconclusive, java_class.address,
        fmt::format("the fields of {} add up to {} bytes, and the VM says {}, so their offsets "

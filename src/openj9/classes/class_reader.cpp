@@ -78,13 +78,30 @@ void ClassReader::read_array(const StructPtr& ram, JavaClass& array) const {
   const std::string leaf_name = name_of_class(leaf);
   const auto* letter = std::ranges::find_if(
       kLetters, [&](char each) { return type_of_descriptor({&each, 1}) == leaf_name; });
-  array.name =
-      std::string(arity, '[') +
-      (letter != kLetters.end() ? std::string(1, *letter) : fmt::format("L{};", leaf_name));
+  // A class file may be named `int` too.
+  const bool has_letter = letter != kLetters.end() && is_primitive(leaf);
+  array.name = std::string(arity, '[') +
+               (has_letter ? std::string(1, *letter) : fmt::format("L{};", leaf_name));
   array.element_kind = kind_of_descriptor(std::string_view(array.name).substr(1));
   array.element_bytes = array.element_kind == JavaKind::reference ? objects_.format().bytes
                                                                   : size_of(array.element_kind);
   array.fixed_bytes = objects_.array_header_bytes();
+}
+
+std::uint32_t ClassReader::instance_bytes(const StructPtr& ram) const {
+  // An interface has no instances, and the VM uses the field for the length of its iTable.
+  if (has_flag(ram.follow(rom_), "J9ROMClass::modifiers", "J9JavaAccessFlags::J9AccInterface")) {
+    return objects_.header_bytes();
+  }
+  // The VM spoils the size of a redefined class, so that compiled code cannot allocate from it.
+  constexpr std::int64_t kSpoiled = -256;
+  const std::int64_t size = ram.integer(fields_.member("J9Class::totalInstanceSize"));
+  if (size == kSpoiled &&
+      has_flag(ram, "J9Class::classDepthAndFlags", "J9JavaAccessFlags::J9AccClassHotSwappedOut")) {
+    return kUnknownSize;
+  }
+  return objects_.header_bytes() + checked_count(size, std::numeric_limits<std::int32_t>::max(),
+                                                 ram.address(), "the size of an instance");
 }
 
 JavaClass ClassReader::read(const StructPtr& ram) const {
@@ -99,15 +116,15 @@ JavaClass ClassReader::read(const StructPtr& ram) const {
     read.name = name_of_class(ram);
     read.hidden = is_hidden(ram);
     read.statics_base = ram.pointer(fields_.member("J9Class::ramStatics"));
-    read.fixed_bytes = objects_.header_bytes() +
-                       checked_count(ram.integer(fields_.member("J9Class::totalInstanceSize")),
-                                     std::numeric_limits<std::int32_t>::max(), ram.address(),
-                                     "the size of an instance");
+    read.fixed_bytes = instance_bytes(ram);
   }
-  read.mirror = objects_.in_root(ram.address_of(fields_.member("J9Class::classObject")));
+  const bool is_dying = is_flagged("J9JavaAccessFlags::J9AccClassDying");
+  // A dying class has a poison in place of its java.lang.Class.
+  if (!is_dying) {
+    read.mirror = objects_.in_root(ram.address_of(fields_.member("J9Class::classObject")));
+  }
   // The VM keeps a class for `int` and the like, but no loader has loaded one.
-  read.loaded = !is_flagged("J9JavaAccessFlags::J9AccClassHotSwappedOut") &&
-                !is_flagged("J9JavaAccessFlags::J9AccClassDying") &&
+  read.loaded = !is_flagged("J9JavaAccessFlags::J9AccClassHotSwappedOut") && !is_dying &&
                 (read.is_array || !is_primitive(ram));
 
   const StructPtr loader = ram.follow(fields_.member("J9Class::classLoader"));

@@ -4,6 +4,9 @@
 
 namespace vmcore::openj9 {
 
+/// The `fixed_bytes` of a redefined class whose size the VM has overwritten.
+inline constexpr std::uint32_t kUnknownSize = 0;
+
 /// Reads a J9Class, with the J9ROMClass that holds what never changes of it.
 class ClassReader {
  public:
@@ -25,6 +28,7 @@ class ClassReader {
   bool is_primitive(const StructPtr& ram) const;
   bool is_hidden(const StructPtr& ram) const;
   std::string name_of_class(const StructPtr& ram) const;
+  std::uint32_t instance_bytes(const StructPtr& ram) const;
   void read_array(const StructPtr& ram, JavaClass& array) const;
 
   const Vm& vm_;

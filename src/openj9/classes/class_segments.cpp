@@ -1,6 +1,7 @@
 #include "openj9/classes/class_segments.hpp"
 
 #include "openj9/classes/class_reader.hpp"
+#include "openj9/limits.hpp"
 #include "vmcore/base/chain_guard.hpp"
 
 namespace vmcore::openj9 {
@@ -44,10 +45,13 @@ class SegmentWalk {
              segment.follow(fields_.member("J9MemorySegment::heapBase")).follow_element(0);
          classes_.visit(each.address()); each = each.follow(next)) {
       reader_.require_class(each);
+      checked_count(name_bytes_, J9Limits::kClassNameBytes, each.address(),
+                    "the size of all class names");
       vm_.findings().attempt(fmt::format("the class at {}", each.address()), [&] {
         if (reader_.is_frozen(each)) return;
         const std::uint64_t depth = reader_.depth_of(each);
         JavaClass& added = table_->add(reader_.read(each));
+        name_bytes_ += static_cast<std::int64_t>(added.name.size());
         table_->add_loader(added.loader);
         read_.push_back({&added, depth});
       });
@@ -72,6 +76,7 @@ class SegmentWalk {
   ChainGuard classes_{"the chain of classes", Limits::kClasses};
   std::unique_ptr<ClassTable> table_ = std::make_unique<ClassTable>();
   std::vector<ReadClass> read_;  // by id
+  std::int64_t name_bytes_ = 0;
 };
 
 }  // namespace

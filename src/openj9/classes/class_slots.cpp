@@ -32,8 +32,9 @@ std::vector<Slot> ClassSlots::of(const JavaClass& java_class, SlotState state) c
     case SlotState::constant_pool:
       return constant_pool(java_class);
     case SlotState::slots:
-      return {slot_at(state, "classObject",
-                      java_class.address + fields_.member("J9Class::classObject").offset)};
+      return {{state, "classObject",
+               java_class.address + fields_.member("J9Class::classObject").offset,
+               java_class.mirror}};
     default:
       return {};
   }
@@ -50,7 +51,7 @@ std::uint64_t ClassSlots::count_in(const StructPtr& rom, std::string_view key) c
 
 std::vector<Slot> ClassSlots::statics(const JavaClass& java_class) const {
   const StructPtr ram = vm_.at(java_class.address);
-  // The class that replaced this one has its statics now.
+  // Two versions of a redefined class share their statics, and only one of them reports those.
   const bool is_reused = (ram.integer(fields_.member("J9Class::classFlags")) &
                           fields_.constant("J9JavaClassFlags::J9ClassReusedStatics")) != 0;
   if (!java_class.statics_base || is_reused) return {};

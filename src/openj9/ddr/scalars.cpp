@@ -36,6 +36,17 @@ constexpr auto kIntegerNames = std::to_array<IntegerName>({
     {"U_64", 8, false},
     {"I64", 8, true},
     {"I_64", 8, true},
+    {"uint8_t", 1, false},
+    {"int8_t", 1, true},
+    {"uint16_t", 2, false},
+    {"int16_t", 2, true},
+    {"uint32_t", 4, false},
+    {"int32_t", 4, true},
+    {"uint64_t", 8, false},
+    {"int64_t", 8, true},
+    {"BOOLEAN", 4, false},
+    {"jboolean", 1, false},
+    {"jlocation", 8, true},
     {"char", 1, true},
     {"int", 4, true},
     {"jint", 4, true},
@@ -43,7 +54,12 @@ constexpr auto kIntegerNames = std::to_array<IntegerName>({
     {"unsigned int", 4, false},
     {"UDATA", kAsPointer, false},
     {"IDATA", kAsPointer, true},
+    {"uintptr_t", kAsPointer, false},
+    {"intptr_t", kAsPointer, true},
 });
+
+constexpr auto kPointerNames = std::to_array<std::string_view>(
+    {"j9object_t", "omrobjectptr_t", "omrthread_t", "omrthread_monitor_t", "jclass", "jmethodID"});
 
 constexpr std::array kReferenceSized{"j9objectclass_t", "j9objectmonitor_t", "fj9object_t"};
 
@@ -73,7 +89,9 @@ Scalar scalar_of(const FieldTable& table, const std::string& type, unsigned poin
   if (type.ends_with(']')) return {};
   // One generator also writes U8* for text, but most such pointers lead to other bytes.
   if (type == "char*" || type == "char *") return {ScalarKind::c_string};
-  if (type.ends_with('*') || type == "j9object_t") return {ScalarKind::pointer};
+  if (type.ends_with('*') || std::ranges::count(kPointerNames, type) != 0) {
+    return {ScalarKind::pointer};
+  }
   if (type == "J9SRP" || type.starts_with("J9SRP(")) return {ScalarKind::relative_pointer, 4, true};
   if (type == "J9WSRP" || type.starts_with("J9WSRP(")) {
     return {ScalarKind::relative_pointer, pointer_bytes, true};
