@@ -179,10 +179,10 @@ def test_a_class_that_damage_has_cost_is_no_typing_mistake(sample):
 def test_references_are_not_clean_where_objects_were_lost(sample):
     """No reference leads to garbage, so none shows the loss."""
     surgeon = Surgeon(sample)
-    arrays = answer("objects", sample.core, "[B")["objects"]
-    garbage = next(each["address"] for each in reversed(arrays)
-                   if answer("referrers", sample.core, each["address"])["referrers"] == [])
-    with surgeon.overwritten(address(garbage) + surgeon.class_offset, b"\xef\xbe\xad\xde"):
+    slot = by_name(only_class(sample.core, "fixture.Shop")["slots"])["ledger"]
+    garbage = slot["referent"]
+    with (surgeon.overwritten(address(slot["address"]), bytes(4)),
+          surgeon.overwritten(address(garbage) + surgeon.class_offset, b"\xef\xbe\xad\xde")):
         finding = only_finding(sample.core, "--check", "references")
     assert finding["object"] == garbage
 
