@@ -134,6 +134,18 @@ def test_every_event_is_once_in_the_join_with_the_repository(jdk, scratch):
     check_recovered(jdk, scratch / "out.jfr")
 
 
+def plant_false_string_buffers(core):
+    """Each gives the first keys a text, and is no whole list of pooled strings."""
+    empty = b"".join(bytes([key, 1]) for key in range(100))
+    torn = b"".join(bytes([key, 3, 1, 65]) for key in range(100)) + b"\xff"
+    for segment in (each for each in elf.segments(core) if each.address > 1 << 40):
+        at = elf.read_at(core, segment.offset, min(segment.file_size, 1 << 20)).find(bytes(1 << 16))
+        for page, content in enumerate((empty, torn) if at >= 0 else (), start=at // 4096 + 1):
+            start = segment.address + page * 4096 + 64
+            header = struct.pack("<8Q", 0, 0, start + len(content), start, 4096, 64, 0, 0)
+            elf.write_at(core, segment.offset + page * 4096, header + content)
+
+
 def test_flushed_strings_and_the_rate_of_the_cpus_counter(jdk, scratch):
     symbols = run_tool("nm", "--no-sort", jdk.libjvm)
     variable = re.search(r"^(\w+) [bB] \w+_max_qualified_cpu_frequencyE?$", symbols, re.MULTILINE)
@@ -147,6 +159,7 @@ def test_flushed_strings_and_the_rate_of_the_cpus_counter(jdk, scratch):
             time.sleep(0.05)
         jvm.ask("commit")
         core = jvm.dump(scratch / "core")
+    plant_false_string_buffers(core)
     counts = answer("jfr", core, "-o", scratch / "out.jfr")["counts"]
     assert not any(name.startswith("unknown type") for name in counts)
     start, _, *ticks_and_rate = struct.unpack_from(">4Q", chunk.read_bytes(), 32)

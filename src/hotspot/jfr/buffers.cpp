@@ -1,6 +1,7 @@
 #include "hotspot/jfr/buffers.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "hotspot/gc/references.hpp"
 #include "hotspot/vm/thread_list.hpp"
@@ -58,6 +59,8 @@ class BufferScan {
     const Address start = header + header_bytes;
     const Address pos(word(0));
     if (pos <= start || pos - start > word(size_) || word(size_) % kSizeUnit != 0) return;
+    // Or else any aligned pointer would pass for a size.
+    if (word(size_) > std::numeric_limits<std::uint32_t>::max()) return;
     // The top is null while a thread is moving the buffer's content.
     const Address top(word(top_));
     if ((top && (top < start || top > pos)) || header_bytes > bytes.size()) return;

@@ -54,16 +54,20 @@ void add_checkpoints(const FlightRecorder::Buffer& buffer, Salvage& into) {
   });
 }
 
+/// Other memory can pass for such a buffer, and would give real keys a wrong text. So it counts
+/// only if it holds nothing but strings, of which the VM pools no empty one.
 void add_strings(const FlightRecorder::Buffer& buffer, Salvage& into) {
   Stream in = compressed_stream(buffer.bytes);
-  succeeds([&] {
+  decltype(into.strings) found;
+  const bool is_whole = succeeds([&] {
     while (!in.at_end()) {
       const std::uint64_t key = in.integer(8);
       const std::size_t start = in.position();
-      if (!in.tagged_string().text) return;
-      into.strings.emplace(key, buffer.bytes.subspan(start, in.position() - start));
+      if (in.tagged_string().text.value_or("").empty()) in.fail("this is no pooled string");
+      found.emplace(key, buffer.bytes.subspan(start, in.position() - start));
     }
   });
+  if (is_whole) into.strings.merge(found);
 }
 
 /// When the event ended; nothing unless its fields fill its record exactly.
