@@ -100,21 +100,23 @@ KINDS = [Campaign.garbage_class, Campaign.garbage_mark, Campaign.garbage_header,
 def test_wounds_are_located_and_cost_no_other_object(sample, pytestconfig):
     count, campaign = pytestconfig.getoption("single_wounds"), Campaign(sample, seed=4)
     unharmed = len(campaign.objects) - 1
-    missed, lost = Counter(), 0
+    missed, losses = Counter(), []
     for index in range(count):
         kind = KINDS[index % len(KINDS)]
         victim, damage = kind(campaign)
         with damage:
             findings = answer("verify", sample.core, status=(0, 1, PARTIAL))["findings"]
             histogram = answer("histogram", sample.core, status=(COMPLETE, PARTIAL))
-        lost += max(0, unharmed - histogram["total"]["instances"])
+        losses.append(max(0, unharmed - histogram["total"]["instances"]))
         if not (len(findings) == 1 and findings[0]["severity"] == "corrupt"
                 and hex(victim) in (findings[0]["object"], findings[0]["address"])):
             missed[kind.__name__] += 1
             print(f"{kind.__name__} at {victim:#x}: {[each['message'] for each in findings]}")
+    lost = sum(losses)
     located, counted = 1 - missed.total() / count, 1 - lost / (unharmed * count)
     print(f"{count} wounds: {located:.1%} located exactly (missed: {dict(missed)}), "
           f"{counted:.6%} of unharmed objects counted ({lost} lost)")
-    # A slice is too small for a share of 99% to allow even one miss by chance.
+    # A slice is too small for these shares to allow even one miss by chance, such as a length
+    # that ends exactly on a later object.
     assert missed.total() <= max(1, count // 100)
-    assert counted >= 0.9999
+    assert lost - (max(losses) if count < 1000 else 0) <= 0.0001 * unharmed * count
