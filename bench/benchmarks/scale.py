@@ -7,7 +7,7 @@ from pathlib import Path
 
 from corekit import elf
 from corekit.errors import FixtureError, run_tool
-from corekit.flags import COLLECTORS
+from corekit.flags import COLLECTORS, NO_FILE_MAPPINGS
 from corekit.jvm import Jvm
 
 from .figures import Figure
@@ -64,7 +64,7 @@ def _arrays(workload: Workload) -> Iterator[Figure]:
 
 
 def _cores(workload: Workload) -> Iterator[Figure]:
-    with Jvm(workload.jdk, "Shop", [COLLECTORS["Serial"]]) as jvm:
+    with Jvm(workload.jdk, "Shop", [COLLECTORS["Serial"], *NO_FILE_MAPPINGS]) as jvm:
         core = jvm.dump(workload.folder / "shop.core")
     # Copies, since triage counts a file once however many links it has.
     copies = [elf.sparse_copy(core, workload.folder / f"copy-{i}.core") for i in range(CORES)]

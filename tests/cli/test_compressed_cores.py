@@ -10,6 +10,7 @@ import pytest
 
 from analyzer import NO_ANSWER, PARTIAL, PROGRAM, answer, refusal, run
 from corekit import elf
+from corekit.flags import NO_FILE_MAPPINGS
 from corekit.jdks import SYSTEM, require_jdk
 from corekit.jvm import Jvm
 from snapshots import application_rows, reported_rows, take
@@ -29,9 +30,7 @@ def compress(tool, source, target):
 def small(request):
     """A core without lib/modules, which would take xz a long time."""
     jdk = require_jdk((request.config.getoption("jdks") or [SYSTEM])[0])
-    flags = ["-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UnlockDiagnosticVMOptions",
-             "-XX:-DumpSharedMappingsInCore", "-XX:-DumpPrivateMappingsInCore",
-             "-XX:+UseSerialGC", "-XX:-UsePerfData"]
+    flags = [*NO_FILE_MAPPINGS, "-XX:+UseSerialGC", "-XX:-UsePerfData"]
     with tempfile.TemporaryDirectory(prefix="vmcore-test-") as folder:
         yield take(Jvm(jdk, "Shop", flags), Path(folder, "core"))
 
