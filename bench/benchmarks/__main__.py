@@ -26,7 +26,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__,
                                      formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=USUAL,
-                        help="the benchmarks to run; scale needs 20 GB of memory and 30 GB of disk")
+                        help="the benchmarks to run; scale needs 20 GB of memory and 60 GB of disk")
     parser.add_argument("--objects", type=int, default=30_000_000, help="objects in the heap")
     parser.add_argument("--jhsdb-objects", type=int, default=1_000_000,
                         help="objects in the heap that jhsdb counts")
