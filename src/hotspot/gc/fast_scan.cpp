@@ -33,18 +33,24 @@ class Scanner {
   }
 
   /// The marks give each address, so these loads do not wait for one another.
-  ScanResult marked(const RegionMarks& marks, std::span<HeapObject> out) const {
-    ScanResult done;
-    RegionMarks::Successors successors(marks, window_.start);
-    while (done.objects != out.size() && done.bytes < window_.size) {
-      const std::uint64_t following = successors.next() - window_.start;
-      std::uint64_t end = done.bytes;
-      if (!advance(end, following, out[done.objects])) break;
-      // What follows an array may be a dead object, or the rest of the array.
-      if (end != following && rule_at(done.bytes).element_bytes != 0) break;
-      done = {done.objects + 1, following};
+  [[gnu::noinline]] ScanResult marked(const RegionMarks& marks, std::span<HeapObject> out) const {
+    std::array<std::uint64_t, 256> listed;
+    const std::size_t count = std::min(marks.list_after(window_.start, listed), out.size());
+    const Scanner self = *this;  // a copy, which no store to `out` can change
+    HeapObject* found = out.data();
+    std::uint64_t at = 0;
+    for (const std::uint64_t following : std::span(listed).first(count)) {
+      if (at >= self.window_.size) break;
+      const SizeTable::Rule& rule = self.rule_at(at);
+      const std::uint64_t bytes = self.bytes_at(at, rule);
+      if (bytes != following - at || bytes >= kLargeObjectBytes) [[unlikely]] {
+        // What follows an array may be a dead object, or the rest of the array.
+        if (bytes >= std::min(following - at, kLargeObjectBytes) || rule.element_bytes != 0) break;
+      }
+      self.note(at, bytes, rule, *found++);
+      at = following;
     }
-    return done;
+    return {static_cast<std::size_t>(found - out.data()), at};
   }
 
  private:
@@ -55,16 +61,25 @@ class Scanner {
     return table_.find(HeaderFormat::class_key(kFormat, mark_shift_, window_.bytes + at));
   }
 
+  /// No branch on arrays: an instance has elements of zero bytes.
+  std::uint64_t bytes_at(std::uint64_t at, const SizeTable::Rule& rule) const {
+    const std::uint64_t length =
+        load<std::uint32_t>(window_.bytes + at + HeaderFormat::length_offset(kFormat));
+    return (rule.fixed_bytes + slack_ + length * rule.element_bytes) & ~slack_;
+  }
+
+  void note(std::uint64_t at, std::uint64_t bytes, const SizeTable::Rule& rule,
+            HeapObject& found) const {
+    __builtin_prefetch(window_.bytes + at + kPrefetchDistance);
+    found = {window_.start + at, bytes, rule.class_id};
+  }
+
   /// Steps over the object at `at`, unless it needs care or does not end by `end`.
   bool advance(std::uint64_t& at, std::uint64_t end, HeapObject& found) const {
     const SizeTable::Rule& rule = rule_at(at);
-    // No branch on arrays: an instance has elements of zero bytes.
-    const std::uint64_t length =
-        load<std::uint32_t>(window_.bytes + at + HeaderFormat::length_offset(kFormat));
-    const std::uint64_t bytes = (rule.fixed_bytes + slack_ + length * rule.element_bytes) & ~slack_;
+    const std::uint64_t bytes = bytes_at(at, rule);
     if (bytes > std::min(end - at, kLargeObjectBytes - 1)) return false;
-    __builtin_prefetch(window_.bytes + at + kPrefetchDistance);
-    found = {window_.start + at, bytes, rule.class_id};
+    note(at, bytes, rule, found);
     at += bytes;
     return true;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <span>
 #include <vector>
 
 #include "hotspot/gc/heap_plan.hpp"
@@ -32,37 +33,12 @@ class RegionMarks {
     return limit_;
   }
 
-  /// Goes from mark to mark, with no load or shift between those of one word.
-  class Successors {
-   public:
-    Successors(const RegionMarks& marks, Address after)
-        : words_(marks.words_), start_(marks.start_), limit_(marks.limit_), shift_(marks.shift_) {
-      const std::uint64_t bit = (after - start_) >> shift_;
-      first_bit_ = bit / 64 * 64;
-      if (first_bit_ / 8 < words_.size())
-        rest_ = load<std::uint64_t>(&words_[first_bit_ / 8]) & ~std::uint64_t{1} << (bit % 64);
-    }
+  /// The least room that list_after() needs.
+  static constexpr std::size_t kListRoom = 65;
 
-    /// The limit once there is no more.
-    Address next() {
-      while (rest_ == 0) {
-        first_bit_ += 64;
-        if (first_bit_ / 8 >= words_.size()) return limit_;
-        rest_ = load<std::uint64_t>(&words_[first_bit_ / 8]);
-      }
-      const std::uint64_t bit = first_bit_ + std::countr_zero(rest_);
-      rest_ &= rest_ - 1;
-      return std::min(limit_, start_ + (bit << shift_));
-    }
-
-   private:
-    Bytes words_;
-    Address start_;
-    Address limit_;
-    unsigned shift_;
-    std::uint64_t first_bit_ = 0;
-    std::uint64_t rest_ = 0;
-  };
+  /// Fills the front of `distances` with how far the marks after `from` are from it, and the limit
+  /// as the last of all. Returns how many, at least one.
+  std::size_t list_after(Address from, std::span<std::uint64_t> distances) const;
 
  private:
   std::uint64_t word(std::uint64_t index) const {
