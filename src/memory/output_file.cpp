@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <fstream>
 #include <random>
@@ -10,6 +11,9 @@
 
 namespace vmcore {
 namespace {
+
+/// A file system finds room for this much at once far faster than block by block.
+constexpr std::uint64_t kReservedBytes = 1U << 26;
 
 bool is_core_file(const std::filesystem::path& path) {
   Elf64_Ehdr header{};
@@ -55,11 +59,20 @@ void OutputFile::write_at(std::uint64_t offset, std::string_view bytes) const {
 }
 
 void OutputFile::append(std::string_view bytes) {
+  const std::uint64_t stretch = (appended_ + bytes.size()) / kReservedBytes * kReservedBytes;
+  // Only a hint: whatever makes it fail also fails the write, or does not matter.
+  if (stretch > appended_)
+    fallocate(file_.get(), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(stretch), kReservedBytes);
   write_at(appended_, bytes);
   appended_ += bytes.size();
 }
 
 void OutputFile::commit() {
+  // Gives back the room that was reserved past the end.
+  if (struct stat status{};
+      appended_ >= kReservedBytes &&
+      (fstat(file_.get(), &status) != 0 || ftruncate(file_.get(), status.st_size) != 0))
+    fail_with_errno();
   if (!is_named_) {
     const std::string nameless = fmt::format("/proc/self/fd/{}", file_.get());
     if (linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0)

@@ -20,10 +20,26 @@ class ObjectStarts {
   void add(std::span<const HeapObject> objects);
   void clear();
 
-  bool contains(Address address) const {
-    const std::uint64_t* word = find_word(address);
-    return word != nullptr && (*word & bit_of(address)) != 0;
-  }
+  /// What a lookup needs, small enough to stay in registers.
+  struct View {
+    Address base;
+    std::span<std::uint64_t* const> chunks;
+
+    /// Null if no object can start at `address`.
+    [[gnu::always_inline]] std::uint64_t* find_word(Address address) const {
+      const std::uint64_t offset = address - base;
+      if (offset >> kChunkShift >= chunks.size() || offset % kWord != 0) return nullptr;
+      std::uint64_t* chunk = chunks[offset >> kChunkShift];
+      return chunk != nullptr ? chunk + offset / kWord % kChunkBits / 64 : nullptr;
+    }
+    [[gnu::always_inline]] bool contains(Address address) const {
+      const std::uint64_t* word = find_word(address);
+      return word != nullptr && (*word >> ((address - base) / kWord % 64) & 1) != 0;
+    }
+  };
+  View view() const { return {base_, chunks_}; }
+
+  bool contains(Address address) const { return view().contains(address); }
   /// Starts the load of a question that is soon to come.
   void prefetch(Address address) const { __builtin_prefetch(find_word(address)); }
 
@@ -65,13 +81,7 @@ class ObjectStarts {
   /// Gives a zeroed chunk to each place that is `wanted`.
   void allocate(const std::vector<bool>& wanted);
 
-  /// Null if no object can start at `address`.
-  std::uint64_t* find_word(Address address) const {
-    const std::uint64_t offset = address - base_;
-    if (offset >> kChunkShift >= chunks_.size() || offset % kWord != 0) return nullptr;
-    std::uint64_t* chunk = chunks_[offset >> kChunkShift];
-    return chunk != nullptr ? chunk + offset / kWord % kChunkBits / 64 : nullptr;
-  }
+  std::uint64_t* find_word(Address address) const { return view().find_word(address); }
   std::uint64_t bit_of(Address address) const {
     return std::uint64_t{1} << ((address - base_) / kWord % 64);
   }

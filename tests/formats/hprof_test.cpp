@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
+#include <sys/stat.h>
 
 #include <fstream>
 #include <sstream>
@@ -67,13 +68,13 @@ TEST(OrderedFile, PartsLieInOrderAndAFailureLeavesNoFile) {
   constexpr unsigned kJobs = 7;
   constexpr std::size_t kParts = 300;
   const ExportedFile scratch;
-  std::vector<std::string> made(kJobs);
+  std::vector<std::string> made(OrderedFile::slots_for(kJobs));
   std::size_t failing = 100;
   const auto write = [&] {
     OrderedFile file(scratch.path, false);
-    file.append(kParts, kJobs, [&](std::size_t index, unsigned worker) -> std::string_view {
+    file.append(kParts, kJobs, [&](std::size_t index, unsigned slot) -> std::string_view {
       if (index == failing) throw std::runtime_error("this part");
-      return made[worker] = fmt::format("{} ", index);
+      return made[slot] = fmt::format("{} ", index);
     });
     return file.commit();
   };
@@ -85,6 +86,19 @@ TEST(OrderedFile, PartsLieInOrderAndAFailureLeavesNoFile) {
   for (std::size_t index = 0; index < kParts; ++index) expected += fmt::format("{} ", index);
   EXPECT_EQ(write(), expected.size());
   EXPECT_EQ(scratch.bytes(), expected);
+}
+
+TEST(OrderedFile, ALargeFileKeepsNoRoomPastItsEnd) {
+  constexpr std::size_t kParts = 65;
+  const std::string part(1U << 20, 'x');
+  const ExportedFile scratch;
+  OrderedFile file(scratch.path, false);
+  file.append(kParts, 2, [&](std::size_t, unsigned) -> std::string_view { return part; });
+  file.commit();
+  struct stat status{};
+  ASSERT_EQ(stat(scratch.path.c_str(), &status), 0);
+  EXPECT_EQ(status.st_size, kParts * part.size());
+  EXPECT_LT(status.st_blocks * 512, (kParts + 8) * part.size());
 }
 
 std::string without_spaces(std::string digits) {

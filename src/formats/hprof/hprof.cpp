@@ -99,15 +99,16 @@ Dangling write_objects(const Runtime& runtime, const Contents& contents,
     add_slices(array, length_to_write(runtime, array, plan, options, findings), plan, slices);
   }
 
+  const unsigned jobs = std::clamp(options.jobs, 1U, kMostWriters);
   std::deque<ObjectWriter> writers;
-  while (writers.size() < std::clamp(options.jobs, 1U, kMostWriters))
+  while (writers.size() < OrderedFile::slots_for(jobs))
     writers.emplace_back(runtime, contents, plans, options, findings);
   const std::size_t parts = windows.size() + slices.size();
   ProgressBar progress(options.progress, "writing objects", parts);
-  file.append(parts, writers.size(), [&](std::size_t index, unsigned worker) {
+  file.append(parts, jobs, [&](std::size_t index, unsigned slot) {
     progress.advance();
-    return index < windows.size() ? writers[worker].write(windows[index])
-                                  : writers[worker].write(slices[index - windows.size()]);
+    return index < windows.size() ? writers[slot].write(windows[index])
+                                  : writers[slot].write(slices[index - windows.size()]);
   });
 
   Dangling all;

@@ -43,6 +43,7 @@ ObjectWriter::ObjectWriter(const Runtime& runtime, const Contents& contents,
                            Findings& findings)
     : runtime_(runtime),
       contents_(contents),
+      written_(contents.written.view()),
       plans_(plans),
       options_(options),
       findings_(findings),
@@ -81,7 +82,7 @@ template <class Stored>
   Address target(format_.base + (stored << format_.shift));
   if (resolver_ != nullptr) [[unlikely]]
     target = resolver_->resolve(target);
-  if (contents_.written.contains(target)) [[likely]]
+  if (written_.contains(target)) [[likely]]
     return target;
   note_missing_target(target, holder);
   return {};

@@ -63,6 +63,7 @@ class alignas(64) ObjectWriter {
 
   const Runtime& runtime_;
   const Contents& contents_;
+  ObjectStarts::View written_;
   std::span<const CopyPlan> plans_;
   const HprofOptions& options_;
   Findings& findings_;

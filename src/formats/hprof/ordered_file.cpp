@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 #include "vmcore/base/parallel.hpp"
@@ -45,6 +46,48 @@ std::string_view gzip_blocks(std::string_view bytes, bool opens_file, std::strin
   return packed;
 }
 
+/// A ring of parts that are made but not yet written. The kernel lets one thread at a time write to
+/// a file, and the others would spin: here they leave their part to that thread and make the next.
+class PartQueue {
+ public:
+  PartQueue(unsigned slots, std::function<void(std::string_view)> write)
+      : ready_(slots), write_(std::move(write)) {}
+
+  /// False if the file is given up.
+  bool await_slot(std::size_t index) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return index < written_ + ready_.size() || has_failed_; });
+    return !has_failed_;
+  }
+
+  void deliver(std::size_t index, std::string_view bytes) {
+    std::unique_lock lock(mutex_);
+    ready_[index % ready_.size()] = bytes;
+    // The slot in turn is empty while it is being written, which keeps other threads out.
+    while (const auto part = std::exchange(ready_[written_ % ready_.size()], std::nullopt)) {
+      lock.unlock();
+      write_(*part);
+      lock.lock();
+      ++written_;
+      changed_.notify_all();
+    }
+  }
+
+  void give_up() {
+    const std::scoped_lock lock(mutex_);
+    has_failed_ = true;
+    changed_.notify_all();
+  }
+
+ private:
+  std::vector<std::optional<std::string_view>> ready_;
+  std::function<void(std::string_view)> write_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::size_t written_ = 0;
+  bool has_failed_ = false;
+};
+
 }  // namespace
 
 void OrderedFile::append(std::string_view bytes) {
@@ -53,28 +96,22 @@ void OrderedFile::append(std::string_view bytes) {
 
 void OrderedFile::append(std::size_t parts, unsigned jobs, const MakePart& make) {
   const bool is_empty = size_ == 0;
-  std::vector<std::string> packed(jobs);
-  std::mutex mutex;
-  std::condition_variable turn_passed;
-  std::size_t turn = 0;
-  // Only the place in the file is taken in turn. Making and writing overlap.
-  const auto take_place = [&](std::size_t index, std::uint64_t bytes) {
-    std::unique_lock lock(mutex);
-    turn_passed.wait(lock, [&] { return turn == index; });
-    ++turn;
-    turn_passed.notify_all();
-    return std::exchange(size_, size_ + bytes);
-  };
-  parallel_for(parts, jobs, [&](std::size_t index, unsigned worker) {
-    std::string_view bytes;
+  std::vector<std::string> packed(slots_for(jobs));
+  PartQueue queue(packed.size(), [&](std::string_view bytes) {
+    file_.append(bytes);
+    size_ += bytes.size();
+  });
+  parallel_for(parts, jobs, [&](std::size_t index, unsigned) {
+    const unsigned slot = index % packed.size();
     try {
-      bytes = make(index, worker);
-      if (gzip_) bytes = gzip_blocks(bytes, is_empty && index == 0, packed[worker]);
+      if (!queue.await_slot(index)) return;
+      const std::string_view bytes = make(index, slot);
+      queue.deliver(index,
+                    gzip_ ? gzip_blocks(bytes, is_empty && index == 0, packed[slot]) : bytes);
     } catch (...) {
-      take_place(index, 0);  // or later parts would wait for ever
+      queue.give_up();  // or later parts would wait for ever
       throw;
     }
-    file_.write_at(take_place(index, bytes.size()), bytes);
   });
 }
 

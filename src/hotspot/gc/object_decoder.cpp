@@ -131,6 +131,9 @@ void ObjectDecoder::decode_many(std::span<const Address> addresses,
 }
 
 void ObjectDecoder::classes_of(std::span<const Address> objects, std::span<ClassId> classes) const {
+  // Copies, which no store to `classes` can change.
+  const SizeTable::View sizes = sizes_.view();
+  const HeaderFormat format = format_;
   MemoryWindow memory(memory_);
   std::array<const std::uint8_t*, kHeadersAtOnce> headers{};
   for (std::size_t first = 0; first < objects.size(); first += kHeadersAtOnce) {
@@ -140,7 +143,7 @@ void ObjectDecoder::classes_of(std::span<const Address> objects, std::span<Class
       __builtin_prefetch(headers[i]);
     }
     for (std::size_t i = 0; i < count; ++i) {
-      classes[first + i] = headers[i] != nullptr ? rule_at(headers[i]).class_id
+      classes[first + i] = headers[i] != nullptr ? sizes.find(format.class_key(headers[i])).class_id
                                                  : read(objects[first + i]).java_class->id;
     }
   }
