@@ -42,6 +42,16 @@ elseif(NOT Python3_Development.Module_FOUND OR NOT PYBIND11_INCLUDE_DIR)
   return()
 endif()
 
+# Compiling the package takes a third of a script's start, and a user cannot cache it under /usr.
+list(FILTER python_files INCLUDE REGEX "[.]py$")
+add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/python/compiled DEPENDS ${python_files}
+                   COMMAND Python3::Interpreter -E -m compileall -qf --invalidation-mode checked-hash
+                           -d vmcore ${python_package}
+                   COMMAND ${CMAKE_COMMAND} -E touch ${PROJECT_BINARY_DIR}/python/compiled)
+add_custom_target(python-bytecode ALL DEPENDS ${PROJECT_BINARY_DIR}/python/compiled)
+install(DIRECTORY ${python_package}/__pycache__ DESTINATION ${VMCORE_PYTHON_INSTALL_DIR}/vmcore
+        COMPONENT python)
+
 file(GLOB python_sources CONFIGURE_DEPENDS src/python/*.cpp)
 Python3_add_library(python-module MODULE WITH_SOABI ${python_sources})
 # One unit, since pybind11's headers take longer to compile than all of this code.
@@ -49,7 +59,7 @@ set_target_properties(python-module PROPERTIES OUTPUT_NAME _native UNITY_BUILD O
                       LIBRARY_OUTPUT_DIRECTORY ${python_package})
 target_include_directories(python-module PRIVATE src)
 target_include_directories(python-module SYSTEM PRIVATE ${PYBIND11_INCLUDE_DIR})
-target_compile_definitions(python-module PRIVATE VMCORE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(python-module PRIVATE NDEBUG VMCORE_VERSION="${PROJECT_VERSION}")
 # The static LLVM stays private, since other modules of the process may bring their own.
 target_link_options(python-module PRIVATE LINKER:--exclude-libs,ALL)
 # Some static libraries of the program cannot go into a module. Their shared forms come first.

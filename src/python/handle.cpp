@@ -75,14 +75,15 @@ py::object read_array_bytes(const Handle& self) {
 py::object read_items(const Handle& self) {
   Session* session = self.session;
   if (self.java_class->is_array) {
-    return make_stream(session->owner(), [session, array = self.object(), index = 0U]() mutable {
-      return index < array.length() ? session->value(array.element(index++)) : py::object();
-    });
+    return make_stream(
+        session->owner(), [session, array = self.object(), index = 0U](py::handle) mutable {
+          return index < array.length() ? session->value(array.element(index++)) : py::object();
+        });
   }
   const Collection collection = collection_of(self);
   const bool is_map = collection.kind() == CollectionKind::map;
   return make_stream(
-      session->owner(), [session, is_map, next = collection.items()]() -> py::object {
+      session->owner(), [session, is_map, next = collection.items()](py::handle) -> py::object {
         const std::optional<CollectionItem> item = next();
         if (!item) return {};
         if (!is_map) return session->object(item->value);
@@ -157,6 +158,12 @@ py::object make_handle(py::handle type, Session& session, Address address,
   handle.java_class = &java_class;
   owner.inc_ref();
   return made;
+}
+
+bool reuse_handle(py::handle spare, Address address, const JavaClass& java_class) {
+  if (!spare || as_handle(spare.ptr()).java_class != &java_class) return false;
+  as_handle(spare.ptr()).address = address;
+  return true;
 }
 
 }  // namespace vmcore::python

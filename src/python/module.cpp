@@ -94,7 +94,7 @@ py::object field_value(Session& session, std::size_t id, std::size_t index, std:
 
 py::object class_slots(Session& session, std::size_t id) {
   ClassIterator slots(session.runtime(), session.java_class(id));
-  return make_stream(session.owner(), [slots]() mutable -> py::object {
+  return make_stream(session.owner(), [slots](py::handle) mutable -> py::object {
     const std::optional<Slot> next = slots.next();
     if (!next) return {};
     return py::make_tuple(name_of(next->state), to_text(next->name), next->address.value(),
@@ -113,12 +113,15 @@ py::tuple find_instances(Session& session, const py::object& ids) {
   Findings findings;
   without_gil([&] { found.collect(session.runtime().heap(), session.jobs(), findings); });
   auto next = [&session, &classes, found = std::move(found),
-               memory = MemoryWindow(session.runtime().memory())]() mutable {
+               memory = MemoryWindow(session.runtime().memory())](py::handle spare) mutable {
     const HeapObject* object = found.next();
+    if (object == nullptr) return py::object();
     // The script is likely to read its fields.
     if (const Address soon = found.soon()) __builtin_prefetch(memory.find(soon + kWord, kWord));
-    return object != nullptr ? session.object(object->address, classes[object->class_id])
-                             : py::object();
+    const JavaClass& java_class = classes[object->class_id];
+    return reuse_handle(spare, object->address, java_class)
+               ? py::reinterpret_borrow<py::object>(spare)
+               : session.object(object->address, java_class);
   };
   return py::make_tuple(make_stream(session.owner(), std::move(next)), to_python(findings));
 }
@@ -182,7 +185,7 @@ py::object read_events(const std::string& path, const std::string& globs, std::u
   const auto findings = std::make_shared<Findings>();
   const auto events =
       without_gil([&] { return std::make_shared<jfr::EventReader>(path, globs, *findings); });
-  return make_stream(py::none(), [findings, events, frames]() -> py::object {
+  return make_stream(py::none(), [findings, events, frames](py::handle) -> py::object {
     const std::optional<jfr::Event> event = events->next();
     if (!event) return to_python(*findings);
     report::Output output;

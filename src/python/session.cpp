@@ -46,7 +46,9 @@ const JavaField& Session::field(const JavaClass& java_class, py::handle name) {
   if (!view.field_indexes) {
     const py::dict indexes;
     const std::vector<const JavaField*> fields = instance_fields(runtime(), java_class);
-    for (std::size_t i = 0; i < fields.size(); ++i) indexes[to_text(fields[i]->name)] = i;
+    // Interned like the names in a script, so that a lookup compares no text.
+    const py::object intern = py::module_::import("sys").attr("intern");
+    for (std::size_t i = 0; i < fields.size(); ++i) indexes[intern(to_text(fields[i]->name))] = i;
     view.fields = fields;
     view.field_indexes = indexes;
   }

@@ -55,6 +55,17 @@ def test_objects_and_their_fields(dump, sample):
     assert repr(featured) == f"<fixture.Order at {featured.address:#x}>"
 
 
+def test_a_loop_leaves_the_objects_that_were_kept_as_they_are(dump):
+    expected = [(each.address, each.klass) for each in list(dump.heap.objects("fixture.*"))]
+    seen, kept = [], []
+    for index, each in enumerate(dump.heap.objects("fixture.*")):
+        seen.append((each.address, each.klass))
+        if index % 7 == 0:
+            kept.append(each)
+    assert seen == expected
+    assert [(each.address, each.klass) for each in kept] == expected[::7]
+
+
 def test_objects_by_glob_subclass_and_interface(dump):
     def count(*of, **options):
         return sum(1 for _ in dump.heap.objects(*of, **options))
