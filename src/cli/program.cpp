@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
 
 #include "cli/help.hpp"
@@ -12,14 +13,6 @@
 
 namespace vmcore::cli {
 namespace {
-
-/// A mapped file that shrinks, or whose disk fails, shows as SIGBUS.
-void exit_on_lost_file(int /*signal*/) {
-  constexpr std::string_view kMessage =
-      "vmcore-analyze: the core was cut or became unreadable while in use; copy it and try again\n";
-  [[maybe_unused]] const auto written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
-  _exit(kNoAnswer);
-}
 
 /// A name that is not found is no mistake of the user's if damage may have cost that class.
 void run_command_of(const Request& request, Invocation& invocation) {
@@ -50,10 +43,7 @@ ExitStatus run_request(const Request& request, const Dump* kept = nullptr) {
   return invocation.status();
 }
 
-void report_error(bool as_json, const Command* command, std::string_view kind,
-                  std::string_view message) {
-  complain(message);
-  if (!as_json) return;
+std::string error_as_json(const Command* command, std::string_view kind, std::string_view message) {
   report::Output output;
   report::JsonWriter json(output);
   json.object([&] {
@@ -64,7 +54,14 @@ void report_error(bool as_json, const Command* command, std::string_view kind,
       json.member("message", message);
     });
   });
-  std::puts(output.text().c_str());
+  return output.text() + '\n';
+}
+
+void report_error(bool as_json, const Command* command, std::string_view kind,
+                  std::string_view message) {
+  complain(message);
+  if (!as_json) return;
+  std::fputs(error_as_json(command, kind, message).c_str(), stdout);
   std::fflush(stdout);
 }
 
@@ -78,6 +75,25 @@ struct Attempt {
     as_json |= std::ranges::find(words, "--json") != words.end();
   }
 };
+
+/// A mapped file that shrinks, or whose disk fails, shows as SIGBUS.
+void exit_on_lost_file(const Attempt& attempt) {
+  constexpr std::string_view kMessage =
+      "the core was cut or became unreadable while in use; copy it and try again";
+  // A handler may not allocate.
+  static std::string text;
+  static std::string json;
+  text = fmt::format("vmcore-analyze: {}\n", kMessage);
+  json = attempt.as_json ? error_as_json(attempt.command, "unreadable_file", kMessage) : "";
+  std::signal(SIGBUS, [](int /*signal*/) {
+    // Several threads may fault at once.
+    static std::atomic_flag is_reported;
+    while (is_reported.test_and_set()) pause();
+    [[maybe_unused]] auto written = write(STDERR_FILENO, text.data(), text.size());
+    written = write(STDOUT_FILENO, json.data(), json.size());
+    _exit(kNoAnswer);
+  });
+}
 
 ExitStatus reporting_errors(const Attempt& attempt, const std::function<ExitStatus()>& work) {
   try {
@@ -141,10 +157,10 @@ void inherit_options(const Invocation& shell, Request& request) {
 }  // namespace
 
 int run_program(const std::vector<std::string>& words) {
-  std::signal(SIGBUS, exit_on_lost_file);
   std::signal(SIGXFSZ, SIG_IGN);  // past `ulimit -f` a write then fails, and says why
   Attempt attempt;
   attempt.note(words);
+  exit_on_lost_file(attempt);
   return reporting_errors(attempt, [&] {
     const Request request = parse_command_line(words);
     attempt.command = request.command;
@@ -160,6 +176,7 @@ int run_in_shell(const std::string& line, Invocation& shell) {
     attempt.note(words);
     Request request = parse_with_core(words, core);
     attempt.command = request.command;
+    exit_on_lost_file(attempt);
     inherit_options(shell, request);
     const bool is_same_core = !request.arguments.empty() && request.arguments.front() == core;
     return run_request(request, is_same_core ? &shell.dump() : nullptr);

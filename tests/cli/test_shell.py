@@ -48,6 +48,20 @@ def test_errors_do_not_end_it_and_set_its_status(sample):
     assert last == answer("heap", sample.core)
 
 
+def test_a_core_that_is_cut_while_in_use_is_refused(sample, tmp_path):
+    core = elf.sparse_copy(sample.core, tmp_path / "core")
+    with subprocess.Popen([PROGRAM, "shell", core, "--json"], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as shell:
+        print("heap", file=shell.stdin, flush=True)
+        assert json.loads(shell.stdout.readline())["regions"]
+        os.truncate(core, 0)
+        output, complaint = shell.communicate("histogram\n", timeout=60)
+    assert shell.returncode == NO_ANSWER
+    refused = json.loads(output)
+    assert (refused["command"], refused["error"]["kind"]) == ("histogram", "unreadable_file")
+    assert complaint.splitlines()[-1] == f"vmcore-analyze: {refused['error']['message']}"
+
+
 def test_the_core_and_its_graph_are_read_once(sample):
     def steps(lines):
         return len(piped(sample.core, lines, "-v").stderr.splitlines())
