@@ -128,18 +128,23 @@ def test_no_command_crashes_hangs_or_runs_away(sample, pytestconfig):
     places = Places(sample.core, pytestconfig.getoption("wound_seed"))
     lines = command_lines(sample.core)
     peak_before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+
+    def run_all():
+        return [run(command, sample.core, *rest, "--json", status=(0, 1, 2, 3, 4))
+                for command, *rest in lines]
+
+    healthy = [result.returncode for result in run_all()]
     noticed = rounds = 0
     for rounds in range(1, pytestconfig.getoption("random_wounds") // WOUNDS_AT_ONCE + 1):
         wounds = [places.wound() for _ in range(WOUNDS_AT_ONCE)]
         with contextlib.ExitStack() as damage:
             for offset, data in wounds:
                 damage.enter_context(elf.overwritten(sample.core, offset, data))
-            results = [run(command, sample.core, *rest, "--json", status=(0, 1, 2, 3, 4))
-                       for command, *rest in lines]
+            results = run_all()
         errors = [json.loads(result.stdout).get("error", {}) for result in results]
         assert not [each for each in errors
                     if each.get("kind") in ("internal_error", "out_of_memory")], wounds
-        noticed += any(result.returncode != 0 for result in results)
+        noticed += [result.returncode for result in results] != healthy
     print(f"{rounds} rounds of {WOUNDS_AT_ONCE} wounds; {noticed} changed some answer's status")
     assert noticed > 0
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
