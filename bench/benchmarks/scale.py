@@ -1,6 +1,8 @@
 """Time and memory at ten times the usual size, against linear growth from a smaller input."""
 
+import functools
 import json
+import os
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,9 +12,10 @@ from corekit.errors import FixtureError, run_tool
 from corekit.flags import COLLECTORS, NO_FILE_MAPPINGS
 from corekit.jvm import Jvm
 
+from . import floors
 from .figures import Figure
 from .histogram import check_answer
-from .measure import Command, command_seconds, median_seconds_writing, peak_anonymous_bytes
+from .measure import Command, command_seconds, median_seconds_writing, peak_anonymous_bytes, seconds
 from .memory import MEGABYTE
 from .workload import Heap, Shape, Workload
 
@@ -74,10 +77,15 @@ def _cores(workload: Workload) -> Iterator[Figure]:
         if [len(each["cores"]) for each in json.loads(run_tool(*command))["buckets"]] != [
                 len(paths)]:
             raise FixtureError(f"triage does not put {len(paths)} copies in one bucket")
-        costs.append({"triage": _cost(command)})
+        # From disk both times, since only the fewer would fit in the page cache.
+        os.sync()
+        for path in paths:
+            floors.evict(path)
+        elapsed = seconds(functools.partial(run_tool, *command))
+        costs.append({"triage": (elapsed, peak_anonymous_bytes(command) / MEGABYTE)})
     for copy in copies:
         copy.unlink()
-    return _growth(f"{CORES} cores", costs[0], costs[1], 4)
+    return _growth(f"{CORES} cores from disk", costs[0], costs[1], 4)
 
 
 def _cost(command: Command) -> tuple[float, float]:
