@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/flat_array.hpp"
+#include "base/prefetch.hpp"
 #include "vmcore/model/runtime.hpp"
 
 namespace vmcore {
@@ -41,7 +42,7 @@ class ObjectStarts {
 
   bool contains(Address address) const { return view().contains(address); }
   /// Starts the load of a question that is soon to come.
-  void prefetch(Address address) const { __builtin_prefetch(find_word(address)); }
+  void prefetch(Address address) const { load_early(find_word(address)); }
 
   /// Adds one start, and returns whether it is new. Threads may call this and is_claimed() at once.
   bool claim(Address address) {

@@ -1,5 +1,6 @@
 // The extension under the vmcore package. python/vmcore/_native.pyi describes it.
 
+#include "base/prefetch.hpp"
 #include "cli/choices.hpp"
 #include "cli/invocation.hpp"
 #include "python/handles.hpp"
@@ -117,7 +118,7 @@ py::tuple find_instances(Session& session, const py::object& ids) {
     const HeapObject* object = found.next();
     if (object == nullptr) return py::object();
     // The script is likely to read its fields.
-    if (const Address soon = found.soon()) __builtin_prefetch(memory.find(soon + kWord, kWord));
+    if (const Address soon = found.soon()) load_early(memory.find(soon + kWord, kWord));
     const JavaClass& java_class = classes[object->class_id];
     return reuse_handle(spare, object->address, java_class)
                ? py::reinterpret_borrow<py::object>(spare)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/prefetch.hpp"
+
 namespace vmcore {
 namespace {
 
@@ -45,14 +47,14 @@ class DepthFirstSearch {
   static constexpr std::size_t kAtOnce = 2048;
 
   void prefetch_node(ObjectId node) const {
-    __builtin_prefetch(&order_[node]);
+    load_early(&order_[node]);
     edges_.prefetch(node);
   }
 
   /// Each of the loads that lead to an edge's successors is started in turn.
   void look_ahead(const Edge* top) const {
     prefetch_node(top[kFurthest].to);
-    __builtin_prefetch(edges_.of(top[kFurthest * 2 / 3].to).data());
+    load_early(edges_.of(top[kFurthest * 2 / 3].to).data());
     const ObjectId soon = top[kFurthest / 3].to;
     if (const auto below = edges_.of(soon); !below.empty() && order_[soon] == kTop) {
       for (const ObjectId each : {below.front(), below.back()}) {
@@ -80,7 +82,7 @@ class DepthFirstSearch {
     }
     if (are_few) {
       for (const Edge* each = top + 1; each < before; ++each)
-        __builtin_prefetch(edges_.of(each->to).data());
+        load_early(edges_.of(each->to).data());
     }
     return top;
   }

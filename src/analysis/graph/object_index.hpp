@@ -4,6 +4,7 @@
 
 #include "analysis/graph/object_id.hpp"
 #include "base/flat_array.hpp"
+#include "base/prefetch.hpp"
 #include "model/object_starts.hpp"
 
 namespace vmcore {
@@ -25,7 +26,7 @@ class ObjectIndex {
   }
 
   /// Starts the load of a find() that is soon to come.
-  void prefetch(Address address) const { __builtin_prefetch(word_of(address)); }
+  void prefetch(Address address) const { load_early(word_of(address)); }
 
   /// The addresses of consecutive objects, all of which must exist.
   void addresses(ObjectId first, std::span<Address> found) const;

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "analysis/verify/evidence.hpp"
+#include "base/prefetch.hpp"
 #include "vmcore/base/lazy.hpp"
 #include "vmcore/memory/memory_window.hpp"
 #include "vmcore/model/object.hpp"
@@ -133,7 +134,7 @@ class alignas(64) ReferenceChecker {
       if (!target) return;
     }
     evidence_.starts.prefetch(target);
-    if (expected != TypeRules::kAnyObject) __builtin_prefetch(headers_.find(target, kWord));
+    if (expected != TypeRules::kAnyObject) load_early(headers_.find(target, kWord));
     targets_[pending_] = target;
     sources_[pending_] = {holder, holder + offset, expected};
     if (++pending_ == kPending) check_pending();

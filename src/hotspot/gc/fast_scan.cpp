@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/prefetch.hpp"
+
 namespace vmcore::hotspot {
 namespace {
 
@@ -70,7 +72,7 @@ class Scanner {
 
   void note(std::uint64_t at, std::uint64_t bytes, const SizeTable::Rule& rule,
             HeapObject& found) const {
-    __builtin_prefetch(window_.bytes + at + kPrefetchDistance);
+    load_early(window_.bytes + at + kPrefetchDistance);
     found = {window_.start + at, bytes, rule.class_id};
   }
 

@@ -1,5 +1,6 @@
 #include "hotspot/gc/object_decoder.hpp"
 
+#include "base/prefetch.hpp"
 #include "hotspot/gc/references.hpp"
 #include "hotspot/vm/flags.hpp"
 #include "vmcore/memory/memory_window.hpp"
@@ -102,7 +103,7 @@ void ObjectDecoder::decode_many(std::span<const Address> addresses,
     const std::size_t count = std::min(kHeadersAtOnce, addresses.size() - first);
     for (std::size_t i = 0; i < count; ++i) {
       headers[i] = memory.find(addresses[first + i], HeaderFormat::kLongest);
-      __builtin_prefetch(headers[i]);
+      load_early(headers[i]);
     }
     for (std::size_t i = 0; i < count; ++i) {
       const Address address = addresses[first + i];
@@ -140,7 +141,7 @@ void ObjectDecoder::classes_of(std::span<const Address> objects, std::span<Class
     const std::size_t count = std::min(kHeadersAtOnce, objects.size() - first);
     for (std::size_t i = 0; i < count; ++i) {
       headers[i] = memory.find(objects[first + i], HeaderFormat::kLongest);
-      __builtin_prefetch(headers[i]);
+      load_early(headers[i]);
     }
     for (std::size_t i = 0; i < count; ++i) {
       classes[first + i] = headers[i] != nullptr ? sizes.find(format.class_key(headers[i])).class_id
