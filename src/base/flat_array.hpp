@@ -10,6 +10,9 @@ namespace vmcore {
 /// Zeroed memory, in huge pages where the system has them. Throws std::bad_alloc.
 void* allocate_zeroed(std::size_t count, std::size_t element_bytes);
 
+/// Takes the page faults of this memory now, on several threads. Only a hint.
+void fault_in(void* memory, std::size_t bytes, unsigned jobs);
+
 /// A large array of zeros that costs memory only where it is used.
 template <class T>
 class FlatArray {
@@ -19,6 +22,10 @@ class FlatArray {
   FlatArray() = default;
   explicit FlatArray(std::size_t size)
       : items_(static_cast<T*>(allocate_zeroed(size, sizeof(T)))), size_(size) {}
+  /// For an array that one thread will use whole, and would spend much of its time on page faults.
+  FlatArray(std::size_t size, unsigned jobs) : FlatArray(size) {
+    fault_in(data(), size * sizeof(T), jobs);
+  }
 
   std::size_t size() const { return size_; }
   T* data() { return items_.get(); }

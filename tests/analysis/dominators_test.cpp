@@ -25,7 +25,7 @@ std::vector<ObjectId> dominators_of(const Successors& graph, const std::vector<O
     }
     edges.set_page(first / kIdsInPage, bounds, targets);
   }
-  const ImmediateDominators found = find_immediate_dominators(edges, roots, Progress::hidden);
+  const ImmediateDominators found = find_immediate_dominators(edges, roots, 2, Progress::hidden);
   std::vector<ObjectId> node_at(found.reachable + 1);
   for (ObjectId node = 0; node < graph.size(); ++node) node_at[found.order[node]] = node;
   node_at[kTop] = kNoObject;

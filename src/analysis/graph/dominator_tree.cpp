@@ -15,7 +15,7 @@ ImmediateDominators link_dominators(const HeapGraph& graph) {
   }
   Edges edges(graph.index().size());
   read_edges(graph, edges);
-  return find_immediate_dominators(edges, roots, graph.options().progress);
+  return find_immediate_dominators(edges, roots, graph.options().jobs, graph.options().progress);
 }
 
 void explain_dangling(const HeapGraph& graph, ObjectId holder, Findings& findings) {

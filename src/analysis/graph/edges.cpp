@@ -22,10 +22,15 @@ void Edges::set_page(std::size_t page, std::span<const std::uint32_t> bounds,
   size_ += targets.size();
   pages_[page] = {stored, stored + bounds.size()};
   std::ranges::copy(targets, std::ranges::copy(bounds, stored).out);
+  for (std::size_t i = 0; i < kMilestonesInPage; ++i) {
+    milestones_[page * kMilestonesInPage + i] =
+        bounds[std::min(i * kIdsInStretch, bounds.size() - 1)];
+  }
 }
 
 void Edges::clear() {
   pages_.clear();
+  milestones_ = {};
   slabs_.clear();
   nodes_ = 0;
   size_ = 0;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "analysis/graph/depth_first.hpp"
+#include "base/prefetch.hpp"
 
 namespace vmcore {
 namespace {
@@ -14,17 +15,18 @@ struct Predecessors {
   FlatArray<Order> sources;
 };
 
-Predecessors group_by_target(std::span<const OtherEdges::Edge> others, std::uint32_t reachable) {
+Predecessors group_by_target(std::span<const OtherEdges::Edge> others, std::uint32_t reachable,
+                             unsigned jobs) {
   // Positions are relative to a page, so that there may be more than 2^32 edges.
-  Predecessors grouped{FlatArray<std::uint32_t>(std::size_t{reachable} + 1),
-                       FlatArray<Order>(others.size())};
+  Predecessors grouped{FlatArray<std::uint32_t>(std::size_t{reachable} + 1, jobs),
+                       FlatArray<Order>(others.size(), jobs)};
   FlatArray<std::uint32_t>& count = grouped.count;
   constexpr std::size_t kAhead = 16;
   const auto target_after = [&](std::size_t index, std::size_t steps) {
     return others[std::min(index + steps, others.size() - 1)].to;
   };
   for (std::size_t i = 0; i < others.size(); ++i) {
-    __builtin_prefetch(&count[target_after(i, 2 * kAhead)]);
+    load_early(&count[target_after(i, 2 * kAhead)]);
     ++count[others[i].to];
   }
   std::vector<std::uint64_t> page_start(reachable / kIdsInPage + 1);
@@ -45,8 +47,8 @@ Predecessors group_by_target(std::span<const OtherEdges::Edge> others, std::uint
     return grouped.sources.data() + page_start[target / kIdsInPage] + count[target];
   };
   for (std::size_t i = 0; i < others.size(); ++i) {
-    __builtin_prefetch(&count[target_after(i, 2 * kAhead)]);
-    __builtin_prefetch(place_for(target_after(i, kAhead)));
+    load_early(&count[target_after(i, 2 * kAhead)]);
+    load_early(place_for(target_after(i, kAhead)));
     *place_for(others[i].to) = others[i].from;
     ++count[others[i].to];
   }
@@ -86,10 +88,14 @@ FlatArray<Order> find_semidominators(const ImmediateDominators& tree, Predecesso
   for (Order current = tree.reachable; current != kTop; --current) {
     Order semi = forest[current].ancestor = tree.dominator[current];
     for (std::uint32_t left = predecessors.count[current]; left != 0; --left) {
-      constexpr std::size_t kAhead = 12;
-      if (position > 2 * kAhead) {
-        __builtin_prefetch(&forest[predecessors.sources[position - 2 * kAhead]]);
-        __builtin_prefetch(&forest[forest[predecessors.sources[position - kAhead]].ancestor]);
+      constexpr std::size_t kAhead = 20;
+      if (position > 3 * kAhead) {
+        const auto source_after = [&](std::size_t steps) {
+          return predecessors.sources[position - steps];
+        };
+        load_early(&forest[source_after(3 * kAhead)]);
+        load_early(&forest[forest[source_after(2 * kAhead)].ancestor]);
+        load_early(&forest[forest[forest[source_after(kAhead)].ancestor].ancestor]);
       }
       semi = std::min(semi, lowest_above(forest, predecessors.sources[--position], current));
     }
@@ -123,18 +129,18 @@ void climb_to_dominators(ImmediateDominators& tree, const FlatArray<Order>& semi
 }  // namespace
 
 ImmediateDominators find_immediate_dominators(Edges& edges, std::span<const ObjectId> roots,
-                                              Progress progress) {
+                                              unsigned jobs, Progress progress) {
   const std::uint64_t nodes = edges.nodes();
   ProgressBar bar(progress, "finding dominators", nodes + nodes / 4 * 3);
-  ImmediateDominators result{0, FlatArray<Order>(nodes), FlatArray<Order>(nodes + 1)};
+  ImmediateDominators result{0, FlatArray<Order>(nodes, jobs), FlatArray<Order>(nodes + 1)};
   Predecessors predecessors;
   {
     const OtherEdges others = search_depth_first(edges, roots, result, bar);
     edges.clear();
-    predecessors = group_by_target(others.all, result.reachable);
+    predecessors = group_by_target(others.all, result.reachable, jobs);
   }
   bar.advance(nodes / 4);
-  FlatArray<Shortcut> shortcuts(std::size_t{result.reachable} + 1);
+  FlatArray<Shortcut> shortcuts(std::size_t{result.reachable} + 1, jobs);
   const FlatArray<Order> semi = find_semidominators(result, std::move(predecessors), shortcuts);
   bar.advance(nodes / 4);
   climb_to_dominators(result, semi, shortcuts);

@@ -19,6 +19,6 @@ struct ImmediateDominators {
 
 /// Semi-NCA without recursion, in O(edges log nodes). It clears `edges` as soon as it can.
 ImmediateDominators find_immediate_dominators(Edges& edges, std::span<const ObjectId> roots,
-                                              Progress progress);
+                                              unsigned jobs, Progress progress);
 
 }  // namespace vmcore
