@@ -6,10 +6,19 @@
 #include "hotspot/gc/pieces.hpp"
 #include "hotspot/gc/space_walker.hpp"
 #include "hotspot/gc/walk_findings.hpp"
+#include "memory/read_ahead.hpp"
 #include "vmcore/base/parallel.hpp"
 #include "vmcore/base/text.hpp"
 
 namespace vmcore::hotspot {
+namespace {
+
+/// Of a humongous object, a walk may need the header alone.
+ReadAhead read_ahead(const Vm& vm, const Piece& piece) {
+  return {vm.memory(), piece.space->packing == Packing::humongous ? AddressRange() : piece.range};
+}
+
+}  // namespace
 
 const std::vector<HeapRegion>& LinearHeap::regions() const {
   return regions_.get([&] {
@@ -69,6 +78,9 @@ WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& finding
   jobs = std::max(jobs, 1U);
   std::vector<Piece> pieces = split_into_pieces(vm_, plan_, jobs);
   const auto workers = static_cast<unsigned>(std::clamp<std::size_t>(pieces.size(), 1, jobs));
+  const std::size_t lead = std::size_t{2} * workers;
+  for (const Piece& piece : std::span(pieces).first(std::min(lead, pieces.size())))
+    read_ahead(vm_, piece).start();
   int tries = 0;
   do {
     vm_.log()("walking {} pieces on {} threads", pieces.size(), workers);
@@ -76,9 +88,14 @@ WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& finding
     parallel_for(pieces.size(), workers, [&](std::size_t index, unsigned worker) {
       Piece& piece = pieces[index];
       piece.skipped.clear();
+      if (index + lead < pieces.size()) read_ahead(vm_, pieces[index + lead]).start();
+      ReadAhead disk = read_ahead(vm_, piece);
       SpaceWalker walker(
           vm_, plan_, *piece.space,
-          [&](std::span<const HeapObject> batch) { sink.take(worker, batch); },
+          [&](std::span<const HeapObject> batch) {
+            if (!batch.empty()) disk.reached(batch.back().address);
+            sink.take(worker, batch);
+          },
           [&](AddressRange skipped) { piece.skipped.push_back(skipped); });
       piece.reached = walker.walk(piece.range);
       piece.free_bytes = walker.free_bytes();
