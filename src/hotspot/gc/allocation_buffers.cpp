@@ -37,6 +37,8 @@ std::vector<AllocationBuffer> read_allocation_buffers(const Vm& vm) {
 
   std::vector<AllocationBuffer> buffers;
   for (const ThreadRecord& record : vm.thread_list()) {
+    // Older VMs initialize the record only on the thread itself.
+    if (record.is_new) continue;
     vm.findings().attempt("a thread's allocation buffer", [&] {
       const StructPtr stored = record.thread.embedded(tlab);
       const AllocationBuffer buffer{stored.pointer(start), stored.pointer(top),

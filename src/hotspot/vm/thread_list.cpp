@@ -75,6 +75,7 @@ ThreadList::ThreadList(const Vm& vm) {
   const std::int64_t blocked = fields.constant("_thread_blocked");
   const std::int64_t in_java = fields.constant("_thread_in_Java");
   const std::int64_t in_vm = fields.constant("_thread_in_vm");
+  const std::int64_t is_new = fields.constant("_thread_new");
   const std::optional<Member> pthread_id =
       vm.capability("thread_registers").optional_member("OSThread::_pthread_id");
   const OsThreadIndex os_threads(vm.process());
@@ -86,6 +87,7 @@ ThreadList::ThreadList(const Vm& vm) {
       ThreadRecord& record = threads_.emplace_back(ThreadRecord{
           thread, 0, {base - thread.integer(stack_size), base}, state == in_java, state == in_vm});
       record.is_blocked = state == blocked;
+      record.is_new = state == is_new;
       record.last_java_sp = thread.embedded(anchor).pointer(last_java_sp);
       if (const StructPtr os = thread.follow(os_thread)) {
         record.tid = static_cast<std::int32_t>(os.integer(thread_id));

@@ -17,6 +17,7 @@ struct ThreadRecord {
   bool is_blocked = false;              ///< waiting inside the VM
   Address last_java_sp;  ///< where its Java frames end and the VM's begin; null if there is no such
                          ///< place
+  bool is_new = false;   ///< started, but has yet to run
 };
 
 class ThreadList {
