@@ -129,6 +129,24 @@ def test_a_compiler_in_a_stub_has_no_java_frames(need_jdk, scratch):
     assert not [each for each in summary["warnings"] if "CompilerThread" in each["message"]]
 
 
+def test_a_thread_at_its_birth_and_its_end(jdk, scratch, monkeypatch):
+    if not gdb_may_attach():
+        pytest.skip("gdb may not attach to a process here")
+    # What the VM has yet to initialize, or has freed, is then never zero by luck.
+    monkeypatch.setenv("MALLOC_PERTURB_", "90")
+    orders_at = {"os::start_thread": 0, "JavaThread::run": 0, "Threads::remove": 1}
+    with Jvm(jdk, "Spawner", [COLLECTORS["Parallel"], "-Xint"]) as jvm:
+        monkeypatch.delenv("MALLOC_PERTURB_")
+        jvm.debug("spawn", [step for place in orders_at for step in (
+            f"tbreak {place}", "continue", f"gcore {scratch / place}")])
+    for place, orders in orders_at.items():
+        counted = by_name(answer("histogram", scratch / place)["classes"]).get("fixture.Order")
+        assert (counted["instances"] if counted else 0) == orders, place
+        assert answer("verify", scratch / place)["verdict"] == "clean", place
+        assert "main" in by_name(answer("threads", scratch / place, "--locals")["threads"]), place
+        assert answer("leaks", scratch / place)["complete"], place
+
+
 def eden_top_slot(core):
     def offset(*names):
         return next(vm_offset(core, each) for each in names
