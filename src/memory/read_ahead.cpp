@@ -6,15 +6,15 @@
 namespace vmcore {
 
 void ReadAhead::ask_for(AddressRange part) const {
-  const Address end = std::min(part.end, range_.end);
-  for (Address at = part.begin; at < end; at = at + kStep) {
-    const Bytes mapped = memory_.view(at);
+  part.end = std::min(part.end, range_.end);
+  for (std::uint64_t asked = 0; asked < part.size(); asked += kStep) {
+    const Bytes mapped = memory_.view(part.begin + asked);
     if (mapped.empty()) continue;
     const std::size_t in_page = reinterpret_cast<std::uintptr_t>(mapped.data()) % getpagesize();
     auto* const page = const_cast<std::uint8_t*>(mapped.data()) - in_page;
     // Asking for what is cached would cost a tenth of a histogram's time.
     if (unsigned char state = 0; mincore(page, 1, &state) != 0 || (state & 1) != 0) continue;
-    madvise(page, in_page + std::min({kStep, end - at, mapped.size()}), MADV_WILLNEED);
+    madvise(page, in_page + std::min({kStep, part.size() - asked, mapped.size()}), MADV_WILLNEED);
   }
 }
 

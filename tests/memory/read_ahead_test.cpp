@@ -1,0 +1,85 @@
+#include "memory/read_ahead.hpp"
+
+#include <gtest/gtest.h>
+#include <linux/magic.h>
+#include <sys/mman.h>
+#include <sys/vfs.h>
+
+#include <chrono>
+#include <thread>
+
+#include "elf/core_builder.hpp"
+#include "vmcore/memory/mapped_file.hpp"
+
+namespace vmcore {
+namespace {
+
+constexpr std::uint64_t kOneMiB = 1U << 20;
+
+/// Memory that is a file of holes, of which no page is cached until it is asked for.
+class ReadAheadOfHoles : public testing::Test {
+ protected:
+  static constexpr std::uint64_t kBytes = 64 * kOneMiB;
+
+  void SetUp() override {
+    struct statfs system {};
+    ASSERT_EQ(statfs(file_.path().c_str(), &system), 0);
+    if (system.f_type == TMPFS_MAGIC) GTEST_SKIP() << "the temporary folder is on no disk";
+  }
+
+  bool is_cached(std::uint64_t mebibyte) const {
+    unsigned char state = 0;
+    EXPECT_EQ(mincore(const_cast<std::uint8_t*>(&file_.bytes()[mebibyte * kOneMiB]), 1, &state), 0);
+    return (state & 1) != 0;
+  }
+
+  bool gets_cached(std::uint64_t mebibyte) const {
+    for (int tries = 0; tries < 1000 && !is_cached(mebibyte); ++tries)
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    return is_cached(mebibyte);
+  }
+
+  static Address at(std::uint64_t mebibyte) { return Address((1024 + mebibyte) * kOneMiB); }
+  const AddressSpace& memory() const { return memory_; }
+
+ private:
+  std::filesystem::path holes() const {
+    std::filesystem::path path = folder_.write("holes", "");
+    std::filesystem::resize_file(path, kBytes);
+    return path;
+  }
+
+  synthetic::TemporaryFolder folder_;
+  MappedFile file_{holes()};
+  AddressSpace memory_{{Segment{{at(0), at(0) + kBytes}, Presence::in_core, file_.bytes().data()}}};
+};
+
+TEST_F(ReadAheadOfHoles, KeepsAFewMebibytesAheadOfTheReader) {
+  ReadAhead disk(memory(), {at(8), at(60)});
+  disk.start();
+  EXPECT_TRUE(gets_cached(8));
+  EXPECT_TRUE(gets_cached(11));
+  EXPECT_FALSE(is_cached(7));
+  EXPECT_FALSE(is_cached(16));
+
+  disk.reached(at(30));
+  EXPECT_TRUE(gets_cached(33));
+  EXPECT_FALSE(is_cached(20)) << "the reader skipped this";
+}
+
+TEST_F(ReadAheadOfHoles, StopsAtTheEndOfItsRange) {
+  ReadAhead disk(memory(), {at(8), at(10)});
+  disk.start();
+  disk.reached(at(9));
+  EXPECT_TRUE(gets_cached(9));
+  EXPECT_FALSE(is_cached(11));
+  EXPECT_FALSE(is_cached(12));
+}
+
+TEST_F(ReadAheadOfHoles, PassesOverWhatTheCoreLacks) {
+  ReadAhead(memory(), {at(0) - 2 * kOneMiB, at(8)}).start();
+  EXPECT_TRUE(gets_cached(1));
+}
+
+}  // namespace
+}  // namespace vmcore
