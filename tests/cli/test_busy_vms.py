@@ -134,7 +134,7 @@ def test_a_thread_at_its_birth_and_its_end(jdk, scratch, monkeypatch):
         pytest.skip("gdb may not attach to a process here")
     # What the VM has yet to initialize, or has freed, is then never zero by luck.
     monkeypatch.setenv("MALLOC_PERTURB_", "90")
-    orders_at = {"os::start_thread": 0, "JavaThread::run": 0, "Threads::remove": 1}
+    orders_at = {"os::start_thread": 0, "JavaThread::run": 0, "ThreadService::remove_thread": 1}
     with Jvm(jdk, "Spawner", [COLLECTORS["Parallel"], "-Xint"]) as jvm:
         monkeypatch.delenv("MALLOC_PERTURB_")
         jvm.debug("spawn", [step for place in orders_at for step in (
