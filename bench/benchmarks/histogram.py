@@ -25,9 +25,9 @@ def run(workload: Workload) -> list[Figure]:
 
 def _against_live_vm(workload: Workload, heap: Heap) -> Figure:
     check_answer(workload, heap)
-    ours = command_seconds(workload.analyzer("histogram", heap), workload.runs)
-    return Figure(f"histogram of {heap}", ours, "live VM, less jcmd's start-up",
-                  heap.live_histogram_seconds, "s", 2.5, bare_loop_seconds(workload, heap.core))
+    ours, live = workload.beside_live_histogram(heap, workload.analyzer("histogram", heap))
+    return Figure(f"histogram of {heap}", ours, "live VM, less jcmd's start-up", live, "s", 2.5,
+                  bare_loop_seconds(workload, heap.core))
 
 
 def check_answer(workload: Workload, heap: Heap) -> None:

@@ -27,9 +27,9 @@ def _long_list(workload: Workload, seconds_per_object: float) -> list[Figure]:
 
 def _measure(workload: Workload, heap: Heap) -> list[Figure]:
     command = workload.analyzer("leaks", heap)
+    ours, live = workload.beside_live_dump(heap, command)
     return [
-        Figure(f"leaks of {heap}", command_seconds(command, workload.runs),
-               "the live VM's heap dump", workload.live_dump_seconds(heap), "s", 1.5,
+        Figure(f"leaks of {heap}", ours, "the live VM's heap dump", live, "s", 1.5,
                bare_loop_seconds(workload, heap.core)),
         Figure("its private memory, per object", peak_anonymous_bytes(command) / heap.objects,
                "the allowance", 32, "B", 1),

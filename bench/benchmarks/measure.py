@@ -18,23 +18,29 @@ def seconds(action: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def median_seconds(action: Callable[[], object], runs: int) -> float:
-    """An untimed first run fills the page cache."""
-    action()
-    return statistics.median(seconds(action) for _ in range(runs))
-
-
-def median_seconds_writing(file: Path, action: Callable[[], object], runs: int) -> float:
-    """For an action that makes `file`. Deleting that is not timed, and nor is the first run."""
-    times = []
+def seconds_in_turns(actions: Sequence[Callable[[], object]], runs: int,
+                     output: Path | None = None) -> list[float]:
+    """The median of each action. They take turns, since a shared machine's speed drifts. Neither
+    the first round, which fills the page cache, nor deleting an action's `output` is timed."""
+    times: list[list[float]] = [[] for _ in actions]
     for _ in range(1 + runs):
-        times.append(seconds(action))
-        file.unlink()
-    return statistics.median(times[1:])
+        for action, taken in zip(actions, times):
+            taken.append(seconds(action))
+            if output:
+                output.unlink(missing_ok=True)
+    return [statistics.median(taken[1:]) for taken in times]
 
 
-def command_seconds(command: Command, runs: int) -> float:
-    return median_seconds(lambda: subprocess.run(command, check=True, capture_output=True), runs)
+def median_seconds(action: Callable[[], object], runs: int, output: Path | None = None) -> float:
+    return seconds_in_turns([action], runs, output)[0]
+
+
+def running(command: Command) -> Callable[[], object]:
+    return lambda: subprocess.run(command, check=True, capture_output=True)
+
+
+def command_seconds(command: Command, runs: int, output: Path | None = None) -> float:
+    return median_seconds(running(command), runs, output)
 
 
 def peak_anonymous_bytes(command: Command) -> int:

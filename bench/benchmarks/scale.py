@@ -3,7 +3,6 @@
 import functools
 import json
 import os
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from corekit.jvm import Jvm
 from . import floors
 from .figures import Figure
 from .histogram import check_answer
-from .measure import Command, command_seconds, median_seconds_writing, peak_anonymous_bytes, seconds
+from .measure import Command, command_seconds, peak_anonymous_bytes, seconds
 from .memory import MEGABYTE
 from .workload import Heap, Shape, Workload
 
@@ -95,13 +94,12 @@ def _cost(command: Command) -> tuple[float, float]:
 def _writing_cost(command: Command, file: Path) -> tuple[float, float]:
     peak = peak_anonymous_bytes(command)
     file.unlink()
-    return median_seconds_writing(
-        file, lambda: subprocess.run(command, check=True, capture_output=True), 1), peak / MEGABYTE
+    return command_seconds(command, 1, file), peak / MEGABYTE
 
 
 def _heap_costs(workload: Workload, heap: Heap, commands: tuple[str, ...]) -> Costs:
     check_answer(workload, heap)
-    file = workload.folder / "scale.hprof"
+    file = workload.dump_file
     return {name: _writing_cost(workload.analyzer(name, heap, "-o", str(file)), file)
             if name == "hprof" else _cost(workload.analyzer(name, heap)) for name in commands}
 

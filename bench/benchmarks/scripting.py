@@ -3,7 +3,7 @@
 from corekit.errors import FixtureError, run_tool
 
 from .figures import Figure
-from .measure import command_seconds
+from .measure import running, seconds_in_turns
 from .workload import Shape, Workload
 
 CLASS = "fixture.BigHeap$Link"
@@ -24,7 +24,7 @@ def run(workload: Workload) -> list[Figure]:
     (count,) = (row.instances for row in heap.histogram if row.name == CLASS)
     if int(run_tool(*command)) != count:
         raise FixtureError(f"the script disagrees with jcmd on the instances of {CLASS}")
-    ours = command_seconds(command, workload.runs)
-    jhsdb = command_seconds(workload.jhsdb(heap, "jinfo", "--flags"), workload.runs)
+    ours, jhsdb = seconds_in_turns(
+        [running(command), running(workload.jhsdb(heap, "jinfo", "--flags"))], workload.runs)
     return [Figure(f"script reads a field of {count:,} objects", ours, "jhsdb's start-up", jhsdb,
                    "s", 1)]

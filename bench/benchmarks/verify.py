@@ -2,7 +2,7 @@
 
 from .figures import Figure
 from .floors import bare_loop_seconds
-from .measure import command_seconds, peak_anonymous_bytes
+from .measure import peak_anonymous_bytes
 from .memory import MEGABYTE
 from .workload import Heap, Workload
 
@@ -15,9 +15,9 @@ def _measure(workload: Workload, heap: Heap) -> list[Figure]:
     # A status other than clean fails the run: the time of a wrong answer means nothing.
     command = workload.analyzer("verify", heap)
     allowed = 64 + 0.04 * heap.used_bytes / MEGABYTE
+    ours, live = workload.beside_live_histogram(heap, command)
     return [
-        Figure(f"verify of {heap}", command_seconds(command, workload.runs),
-               "twice the live VM's histogram", 2 * heap.live_histogram_seconds, "s", 1,
+        Figure(f"verify of {heap}", ours, "twice the live VM's histogram", 2 * live, "s", 1,
                bare_loop_seconds(workload, heap.core)),
         Figure("its private memory", peak_anonymous_bytes(command) / MEGABYTE,
                "64 MB + 4% of the heap", allowed, "MB", 1),

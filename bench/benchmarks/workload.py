@@ -2,7 +2,7 @@
 
 import functools
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from corekit.flags import COLLECTORS
@@ -10,7 +10,7 @@ from corekit.jcmd import HistogramRow
 from corekit.jdks import Jdk
 from corekit.jvm import Jvm
 
-from .measure import Command, median_seconds, median_seconds_writing
+from .measure import Command, running, seconds_in_turns
 
 SERVICE_CLASSES = 3_000
 
@@ -37,7 +37,6 @@ class Heap:
     shape: Shape
     core: Path
     histogram: list[HistogramRow]
-    live_histogram_seconds: float
 
     def __str__(self) -> str:
         return f"{self.objects:,} {self.shape.name} objects"
@@ -60,20 +59,25 @@ class Workload:
     objects: int
     jhsdb_objects: int
     recording_megabytes: int = 100
-    _dump_seconds: dict[Shape, float] = field(default_factory=dict)
 
-    def live_dump_seconds(self, heap: Heap) -> float:
-        """The live VM's `GC.heap_dump -all` of such a heap, less jcmd's start-up."""
-        if heap.shape not in self._dump_seconds:
-            file = self.folder / "live.hprof"
-            with self._start(heap.shape) as jvm:
-                jcmd = jvm.jcmd
-                start_up = median_seconds(lambda: jcmd.run("VM.version"), self.runs)
-                whole = median_seconds_writing(
-                    file, lambda: jcmd.run("GC.heap_dump", "-all", str(file)),
-                    min(self.runs, 3))
-            self._dump_seconds[heap.shape] = whole - start_up
-        return self._dump_seconds[heap.shape]
+    @property
+    def dump_file(self) -> Path:
+        return self.folder / "heap.hprof"
+
+    def beside_live_histogram(self, heap: Heap, command: Command) -> tuple[float, float]:
+        return self._beside_live_vm(heap, command, "GC.class_histogram", "-all")
+
+    def beside_live_dump(self, heap: Heap, command: Command) -> tuple[float, float]:
+        return self._beside_live_vm(heap, command, "GC.heap_dump", "-all", str(self.dump_file))
+
+    def _beside_live_vm(self, heap: Heap, command: Command, *request: str) -> tuple[float, float]:
+        """The command's seconds, and those of a VM with such a heap, less jcmd's start-up."""
+        with self._start(heap.shape) as jvm:
+            jcmd = jvm.jcmd
+            ours, start_up, whole = seconds_in_turns(
+                [running(command), lambda: jcmd.run("VM.version"), lambda: jcmd.run(*request)],
+                self.runs, self.dump_file)
+        return ours, whole - start_up
 
     @functools.cached_property
     def heaps(self) -> tuple[Heap, Heap]:
@@ -102,12 +106,9 @@ class Workload:
 
     def build(self, name: str, shape: Shape) -> Heap:
         with self._start(shape) as jvm:
-            jcmd = jvm.jcmd
-            start_up = median_seconds(lambda: jcmd.run("VM.version"), self.runs)
-            whole = median_seconds(lambda: jcmd.run("GC.class_histogram", "-all"), self.runs)
-            histogram = jcmd.histogram()
+            histogram = jvm.jcmd.histogram()
             core = jvm.dump(self.folder / name)
         # Otherwise the kernel would still be writing the core out during the measurements.
         with core.open("rb") as file:
             os.fsync(file.fileno())
-        return Heap(shape, core, histogram, whole - start_up)
+        return Heap(shape, core, histogram)
