@@ -37,7 +37,9 @@ class Scanner {
   /// The marks give each address, so these loads do not wait for one another.
   [[gnu::noinline]] ScanResult marked(const RegionMarks& marks, std::span<HeapObject> out) const {
     std::array<std::uint64_t, 256> listed;
-    const std::size_t count = std::min(marks.list_after(window_.start, listed), out.size());
+    const std::size_t room = std::min(listed.size(), out.size() - 1 + RegionMarks::kListRoom);
+    const std::size_t count =
+        std::min(marks.list_after(window_.start, std::span(listed).first(room)), out.size());
     const Scanner self = *this;  // a copy, which no store to `out` can change
     HeapObject* found = out.data();
     std::uint64_t at = 0;

@@ -24,7 +24,8 @@ struct ScanResult {
 
 /// The hot loop. Decodes objects from the window's start until `out` is full, or it meets one
 /// that needs care: an unknown or special class, a large object, or one that leaves the window.
-/// With `marks`, it goes from one marked object to the next.
+/// With `marks`, it goes from one marked object to the next, and first lists enough of them to
+/// fill `out`, which must not be empty.
 ScanResult scan_objects(const ObjectDecoder& objects, const ScanWindow& window,
                         const RegionMarks* marks, std::span<HeapObject> out);
 

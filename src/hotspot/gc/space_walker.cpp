@@ -69,9 +69,13 @@ void SpaceWalker::walk_humongous() {
 Address SpaceWalker::walk_marked(Address cursor, Address stop) {
   std::optional<RegionMarks> marks;
   if (!read_marks(marks)) return cursor;
+  // Marks that were listed are wasted when a scan ends early, so each is sized by those before.
+  std::size_t most_objects = 1;
   for (cursor = marks->next_marked(cursor); cursor < stop;) {
     make_room();
-    Address next = scan(cursor, stop, &*marks);
+    const std::size_t before = count_;
+    Address next = scan(cursor, stop, &*marks, most_objects);
+    most_objects = most_objects / 2 + 2 * (count_ - before) + 1;
     if (next == cursor) {
       next = marks->next_marked(cursor + objects_.format().alignment);
       const Address end = step(cursor, next);
@@ -88,7 +92,7 @@ Address SpaceWalker::walk_marked(Address cursor, Address stop) {
 Address SpaceWalker::walk_linear(Address cursor, Address stop, Address bound) {
   while (cursor < stop) {
     make_room();
-    Address next = scan(cursor, stop, nullptr);
+    Address next = scan(cursor, stop);
     if (next == cursor) next = step(cursor, bound);
     if (!next) {
       next = resume_after(cursor, stop, bound);
@@ -107,14 +111,17 @@ Address SpaceWalker::walk_linear(Address cursor, Address stop, Address bound) {
   return cursor;
 }
 
-Address SpaceWalker::scan(Address cursor, Address stop, const RegionMarks* marks) {
+Address SpaceWalker::scan(Address cursor, Address stop, const RegionMarks* marks,
+                          std::size_t most_objects) {
   // Forwarded objects and free chunks show only in the mark word, which the hot loop ignores.
   if (pause_ != Pause::none || space_.packing == Packing::free_list) return cursor;
   const Bytes bytes = vm_.memory().view(cursor);
   if (bytes.size() <= HeaderFormat::kLongest) return cursor;
   const ScanWindow window{cursor, bytes.data(),
                           std::min(stop - cursor, bytes.size() - HeaderFormat::kLongest)};
-  const ScanResult found = scan_objects(objects_, window, marks, std::span(batch_).subspan(count_));
+  const std::size_t room = std::min(batch_.size() - count_, most_objects);
+  const ScanResult found =
+      scan_objects(objects_, window, marks, std::span(batch_).subspan(count_, room));
   count_ += found.objects;
   return cursor + found.bytes;
 }

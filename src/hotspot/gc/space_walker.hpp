@@ -28,7 +28,8 @@ class SpaceWalker {
   void walk_humongous();
   Address walk_marked(Address cursor, Address stop);
   Address walk_linear(Address cursor, Address stop, Address bound);
-  Address scan(Address cursor, Address stop, const RegionMarks* marks);
+  Address scan(Address cursor, Address stop, const RegionMarks* marks = nullptr,
+               std::size_t most_objects = SIZE_MAX);
   /// The careful way over one object or free chunk; null if there is none that ends by `bound`.
   Address step(Address cursor, Address bound);
   bool read_marks(std::optional<RegionMarks>& marks) const;
