@@ -6,6 +6,7 @@
 
 #include <fstream>
 #include <random>
+#include <utility>
 
 #include "vmcore/base/error.hpp"
 
@@ -59,12 +60,12 @@ void OutputFile::write_at(std::uint64_t offset, std::string_view bytes) const {
 }
 
 void OutputFile::append(std::string_view bytes) {
-  const std::uint64_t stretch = (appended_ + bytes.size()) / kReservedBytes * kReservedBytes;
-  // Only a hint: whatever makes it fail also fails the write, or does not matter.
-  if (stretch > appended_)
-    fallocate(file_.get(), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(stretch), kReservedBytes);
   write_at(appended_, bytes);
-  appended_ += bytes.size();
+  const std::uint64_t before = std::exchange(appended_, appended_ + bytes.size());
+  // Only a hint. On a disk that is nearly full it takes all the room, so it has to come after the
+  // write, and begin where the next one does.
+  if (appended_ / kReservedBytes != before / kReservedBytes)
+    fallocate(file_.get(), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(appended_), kReservedBytes);
 }
 
 void OutputFile::commit() {
