@@ -35,6 +35,7 @@ std::map<Address, std::string_view> thread_states(const Runtime& runtime) {
     if (record.in_java) state = "_thread_in_java";
     if (record.in_vm) state = "_thread_in_vm";
     if (record.is_blocked) state = "_thread_blocked";
+    if (record.is_new) state = "_thread_new";
   }
   return states;
 }

@@ -145,6 +145,7 @@ def test_a_thread_at_its_birth_and_its_end(jdk, scratch, monkeypatch):
         assert answer("verify", scratch / place)["verdict"] == "clean", place
         assert "main" in by_name(answer("threads", scratch / place, "--locals")["threads"]), place
         assert answer("leaks", scratch / place)["complete"], place
+    assert "state: _thread_new" in run("jstack", "--core", scratch / "JavaThread::run").stdout
 
 
 def eden_top_slot(core):
