@@ -22,9 +22,10 @@ class ReadAheadOfHoles : public testing::Test {
   static constexpr std::uint64_t kBytes = 64 * kOneMiB;
 
   void SetUp() override {
-    struct statfs system {};
+    struct statfs system{};
     ASSERT_EQ(statfs(file_.path().c_str(), &system), 0);
-    if (system.f_type == TMPFS_MAGIC) GTEST_SKIP() << "the temporary folder is on no disk";
+    if (system.f_type == TMPFS_MAGIC || is_cached(0))
+      GTEST_SKIP() << "the temporary folder has no page cache to watch";
   }
 
   bool is_cached(std::uint64_t mebibyte) const {
