@@ -4,6 +4,7 @@
 #include <regex>
 #include <set>
 
+#include "vmcore/analysis/summary.hpp"
 #include "vmcore/base/text.hpp"
 
 namespace vmcore {
@@ -121,10 +122,6 @@ CrashSignature sign_fatal_error(const Crash& crash, const JavaThread* thread) {
 std::string name_deadlocks(const CrashScene& scene) {
   std::set<std::string> sites;
   for (const Deadlock& deadlock : scene.deadlocks) {
-    // Those take a heap walk to find, which not every caller makes.
-    if (std::ranges::any_of(deadlock.threads,
-                            [&](std::size_t index) { return scene.threads[index].is_virtual; }))
-      continue;
     for (const std::size_t index : deadlock.threads) {
       const Frame* site = java_site(scene.threads[index]);
       // A thread that waits to enter a monitor is one bytecode further when interpreted.
@@ -168,7 +165,16 @@ CrashSignature crash_signature(const CrashScene& scene) {
 }
 
 CrashSignature crash_signature(const Runtime& runtime, Findings& findings) {
-  return crash_signature(read_crash_scene(runtime, 1, findings));
+  CrashScene scene = read_crash_scene(runtime, 1, findings);
+  if (scene.is_ending_known && (!scene.crash || scene.crash->kind == CrashKind::killed)) {
+    // Damage to the heap is for `verify` to report, and leaves the ending as it was read.
+    Findings of_heap;
+    of_heap.attempt("virtual threads", [&] {
+      if (runtime.threads().may_have_unmounted_threads())
+        scene = summarize(runtime, 1, of_heap).scene;
+    });
+  }
+  return crash_signature(scene);
 }
 
 }  // namespace vmcore

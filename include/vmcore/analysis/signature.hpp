@@ -13,7 +13,8 @@ struct CrashSignature {
   std::string title;
 };
 
-/// Every core has one, a snapshot of a healthy process too. It takes no walk of the heap.
+/// Every core has one, a snapshot of a healthy process too. The heap is walked only if a process
+/// that did not crash has used virtual threads, which may be deadlocked there.
 CrashSignature crash_signature(const Runtime& runtime, Findings& findings);
 CrashSignature crash_signature(const CrashScene& scene);
 

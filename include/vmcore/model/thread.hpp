@@ -79,6 +79,8 @@ class ThreadReader {
   /// The live virtual threads that no carrier is running, by id. This walks the heap.
   virtual std::vector<JavaThread> unmounted_threads(const StackOptions& options, unsigned jobs,
                                                     Findings& findings) const = 0;
+  /// False only if the program never made a virtual thread. This takes no walk of the heap.
+  virtual bool may_have_unmounted_threads() const { return true; }
 };
 
 }  // namespace vmcore

@@ -57,9 +57,11 @@ class HotspotThreads final : public ObservedThreads {
     return threads;
   }
 
+  bool may_have_unmounted_threads() const override { return may_have_virtual_threads(vm_); }
+
   void read_unmounted(const StackOptions& options, const StackObserver& observe, unsigned jobs,
                       Findings& of_heap, Findings& findings) const override {
-    if (!may_have_virtual_threads(vm_)) return;
+    if (!may_have_unmounted_threads()) return;
     Monitors monitors(vm_);
     Findings already_reported;
     std::unordered_set<Address> mounted;
