@@ -64,6 +64,17 @@ Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings) {
   return summary;
 }
 
+bool is_request_too_large(const Summary& summary) {
+  // A list that cannot grow is a leak too, and fills a third of the heap by then.
+  constexpr std::uint64_t kNearlyEmpty = 10;
+  const std::optional<Crash>& crash = summary.scene.crash;
+  if (!crash || crash->kind != CrashKind::out_of_memory || !summary.histogram) return false;
+  const bool is_of_heap = crash->message.find("Java heap space") != std::string::npos ||
+                          crash->message.find("array size") != std::string::npos;
+  return is_of_heap &&
+         summary.histogram->total.bytes < summary.max_heap_bytes.value_or(0) / kNearlyEmpty;
+}
+
 void add_leak_suspect(Summary& summary, const std::function<const HeapGraph&()>& graph,
                       Findings& findings) {
   const std::optional<Crash>& crash = summary.scene.crash;

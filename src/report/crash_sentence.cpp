@@ -3,6 +3,7 @@
 
 #include "vmcore/base/text.hpp"
 #include "vmcore/report/crash.hpp"
+#include "vmcore/report/frames.hpp"
 
 namespace vmcore::report {
 namespace {
@@ -63,9 +64,7 @@ std::string describe_thread(const JavaThread& thread) {
   if (!thread.mounted) return "thread " + name;
   const MountedThread& mounted = *thread.mounted;
   return fmt::format("virtual thread {} on {}",
-                     mounted.name.empty() ? fmt::format("#{}", mounted.id)
-                                          : quote(mounted.name, kSentenceNameCharacters),
-                     name);
+                     show_thread(mounted.name, mounted.id, kSentenceNameCharacters), name);
 }
 
 std::string describe_deadlocks(const CrashScene& scene) {

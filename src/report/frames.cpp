@@ -91,6 +91,10 @@ void write_frame_value(JsonWriter& json, const FrameValue& value) {
 
 }  // namespace
 
+std::string show_thread(std::string_view name, std::int64_t id, std::size_t characters) {
+  return name.empty() ? fmt::format("#{}", id) : quote(name, characters);
+}
+
 std::string show_type(const ObjectType& type) {
   if (type.java_class == nullptr) return "an unreadable object";
   if (type.mirrored == nullptr) return "a " + type.java_class->name;

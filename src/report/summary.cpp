@@ -47,11 +47,12 @@ std::string describe_threads(const Summary& summary) {
 }
 
 /// '"a" waits for "b", which waits for "a"'.
-std::string describe_cycle(const std::vector<std::string>& cycle) {
+std::string describe_cycle(const CrashScene& scene, const std::vector<std::size_t>& cycle) {
   constexpr std::size_t kNameCharacters = 40;
   constexpr std::size_t kLongestShown = 3;
   const auto name = [&](std::size_t position) {
-    return quote(cycle[position % cycle.size()], kNameCharacters);
+    const JavaThread& thread = scene.threads[cycle[position % cycle.size()]];
+    return show_thread(thread.name, thread.id, kNameCharacters);
   };
   std::string line = fmt::format("{} waits for {}", name(0), name(1));
   if (cycle.size() > kLongestShown) {
@@ -66,7 +67,7 @@ void add_deadlock_rows(Table& facts, const CrashScene& scene) {
   const std::size_t count = scene.deadlocks.size();
   const std::size_t shown = count <= kRows ? count : kRows - 1;
   for (const Deadlock& deadlock : first_of(scene.deadlocks, shown)) {
-    facts.row({"Deadlock", describe_cycle(deadlock.names)});
+    facts.row({"Deadlock", describe_cycle(scene, deadlock.threads)});
   }
   if (shown < count) {
     facts.row({"", fmt::format("and {} more; the threads command shows all", count - shown)});
@@ -109,7 +110,11 @@ void write_text(TextWriter& text, const Summary& summary, std::uint64_t top) {
   add_deadlock_rows(facts, summary.scene);
   if (summary.loaded_classes) facts.row({"Classes", with_commas(*summary.loaded_classes)});
   facts.row({"Heap", describe_heap(summary)});
-  if (summary.suspect) facts.row({"Suspect", summary.suspect->description});
+  if (is_request_too_large(summary)) {
+    facts.row({"Cause", std::string(kRequestTooLarge)});
+  } else if (summary.suspect) {
+    facts.row({"Suspect", summary.suspect->description});
+  }
   facts.write(text);
   if (summary.histogram) write_top_classes(text, *summary.histogram, top);
 }

@@ -104,11 +104,16 @@ void write_group(TextWriter& text, const ThreadDump& dump, const ThreadGroup& gr
 }
 
 void write_deadlock_text(TextWriter& text, const ThreadDump& dump, const Deadlock& deadlock) {
+  // As in a thread's header, the number follows the name; here only where there is no name.
+  const auto title = [&](std::size_t position) {
+    const JavaThread& thread = dump.threads[deadlock.threads[position % deadlock.threads.size()]];
+    return thread.name.empty() ? fmt::format("\"\" #{}", thread.id) : '"' + thread.name + '"';
+  };
   text.line("Found one Java-level deadlock:");
   text.line("=============================");
   for (std::size_t i = 0; i < deadlock.threads.size(); ++i) {
     const LockWait& wait = *dump.threads[deadlock.threads[i]].waiting_for;
-    text.line("\"{}\":", deadlock.names[i]);
+    text.line("{}:", title(i));
     if (wait.kind == WaitKind::park) {
       text.line("  waiting for ownable synchronizer {:#018x}, ({}),", wait.object.value(),
                 show_type(wait.type));
@@ -116,14 +121,14 @@ void write_deadlock_text(TextWriter& text, const ThreadDump& dump, const Deadloc
       text.line("  waiting to lock monitor {:#018x} (object {:#018x}, {}),", wait.monitor.value(),
                 wait.object.value(), show_type({wait.type.java_class}));
     }
-    text.line("  which is held by \"{}\"", deadlock.names[(i + 1) % deadlock.names.size()]);
+    text.line("  which is held by {}", title(i + 1));
   }
   text.blank();
   text.line("Java stack information for the threads listed above:");
   text.line("===================================================");
-  for (const std::size_t index : deadlock.threads) {
-    text.line("\"{}\":", dump.threads[index].name);
-    write_stack(text, dump.threads[index]);
+  for (std::size_t i = 0; i < deadlock.threads.size(); ++i) {
+    text.line("{}:", title(i));
+    write_stack(text, dump.threads[deadlock.threads[i]]);
   }
   text.blank();
 }

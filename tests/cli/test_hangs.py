@@ -33,6 +33,20 @@ def test_summary_shows_a_deadlock_with_an_unmounted_thread(need_jdk, name, scrat
     assert "2 threads are deadlocked" in text(core)
 
 
+@pytest.mark.parametrize("name", ["21", "25"])
+def test_a_deadlock_of_unnamed_virtual_threads_is_a_cause(need_jdk, name, scratch):
+    with Jvm(need_jdk(name), "VirtualDeadlock", args=["unnamed"]) as jvm:
+        core = jvm.dump(scratch / "core")
+    signature = "killed|SIGABRT|deadlock at fixture.VirtualDeadlock.take"
+    assert answer("summary", core)["signature"] == signature
+    assert [each["signature"] for each in answer("triage", core)["buckets"]] == [signature]
+
+    threads = answer("threads", core, "--virtual")["threads"]
+    first, second = (each["id"] for each in threads if each["name"] == "")
+    assert f"#{first} waits for #{second}, which waits for #{first}" in text(core)
+    assert f'which is held by "" #{second}\n"" #{second}:' in text("threads", core, "--virtual")
+
+
 def test_a_waiting_thread_without_its_anchor_is_not_complete(need_jdk, scratch):
     core = at_rest(need_jdk("system"), "Initializers", scratch / "core")
     header = next(line for line in text("threads", core).splitlines() if '"initializer"' in line)

@@ -64,6 +64,7 @@ def test_summary_of_an_exhausted_heap_names_the_leak(jdk, scratch):
                         r"[5-7]\d% of the heap", suspect["description"])
     assert suspect == answer("leaks", core)["suspects"][0]
     assert suspect["description"] in text("summary", core)
+    assert "one allocation" not in text("summary", core)
 
 
 @pytest.mark.parametrize("name", ["ArrayList", "LinkedList", "concurrent.LinkedBlockingQueue",

@@ -8,7 +8,7 @@ import struct
 
 import pytest
 
-from analyzer import COMPLETE, PARTIAL, answer, by_name, text
+from analyzer import COMPLETE, PARTIAL, answer, by_name, run, text
 from corekit import elf
 from corekit.dumping import Ending
 from corekit.errors import FixtureError, run_tool
@@ -77,6 +77,15 @@ def test_native_write_equals_the_log(jdk, scratch):
 
 def test_full_heap_equals_the_log(jdk, scratch):
     check_exhaustion(die(jdk, "heap", scratch / "core"))
+
+
+@pytest.mark.parametrize("way", ["heap", "array_limit"])
+def test_one_huge_array_is_not_blamed_on_a_leak(one_jdk, way, scratch):
+    core = die(one_jdk, way, scratch / "core").core
+    run("report", core, "-o", scratch / "page.html")
+    for shown in (text(core), (scratch / "page.html").read_text()):
+        assert "one allocation was too large" in shown
+        assert not re.search(r"Suspect |First suspect", shown)
 
 
 def test_core_saved_by_gdb(one_jdk, scratch, monkeypatch):

@@ -26,6 +26,9 @@ struct Summary {
 /// The first look at a dump. A part that cannot be read is left out, with a finding.
 Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings);
 
+/// Whether the VM ran out of memory for the size of one array, and not for what the heap holds.
+bool is_request_too_large(const Summary& summary);
+
 /// After an out-of-memory crash, adds the first leak suspect. Only then is `graph` called; the
 /// summary must not outlive what it returns.
 void add_leak_suspect(Summary& summary, const std::function<const HeapGraph&()>& graph,

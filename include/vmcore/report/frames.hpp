@@ -14,6 +14,8 @@ void write_frame_line(TextWriter& text, const Frame& frame);
 /// The members of a frame's JSON object. `with_values` adds `locals` and `stack`.
 void write_frame_members(JsonWriter& json, const Frame& frame, bool with_values = false);
 
+/// A thread's name in quotes. Most virtual threads have none, and are shown as "#31".
+std::string show_thread(std::string_view name, std::int64_t id, std::size_t characters);
 /// "a java.lang.Object" or "a java.lang.Class for a.B".
 std::string show_type(const ObjectType& type);
 /// "<0x00000000ffd05888> (a java.lang.Object)".

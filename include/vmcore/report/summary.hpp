@@ -6,6 +6,10 @@
 
 namespace vmcore::report {
 
+/// Said in place of a leak suspect, where is_request_too_large holds.
+inline constexpr std::string_view kRequestTooLarge =
+    "the heap is nearly empty, so one allocation was too large for it";
+
 /// `top` is the number of classes to list.
 void write_text(TextWriter& text, const Summary& summary, std::uint64_t top);
 void write_json(JsonWriter& json, const Summary& summary, std::uint64_t top);

@@ -8,6 +8,7 @@
 #include "vmcore/report/html.hpp"
 #include "vmcore/report/jfr_recovery.hpp"
 #include "vmcore/report/remains.hpp"
+#include "vmcore/report/summary.hpp"
 
 namespace vmcore::report {
 namespace html {
@@ -73,8 +74,10 @@ void write_verdict(Page& page, const Dossier& dossier, std::string_view core,
   const CrashScene& scene = dossier.summary.scene;
   page.add("<p class='eyebrow'>{}</p><h1 class='{}'>{}</h1>\n", core,
            name_of(scene.crash ? Tone::bad : Tone::plain), describe_ending(scene));
-  if (const std::optional<Leaks>& leaks = dossier.leaks.result;
-      ran_out_of_memory(scene) && leaks && !leaks->suspects.empty()) {
+  if (is_request_too_large(dossier.summary)) {
+    page.add("<p class='cause'>Cause: {}.</p>\n", kRequestTooLarge);
+  } else if (const std::optional<Leaks>& leaks = dossier.leaks.result;
+             ran_out_of_memory(scene) && leaks && !leaks->suspects.empty()) {
     page.add("<p class='cause'><a href='#leaks'>First suspect</a>: {}.</p>\n",
              leaks->suspects.front().description);
   }
