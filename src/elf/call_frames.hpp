@@ -20,6 +20,8 @@ class CallFrames {
   CallFrames(const AddressSpace& memory, const LoadedImage& image);
   ~CallFrames();
 
+  bool empty() const { return table_ == nullptr; }
+
   /// The caller's registers, by the rules at `pc`, or nothing if there are no rules there. The
   /// outermost frame's caller has a null pc. Throws CorruptData if the rules cannot be followed.
   std::optional<Registers> caller_of(const Registers& callee, Address pc) const;

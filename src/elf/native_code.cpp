@@ -76,7 +76,7 @@ class NativeCode::Walk {
         at_.is_wild_jump ? caller_of_leaf() : image->call_frames().caller_of(at_.registers, inside);
     if (!caller) {
       stack_.lacked_rules = true;
-      caller = guess_caller();
+      caller = guess_caller(image->call_frames());
     }
     if (!caller->pc) return false;
     if (caller->sp <= sp() || memory_.presence(caller->sp - 1) == Presence::unmapped) {
@@ -113,7 +113,7 @@ class NativeCode::Walk {
   }
 
   /// For code without unwind rules, as in a library that is neither in the core nor here.
-  Registers guess_caller() const {
+  Registers guess_caller(const CallFrames& table) const {
     if (!at_.is_return && x86_64::follows_call(memory_, memory_.pointer(sp()))) {
       return caller_of_leaf();
     }
@@ -123,10 +123,11 @@ class NativeCode::Walk {
     for (std::uint64_t i = 0; i < NativeLimits::kGuessWords; ++i) {
       if (const auto caller = caller_by_link(sp() + i * kWord)) return *caller;
     }
-    throw CorruptData(pc(),
-                      fmt::format("there are no unwind rules for {}; if its library is not in "
-                                  "the core, --sysroot can supply it",
-                                  pc()));
+    throw CorruptData(
+        pc(),
+        fmt::format("there are no unwind rules for {}{}", pc(),
+                    table.empty() ? "; if its library is not in the core, --sysroot can supply it"
+                                  : " in its library"));
   }
 
   const NativeCode& code_;

@@ -188,6 +188,10 @@ std::string ObjectDecoder::describe_defect(Address object, const DecodedObject& 
     return fmt::format("the {} at {} has the impossible length {}", decoded.java_class->name,
                        object, static_cast<std::int32_t>(decoded.length));
   }
+  if (decoded.java_class != mirrors_ && decoded.java_class != stack_chunks_) {
+    return fmt::format("the {} at {} has no room for its {} bytes", decoded.java_class->name,
+                       object, decoded.bytes);
+  }
   return fmt::format("the {} at {} has the impossible size {}", decoded.java_class->name, object,
                      decoded.bytes);
 }
