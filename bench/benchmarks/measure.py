@@ -10,12 +10,28 @@ from pathlib import Path
 Command = Sequence[str | Path]
 
 _ANONYMOUS_KIB = re.compile(r"^RssAnon:\s+(\d+)", re.MULTILINE)
+_IDLE_TICKS = 5
+_MOST_BUSY_SECONDS = 600
 
 
 def seconds(action: Callable[[], object]) -> float:
     start = time.perf_counter()
     action()
     return time.perf_counter() - start
+
+
+def await_idle(pid: int) -> None:
+    """G1 goes on marking for seconds after a heap is built, and would slow whatever is timed."""
+    def ticks() -> int:
+        after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+        return int(after_name[11]) + int(after_name[12])
+
+    for _ in range(_MOST_BUSY_SECONDS):
+        before = ticks()
+        time.sleep(1)
+        if ticks() - before <= _IDLE_TICKS:
+            return
+    raise TimeoutError(f"process {pid} is still busy after {_MOST_BUSY_SECONDS} s")
 
 
 def seconds_in_turns(actions: Sequence[Callable[[], object]], runs: int,

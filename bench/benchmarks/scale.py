@@ -11,7 +11,7 @@ from corekit.errors import FixtureError, run_tool
 from corekit.flags import COLLECTORS, NO_FILE_MAPPINGS
 from corekit.jvm import Jvm
 
-from . import floors
+from . import cold, floors
 from .figures import Figure
 from .histogram import check_answer
 from .measure import Command, command_seconds, peak_anonymous_bytes, seconds
@@ -22,6 +22,7 @@ CLASSES = 100_000
 CORES = 500
 ARRAY_BYTES = 4_400_000_000
 SLACK = 1.5
+COLD_RUNS = 3
 HEAP_COMMANDS = ("histogram", "verify", "leaks", "hprof")
 
 # The seconds and the private megabytes of each command.
@@ -37,8 +38,9 @@ def _objects(workload: Workload) -> Iterator[Figure]:
     small = _heap_costs(workload, workload.large, HEAP_COMMANDS)
     heap = workload.build("vast.core", Shape.uniform(10 * workload.objects))
     large = _heap_costs(workload, heap, HEAP_COMMANDS)
+    yield from _growth(f"{heap.objects:,} objects", large, small, 10)
+    yield cold.against_disk(workload, heap, COLD_RUNS)
     heap.core.unlink()
-    return _growth(f"{heap.objects:,} objects", large, small, 10)
 
 
 def _classes(workload: Workload) -> Iterator[Figure]:

@@ -10,7 +10,7 @@ from corekit.jcmd import HistogramRow
 from corekit.jdks import Jdk
 from corekit.jvm import Jvm
 
-from .measure import Command, running, seconds_in_turns
+from .measure import Command, await_idle, running, seconds_in_turns
 
 SERVICE_CLASSES = 3_000
 
@@ -73,6 +73,7 @@ class Workload:
     def _beside_live_vm(self, heap: Heap, command: Command, *request: str) -> tuple[float, float]:
         """The command's seconds, and those of a VM with such a heap, less jcmd's start-up."""
         with self._start(heap.shape) as jvm:
+            await_idle(jvm.pid)
             jcmd = jvm.jcmd
             ours, start_up, whole = seconds_in_turns(
                 [running(command), lambda: jcmd.run("VM.version"), lambda: jcmd.run(*request)],
