@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "memory/page_loader.hpp"
 #include "vmcore/memory/address_space.hpp"
 
 namespace vmcore {
@@ -10,13 +11,13 @@ namespace vmcore {
 /// ask it for too little at a time.
 class ReadAhead {
  public:
-  ReadAhead(const AddressSpace& memory, AddressRange range)
-      : memory_(memory), range_(range), asked_until_(range.begin + kLead) {}
+  ReadAhead(PageLoader& loader, const AddressSpace& memory, AddressRange range)
+      : loader_(loader), memory_(memory), range_(range), asked_until_(range.begin + kLead) {}
 
   /// Asks for the first bytes. Call it some time before the reader begins.
   void start() const { ask_for({range_.begin, asked_until_}); }
   void reached(Address address) {
-    if (address + kLead < asked_until_ + kStep) return;
+    if (address + kLead < asked_until_ + PageLoader::kStep) return;
     const Address from = std::max(asked_until_, address);
     asked_until_ = address + kLead;
     ask_for({from, asked_until_});
@@ -24,11 +25,14 @@ class ReadAhead {
 
  private:
   static constexpr std::uint64_t kLead = 4U << 20;
-  // The kernel cuts a request down to what the device takes at once, which is seldom less.
-  static constexpr std::uint64_t kStep = 256U << 10;
 
-  void ask_for(AddressRange part) const;
+  void ask_for(AddressRange part) const {
+    part.end = std::min(part.end, range_.end);
+    for (std::uint64_t asked = 0; asked < part.size(); asked += PageLoader::kStep)
+      loader_.load_soon(memory_.view(part.begin + asked));
+  }
 
+  PageLoader& loader_;
   const AddressSpace& memory_;
   AddressRange range_;
   Address asked_until_;

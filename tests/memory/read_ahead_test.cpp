@@ -19,7 +19,7 @@ constexpr std::uint64_t kOneMiB = 1U << 20;
 /// Memory that is a file of holes, of which no page is cached until it is asked for.
 class ReadAheadOfHoles : public testing::Test {
  protected:
-  static constexpr std::uint64_t kBytes = 64 * kOneMiB;
+  static constexpr std::uint64_t kBytes = 256 * kOneMiB;
 
   void SetUp() override {
     struct statfs system{};
@@ -41,7 +41,10 @@ class ReadAheadOfHoles : public testing::Test {
   }
 
   static Address at(std::uint64_t mebibyte) { return Address((1024 + mebibyte) * kOneMiB); }
-  const AddressSpace& memory() const { return memory_; }
+  ReadAhead reading(AddressRange range) { return {loader_, memory_, range}; }
+  void cut_file_to(std::uint64_t mebibytes) const {
+    std::filesystem::resize_file(file_.path(), mebibytes * kOneMiB);
+  }
 
  private:
   std::filesystem::path holes() const {
@@ -53,32 +56,47 @@ class ReadAheadOfHoles : public testing::Test {
   synthetic::TemporaryFolder folder_;
   MappedFile file_{holes()};
   AddressSpace memory_{{Segment{{at(0), at(0) + kBytes}, Presence::in_core, file_.bytes().data()}}};
+  PageLoader loader_;
 };
 
+// The margins are wide, since a kernel reads some way around what is asked for.
 TEST_F(ReadAheadOfHoles, KeepsAFewMebibytesAheadOfTheReader) {
-  ReadAhead disk(memory(), {at(8), at(60)});
+  ReadAhead disk = reading({at(40), at(200)});
   disk.start();
-  EXPECT_TRUE(gets_cached(8));
-  EXPECT_TRUE(gets_cached(11));
-  EXPECT_FALSE(is_cached(7));
-  EXPECT_FALSE(is_cached(16));
+  EXPECT_TRUE(gets_cached(40));
+  EXPECT_TRUE(gets_cached(43));
 
-  disk.reached(at(30));
-  EXPECT_TRUE(gets_cached(33));
-  EXPECT_FALSE(is_cached(20)) << "the reader skipped this";
+  disk.reached(at(120));
+  EXPECT_TRUE(gets_cached(123));
+  EXPECT_FALSE(is_cached(10));
+  EXPECT_FALSE(is_cached(80)) << "the reader skipped this";
+  EXPECT_FALSE(is_cached(160));
 }
 
 TEST_F(ReadAheadOfHoles, StopsAtTheEndOfItsRange) {
-  ReadAhead disk(memory(), {at(8), at(10)});
-  disk.start();
-  disk.reached(at(9));
-  EXPECT_TRUE(gets_cached(9));
-  EXPECT_FALSE(is_cached(11));
-  EXPECT_FALSE(is_cached(12));
+  ReadAhead disk = reading({at(8), at(10)});
+  disk.reached(at(60));
+  // Requests are taken in order.
+  reading({at(120), at(130)}).start();
+  EXPECT_TRUE(gets_cached(123));
+  EXPECT_FALSE(is_cached(61));
+}
+
+TEST_F(ReadAheadOfHoles, LoadsWholeBlocksOfAStretchTooShortForHugePages) {
+  reading({at(252), at(256)}).start();
+  for (const std::uint64_t mebibyte : {252, 253, 254, 255}) EXPECT_TRUE(gets_cached(mebibyte));
+}
+
+TEST_F(ReadAheadOfHoles, OutlivesAFileThatIsCutUnderIt) {
+  ReadAhead disk = reading({at(8), at(200)});
+  cut_file_to(100);
+  disk.reached(at(150));
+  reading({at(8), at(20)}).start();
+  EXPECT_TRUE(gets_cached(11));
 }
 
 TEST_F(ReadAheadOfHoles, PassesOverWhatTheCoreLacks) {
-  ReadAhead(memory(), {at(0) - 2 * kOneMiB, at(8)}).start();
+  reading({at(0) - 2 * kOneMiB, at(8)}).start();
   EXPECT_TRUE(gets_cached(1));
 }
 

@@ -14,8 +14,9 @@ namespace vmcore::hotspot {
 namespace {
 
 /// Of a humongous object, a walk may need the header alone.
-ReadAhead read_ahead(const Vm& vm, const Piece& piece) {
-  return {vm.memory(), piece.space->packing == Packing::humongous ? AddressRange() : piece.range};
+ReadAhead read_ahead(PageLoader& loader, const Vm& vm, const Piece& piece) {
+  return {loader, vm.memory(),
+          piece.space->packing == Packing::humongous ? AddressRange() : piece.range};
 }
 
 }  // namespace
@@ -78,9 +79,10 @@ WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& finding
   jobs = std::max(jobs, 1U);
   std::vector<Piece> pieces = split_into_pieces(vm_, plan_, jobs);
   const auto workers = static_cast<unsigned>(std::clamp<std::size_t>(pieces.size(), 1, jobs));
+  PageLoader loader;
   const std::size_t lead = std::size_t{2} * workers;
   for (const Piece& piece : std::span(pieces).first(std::min(lead, pieces.size())))
-    read_ahead(vm_, piece).start();
+    read_ahead(loader, vm_, piece).start();
   int tries = 0;
   do {
     vm_.log()("walking {} pieces on {} threads", pieces.size(), workers);
@@ -88,8 +90,8 @@ WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& finding
     parallel_for(pieces.size(), workers, [&](std::size_t index, unsigned worker) {
       Piece& piece = pieces[index];
       piece.skipped.clear();
-      if (index + lead < pieces.size()) read_ahead(vm_, pieces[index + lead]).start();
-      ReadAhead disk = read_ahead(vm_, piece);
+      if (index + lead < pieces.size()) read_ahead(loader, vm_, pieces[index + lead]).start();
+      ReadAhead disk = read_ahead(loader, vm_, piece);
       SpaceWalker walker(
           vm_, plan_, *piece.space,
           [&](std::span<const HeapObject> batch) {
