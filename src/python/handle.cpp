@@ -44,9 +44,7 @@ py::object read_size(const Handle& self) {
 }
 
 py::object read_field(const Handle& self, py::handle name) {
-  const JavaField& field = self.session->field(*self.java_class, name);
-  return self.session->value(
-      self.session->runtime().read_value(self.address + field.offset, field.kind));
+  return self.session->read_field(self.address, *self.java_class, name);
 }
 
 py::object read_text(const Handle& self) {

@@ -115,14 +115,14 @@ py::tuple find_instances(Session& session, const py::object& ids) {
   without_gil([&] { found.collect(session.runtime().heap(), session.jobs(), findings); });
   auto next = [&session, &classes, found = std::move(found),
                memory = MemoryWindow(session.runtime().memory())](py::handle spare) mutable {
-    const HeapObject* object = found.next();
+    const Instances::Instance* object = found.next();
     if (object == nullptr) return py::object();
     // The script is likely to read its fields.
     if (const Address soon = found.soon()) load_early(memory.find(soon + kWord, kWord));
     const JavaClass& java_class = classes[object->class_id];
-    return reuse_handle(spare, object->address, java_class)
-               ? py::reinterpret_borrow<py::object>(spare)
-               : session.object(object->address, java_class);
+    const Address address(object->address);
+    return reuse_handle(spare, address, java_class) ? py::reinterpret_borrow<py::object>(spare)
+                                                    : session.object(address, java_class);
   };
   return py::make_tuple(make_stream(session.owner(), std::move(next)), to_python(findings));
 }

@@ -21,7 +21,7 @@ const char* python_class_of(const Runtime& runtime, const JavaClass& java_class)
 }  // namespace
 
 Session::Session(const std::filesystem::path& core, OpenOptions options, unsigned jobs)
-    : dump_(core, std::move(options)), jobs_(jobs) {
+    : dump_(core, std::move(options)), memory_(dump_.process().memory), jobs_(jobs) {
   if (!dump_.has_lost_vm()) runtime_ = &dump_.runtime();
 }
 
@@ -41,7 +41,25 @@ Session::ClassView& Session::view_of(const JavaClass& java_class) {
   return views_.at(java_class.id);
 }
 
-const JavaField& Session::field(const JavaClass& java_class, py::handle name) {
+py::object Session::read_field(Address holder, const JavaClass& java_class, py::handle name) {
+  ClassView& view = view_of(java_class);
+  const JavaField& field =
+      view.last_name.is(name) ? *view.last_field : find_field(java_class, name);
+  // A subclass of str could refer to the session, in a cycle that Python's collector cannot see.
+  if (&field != view.last_field && PyUnicode_CheckExact(name.ptr())) {
+    view.last_name = py::reinterpret_borrow<py::object>(name);
+    view.last_field = &field;
+  }
+  const Address slot = holder + field.offset;
+  const std::uint8_t* bytes = field.kind == JavaKind::int32 || field.kind == JavaKind::int64
+                                  ? memory_.find(slot, kWord)
+                                  : nullptr;
+  if (bytes == nullptr) return value(runtime().read_value(slot, field.kind));
+  return owned(PyLong_FromLongLong(field.kind == JavaKind::int32 ? load<std::int32_t>(bytes)
+                                                                 : load<std::int64_t>(bytes)));
+}
+
+const JavaField& Session::find_field(const JavaClass& java_class, py::handle name) {
   ClassView& view = view_of(java_class);
   if (!view.field_indexes) {
     const py::dict indexes;

@@ -4,6 +4,7 @@
 
 #include "python/convert.hpp"
 #include "vmcore/dump/dump.hpp"
+#include "vmcore/memory/memory_window.hpp"
 #include "vmcore/model/java_string.hpp"
 
 namespace vmcore::python {
@@ -21,7 +22,7 @@ class Session {
 
   const JavaClass& java_class(std::size_t id) const;
   /// The nearest instance field of that name. Throws UsageError with a suggestion.
-  const JavaField& field(const JavaClass& java_class, py::handle name);
+  py::object read_field(Address holder, const JavaClass& java_class, py::handle name);
   const StringReader& strings();
 
   /// None for null. Throws CorruptData unless a valid header is there.
@@ -35,12 +36,16 @@ class Session {
     py::object type;           // the subclass of Handle for its instances
     py::object field_indexes;  // a dict from names to places in `fields`
     std::vector<const JavaField*> fields;
+    py::object last_name;  // a loop asks for it again
+    const JavaField* last_field = nullptr;
   };
 
   ClassView& view_of(const JavaClass& java_class);
+  const JavaField& find_field(const JavaClass& java_class, py::handle name);
 
   Dump dump_;
   const Runtime* runtime_ = nullptr;  // null if the core is cut too short to have one
+  MemoryWindow memory_;
   unsigned jobs_;
   py::handle owner_;
   std::vector<ClassView> views_;

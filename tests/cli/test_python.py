@@ -55,6 +55,14 @@ def test_objects_and_their_fields(dump, sample):
     assert repr(featured) == f"<fixture.Order at {featured.address:#x}>"
 
 
+def test_integer_fields_keep_their_sign_and_width(dump):
+    assert {each["value"] for each in dump.heap.objects("java.lang.Integer")} >= {-128, 127}
+    featured = dump.find_class("fixture.Settings").statics["featured"]
+    # Each name is a new str, which may get the address of the one before.
+    read = [featured["".join(name)] for name in ("id", "id", "quantity", "id", "paid", "quantity")]
+    assert read == [-77, -77, 3, -77, True, 3]
+
+
 def test_a_loop_leaves_the_objects_that_were_kept_as_they_are(dump):
     expected = [(each.address, each.klass) for each in list(dump.heap.objects("fixture.*"))]
     seen, kept = [], []
