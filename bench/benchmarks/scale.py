@@ -4,6 +4,7 @@ import functools
 import json
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from corekit import elf
@@ -14,7 +15,7 @@ from corekit.jvm import Jvm
 from . import cold, floors
 from .figures import Figure
 from .histogram import check_answer
-from .measure import Command, command_seconds, peak_anonymous_bytes, seconds
+from .measure import Command, command_seconds, median_seconds, peak_anonymous_bytes, seconds
 from .memory import MEGABYTE
 from .workload import Heap, Shape, Workload
 
@@ -38,7 +39,9 @@ def _objects(workload: Workload) -> Iterator[Figure]:
     small = _heap_costs(workload, workload.large, HEAP_COMMANDS)
     heap = workload.build("vast.core", Shape.uniform(10 * workload.objects))
     large = _heap_costs(workload, heap, HEAP_COMMANDS)
-    yield from _growth(f"{heap.objects:,} objects", large, small, 10)
+    for figure in _growth(f"{heap.objects:,} objects", large, small, 10):
+        is_writing = figure.name.startswith("hprof") and figure.unit == "s"
+        yield replace(figure, floor=_bare_write_seconds(workload, heap)) if is_writing else figure
     yield cold.against_disk(workload, heap, COLD_RUNS)
     heap.core.unlink()
 
@@ -97,6 +100,15 @@ def _writing_cost(command: Command, file: Path) -> tuple[float, float]:
     peak = peak_anonymous_bytes(command)
     file.unlink()
     return command_seconds(command, 1, file), peak / MEGABYTE
+
+
+def _bare_write_seconds(workload: Workload, heap: Heap) -> float:
+    """A file this large waits for the disk, where the smaller one stays in the page cache."""
+    file = workload.dump_file
+    run_tool(*workload.analyzer("hprof", heap, "-o", str(file)))
+    size = file.stat().st_size
+    file.unlink()
+    return median_seconds(lambda: floors.write(file, size), 1, file)
 
 
 def _heap_costs(workload: Workload, heap: Heap, commands: tuple[str, ...]) -> Costs:
