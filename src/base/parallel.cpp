@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <vector>
+
+#include "vmcore/base/error.hpp"
 
 namespace vmcore {
 
@@ -32,7 +35,14 @@ void parallel_for(std::size_t count, unsigned jobs,
   {
     std::vector<std::jthread> helpers;
     for (unsigned worker = 1; worker < jobs && worker < count; ++worker) {
-      helpers.emplace_back(run, worker);
+      try {
+        helpers.emplace_back(run, worker);
+      } catch (const std::system_error&) {
+        next = count;
+        throw InputError(
+            "no_threads",
+            "the limits on memory or processes allow no more threads; raise them, or lower --jobs");
+      }
     }
     run(0);
   }
