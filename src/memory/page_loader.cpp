@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <system_error>
 
 namespace vmcore {
 namespace {
@@ -42,19 +41,26 @@ void load_block(Bytes block) {
 }  // namespace
 
 PageLoader::~PageLoader() {
-  const std::scoped_lock lock(mutex_);
-  is_ending_ = true;
+  {
+    const std::scoped_lock lock(mutex_);
+    is_ending_ = true;
+  }
   changed_.notify_all();
+  for (const pthread_t thread : threads_) pthread_join(thread, nullptr);
 }
 
 void PageLoader::load_soon(Bytes mapped) {
   // Asking for what is cached would cost a tenth of a histogram's time.
   if (mapped.empty() || !starts_on_disk(mapped)) return;
   const std::scoped_lock lock(mutex_);
-  if (!asked_blocks_.insert(start_of(mapped) / kBlockBytes).second) return;
+  const std::uintptr_t start = start_of(mapped);
+  const std::uintptr_t block_end = (start / kBlockBytes + 1) * kBlockBytes;
+  std::uintptr_t& asked_from = asked_from_.try_emplace(block_end, block_end).first->second;
+  if (start >= asked_from) return;
   expect_reader(mapped);
-  waiting_.push_back(
-      mapped.first(std::min(mapped.size(), kBlockBytes - start_of(mapped) % kBlockBytes)));
+  waiting_.push_back(mapped.first(std::min(mapped.size(), asked_from - start)));
+  // A shorter one is the end of a stretch, and the next may begin in the same block.
+  if (mapped.size() >= asked_from - start) asked_from = start;
   if (threads_.size() < kLoaderThreads) add_thread();
   changed_.notify_one();
 }
@@ -68,11 +74,21 @@ void PageLoader::expect_reader(Bytes mapped) {
   advised_ = mapped;
 }
 
+/// Without it, the reader's own faults load the pages.
 void PageLoader::add_thread() {
-  try {
-    threads_.emplace_back([this] { serve(); });
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the reader's faults load it
-  }
+  // A limit on memory counts whole stacks, and a std::thread has 8 MiB.
+  constexpr std::size_t kStackBytes = 128U << 10;
+  const auto run = [](void* loader) -> void* {
+    static_cast<PageLoader*>(loader)->serve();
+    return nullptr;
+  };
+  threads_.reserve(kLoaderThreads);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  if (pthread_t thread{}; pthread_create(&thread, &attributes, run, this) == 0)
+    threads_.push_back(thread);
+  pthread_attr_destroy(&attributes);
 }
 
 void PageLoader::serve() {

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <pthread.h>
+
 #include <condition_variable>
 #include <deque>
 #include <mutex>
-#include <thread>
-#include <unordered_set>
+#include <unordered_map>
 #include <vector>
 
 #include "vmcore/base/address.hpp"
@@ -27,8 +28,8 @@ class PageLoader {
   /// The kernel cuts a request down to what the device takes at once, which is seldom less.
   static constexpr std::size_t kStep = 256U << 10;
 
-  /// Asks for the block that holds the start of `mapped`, unless that is cached. A reader is
-  /// expected to go on through the rest. Any thread may call it.
+  /// Asks for `mapped` up to the end of its first block, unless its start is cached. A reader is
+  /// expected to go on through all of it. Any thread may call it.
   void load_soon(Bytes mapped);
 
  private:
@@ -39,10 +40,10 @@ class PageLoader {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Bytes> waiting_;
-  std::unordered_set<std::uintptr_t> asked_blocks_;
+  std::unordered_map<std::uintptr_t, std::uintptr_t> asked_from_;  // by the end of a block
   Bytes advised_;
   bool is_ending_ = false;
-  std::vector<std::jthread> threads_;  // last, so that they end first
+  std::vector<pthread_t> threads_;
 };
 
 }  // namespace vmcore

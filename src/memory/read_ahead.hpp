@@ -11,8 +11,13 @@ namespace vmcore {
 /// ask it for too little at a time.
 class ReadAhead {
  public:
-  ReadAhead(PageLoader& loader, const AddressSpace& memory, AddressRange range)
-      : loader_(loader), memory_(memory), range_(range), asked_until_(range.begin + kLead) {}
+  /// Other readers take all that follows `range`, up to `stretch_end`.
+  ReadAhead(PageLoader& loader, const AddressSpace& memory, AddressRange range, Address stretch_end)
+      : loader_(loader),
+        memory_(memory),
+        range_(range),
+        stretch_end_(std::max(stretch_end, range.end)),
+        asked_until_(range.begin + kLead) {}
 
   /// Asks for the first bytes. Call it some time before the reader begins.
   void start() const { ask_for({range_.begin, asked_until_}); }
@@ -26,15 +31,12 @@ class ReadAhead {
  private:
   static constexpr std::uint64_t kLead = 4U << 20;
 
-  void ask_for(AddressRange part) const {
-    part.end = std::min(part.end, range_.end);
-    for (std::uint64_t asked = 0; asked < part.size(); asked += PageLoader::kStep)
-      loader_.load_soon(memory_.view(part.begin + asked));
-  }
+  void ask_for(AddressRange part) const;
 
   PageLoader& loader_;
   const AddressSpace& memory_;
   AddressRange range_;
+  Address stretch_end_;
   Address asked_until_;
 };
 

@@ -1,6 +1,7 @@
 """A heap of thousands of classes and scattered references, and too little memory for its graph."""
 
 import json
+import os
 import re
 import subprocess
 
@@ -53,3 +54,18 @@ def test_a_refusal_for_lack_of_memory_says_how_much_is_enough(service):
     assert (refused.returncode, error["kind"]) == (NO_ANSWER, "out_of_memory")
     more = re.search(r"the graph of .* `ulimit -d` .*; allow (\d+)\.\d MiB more", error["message"])
     assert json.loads(leaks(cap + int(more[1]) + 2).stdout) == answer("leaks", service[0])
+
+
+@pytest.mark.skipif(IS_SANITIZED, reason="the sanitizer has its own allocator")
+def test_only_the_threads_of_jobs_need_much_memory_even_for_a_cold_core(service):
+    def histogram(jobs):
+        limits = ["prlimit", f"--data={24 << 20}", f"--stack={8 << 20}"]
+        command = [*limits, PROGRAM, "histogram", service[0], "--json", f"--jobs={jobs}"]
+        return json.loads(subprocess.run(command, capture_output=True, timeout=120).stdout)
+
+    with service[0].open("rb") as file:
+        os.fsync(file.fileno())
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    assert histogram(2) == answer("histogram", service[0])
+    error = histogram(16)["error"]
+    assert error["kind"] == "no_threads" and "--jobs" in error["message"]

@@ -41,7 +41,7 @@ class ReadAheadOfHoles : public testing::Test {
   }
 
   static Address at(std::uint64_t mebibyte) { return Address((1024 + mebibyte) * kOneMiB); }
-  ReadAhead reading(AddressRange range) { return {loader_, memory_, range}; }
+  ReadAhead reading(AddressRange range) { return {loader_, memory_, range, range.end}; }
   void cut_file_to(std::uint64_t mebibytes) const {
     std::filesystem::resize_file(file_.path(), mebibytes * kOneMiB);
   }
@@ -75,11 +75,16 @@ TEST_F(ReadAheadOfHoles, KeepsAFewMebibytesAheadOfTheReader) {
 
 TEST_F(ReadAheadOfHoles, StopsAtTheEndOfItsRange) {
   ReadAhead disk = reading({at(8), at(10)});
+  disk.start();
   disk.reached(at(60));
-  // Requests are taken in order.
-  reading({at(120), at(130)}).start();
-  EXPECT_TRUE(gets_cached(123));
+  EXPECT_TRUE(gets_cached(9));
   EXPECT_FALSE(is_cached(61));
+}
+
+TEST_F(ReadAheadOfHoles, LoadsTheStartOfABlockAfterItsEnd) {
+  reading({at(41), at(44)}).start();
+  reading({at(38), at(41)}).start();
+  for (const std::uint64_t mebibyte : {38, 39, 40, 41}) EXPECT_TRUE(gets_cached(mebibyte));
 }
 
 TEST_F(ReadAheadOfHoles, LoadsWholeBlocksOfAStretchTooShortForHugePages) {

@@ -14,10 +14,28 @@ namespace vmcore::hotspot {
 namespace {
 
 /// Of a humongous object, a walk may need the header alone.
-ReadAhead read_ahead(PageLoader& loader, const Vm& vm, const Piece& piece) {
-  return {loader, vm.memory(),
-          piece.space->packing == Packing::humongous ? AddressRange() : piece.range};
-}
+class PieceLoader {
+ public:
+  PieceLoader(const AddressSpace& memory, std::span<const Piece> pieces) : memory_(memory) {
+    for (const Piece& piece : pieces) {
+      if (piece.space->packing == Packing::humongous) stops_.push_back(piece.range.begin);
+    }
+    if (!pieces.empty()) stops_.push_back(pieces.back().range.end);
+    std::ranges::sort(stops_);
+  }
+
+  ReadAhead read_ahead(const Piece& piece) {
+    const auto stop = std::ranges::lower_bound(stops_, piece.range.end);
+    return {loader_, memory_,
+            piece.space->packing == Packing::humongous ? AddressRange() : piece.range,
+            stop != stops_.end() ? *stop : piece.range.end};
+  }
+
+ private:
+  const AddressSpace& memory_;
+  std::vector<Address> stops_;
+  PageLoader loader_;
+};
 
 }  // namespace
 
@@ -79,10 +97,10 @@ WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& finding
   jobs = std::max(jobs, 1U);
   std::vector<Piece> pieces = split_into_pieces(vm_, plan_, jobs);
   const auto workers = static_cast<unsigned>(std::clamp<std::size_t>(pieces.size(), 1, jobs));
-  PageLoader loader;
+  PieceLoader loader(vm_.memory(), pieces);
   const std::size_t lead = std::size_t{2} * workers;
   for (const Piece& piece : std::span(pieces).first(std::min(lead, pieces.size())))
-    read_ahead(loader, vm_, piece).start();
+    loader.read_ahead(piece).start();
   int tries = 0;
   do {
     vm_.log()("walking {} pieces on {} threads", pieces.size(), workers);
@@ -90,8 +108,8 @@ WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& finding
     parallel_for(pieces.size(), workers, [&](std::size_t index, unsigned worker) {
       Piece& piece = pieces[index];
       piece.skipped.clear();
-      if (index + lead < pieces.size()) read_ahead(loader, vm_, pieces[index + lead]).start();
-      ReadAhead disk = read_ahead(loader, vm_, piece);
+      if (index + lead < pieces.size()) loader.read_ahead(pieces[index + lead]).start();
+      ReadAhead disk = loader.read_ahead(piece);
       SpaceWalker walker(
           vm_, plan_, *piece.space,
           [&](std::span<const HeapObject> batch) {
