@@ -1,5 +1,6 @@
 """A core together with what the live VM said about itself just before."""
 
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -84,6 +85,7 @@ def take_in_full_collection(jdk, core):
     """The program spends nearly all its time collecting, but not quite all."""
     for _ in range(20):
         with Jvm(jdk, "Churn", [COLLECTORS["G1"]], ["gc"]) as jvm:
+            time.sleep(0.05)  # it can say that it is ready only between two collections
             jvm.dump(core, at_rest=False)
         warnings = answer("histogram", core, status=(COMPLETE, PARTIAL))["warnings"]
         if any("full collection" in each["message"] for each in warnings):
