@@ -26,6 +26,11 @@ def service(request, tmp_path_factory):
     core.unlink()
 
 
+def run_limited(limits, command, core, jobs):
+    return subprocess.run(["prlimit", *limits, PROGRAM, command, core, "--json", f"--jobs={jobs}"],
+                          capture_output=True, text=True, timeout=120)
+
+
 def test_every_class_is_counted_and_checked(service):
     core, live = service
     expected = {(row.name, row.instances, row.bytes) for row in live if ".made." in row.name}
@@ -45,8 +50,7 @@ def test_solidities_are_the_same_once_there_is_a_dominator_tree(service):
 @pytest.mark.skipif(IS_SANITIZED, reason="the sanitizer has its own allocator")
 def test_a_refusal_for_lack_of_memory_says_how_much_is_enough(service):
     def leaks(mebibytes):
-        return subprocess.run(["prlimit", f"--data={mebibytes << 20}", PROGRAM, "leaks", service[0],
-                               "--json", "--jobs=2"], capture_output=True, text=True, timeout=120)
+        return run_limited([f"--data={mebibytes << 20}"], "leaks", service[0], jobs=2)
 
     cap = 70
     refused = leaks(cap)
@@ -59,9 +63,8 @@ def test_a_refusal_for_lack_of_memory_says_how_much_is_enough(service):
 @pytest.mark.skipif(IS_SANITIZED, reason="the sanitizer has its own allocator")
 def test_only_the_threads_of_jobs_need_much_memory_even_for_a_cold_core(service):
     def histogram(jobs):
-        limits = ["prlimit", f"--data={24 << 20}", f"--stack={8 << 20}"]
-        command = [*limits, PROGRAM, "histogram", service[0], "--json", f"--jobs={jobs}"]
-        return json.loads(subprocess.run(command, capture_output=True, timeout=120).stdout)
+        limits = [f"--data={24 << 20}", f"--stack={8 << 20}"]
+        return json.loads(run_limited(limits, "histogram", service[0], jobs).stdout)
 
     with service[0].open("rb") as file:
         os.fsync(file.fileno())
