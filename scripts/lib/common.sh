@@ -3,6 +3,8 @@
 
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+# shellcheck source=scripts/lib/debian_jdk.sh
+source scripts/lib/debian_jdk.sh
 
 # Debian's own Python, since another may come first on PATH and lack Debian's pytest.
 readonly python=/usr/bin/python3
@@ -41,16 +43,18 @@ install_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# Installs the other JDKs where micromamba exists. The tests report any that stay missing.
+# Installs the other JDKs. The tests report any that stay missing.
 install_jdks() {
     local folder=${VMCORE_JDKS:-$HOME/.cache/vmcore-analyze/jdks} major
-    for major in 8 11 21 25; do
-        if [[ -x $folder/$major/bin/javac ]]; then
-            continue
+    for major in 8 11 21 25 26 27; do
+        [[ ! -x $folder/$major/bin/javac ]] || continue
+        say "Installing JDK $major in $folder"
+        if ((major > 25)); then
+            unpack_debian_jdk "$major" "$folder/$major" ||
+                say "No JDK $major: Debian's unstable suite could not be read"
         elif ! command -v micromamba >/dev/null; then
             say "No JDK $major: micromamba is not installed"
         else
-            say "Installing JDK $major in $folder"
             micromamba create -y -q -p "$folder/$major" -c conda-forge "openjdk=$major" ||
                 say "No JDK $major: micromamba failed"
         fi
