@@ -87,7 +87,7 @@ Place whatis(const Runtime& runtime, Address address, Findings& findings) {
   } else if (const Module* module = module_holding(runtime.process(), address)) {
     place.kind = "module";
     place.module = module;
-    place.offset = address - module->range.begin;
+    place.offset = module->offset_of(address);
     place.description = fmt::format("in {}, at offset {:#x}", module->path, *place.offset);
   } else if (const Segment* segment = runtime.memory().segment_at(address)) {
     place.kind = "mapped";

@@ -1,10 +1,16 @@
 #include "vmcore/base/finding.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 #include "vmcore/base/limits.hpp"
 
 namespace vmcore {
+namespace {
+
+constexpr std::string_view kMissingMemory = "missing_memory";
+
+}  // namespace
 
 std::string_view name_of(Severity severity) {
   if (severity == Severity::corrupt) return "corrupt";
@@ -18,6 +24,7 @@ bool Findings::MostSevereFirst::operator()(const Finding& left, const Finding& r
 
 void Findings::add(Finding finding) {
   const std::scoped_lock lock(mutex_);
+  if (finding.kind == kMissingMemory && is_explained(finding.address)) return;
   findings_.insert(std::move(finding));
   if (findings_.size() > Limits::kFindings) {
     findings_.erase(std::prev(findings_.end()));
@@ -26,10 +33,39 @@ void Findings::add(Finding finding) {
 }
 
 void Findings::add_all(const Findings& other) {
+  if (&other == this) return;
+  {
+    const std::scoped_lock lock(mutex_, other.mutex_);
+    explain(other.explained_);
+    dropped_ += other.dropped_;
+  }
   for (Finding& finding : other.list()) add(std::move(finding));
-  const std::uint64_t dropped = other.dropped();
+}
+
+void Findings::add_cause(Finding cause, const std::vector<AddressRange>& ranges) {
+  add(std::move(cause));
   const std::scoped_lock lock(mutex_);
-  dropped_ += dropped;
+  explain(ranges);
+}
+
+bool Findings::knows_cause_at(Address address) const {
+  const std::scoped_lock lock(mutex_);
+  return is_explained(address);
+}
+
+void Findings::explain(const std::vector<AddressRange>& ranges) {
+  if (ranges.empty()) return;
+  explained_.insert(explained_.end(), ranges.begin(), ranges.end());
+  std::ranges::sort(explained_, {}, &AddressRange::end);
+  explained_.erase(std::ranges::unique(explained_).begin(), explained_.end());
+  std::erase_if(findings_, [&](const Finding& each) {
+    return each.kind == kMissingMemory && is_explained(each.address);
+  });
+}
+
+bool Findings::is_explained(Address address) const {
+  const auto found = std::ranges::upper_bound(explained_, address, {}, &AddressRange::end);
+  return found != explained_.end() && found->contains(address);
 }
 
 void Findings::add_damage(std::string_view unit, const CorruptData& damage, std::string_view kind) {

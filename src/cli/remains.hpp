@@ -7,10 +7,15 @@ namespace vmcore::cli {
 
 /// Whether the core has lost the VM's tables. If so, the answer gets a warning.
 inline bool note_lost_vm(Invocation& call) {
-  if (!call.dump().has_lost_vm()) return false;
-  call.findings().add({"vm_tables_lost", Severity::inconclusive, Address(),
-                       "the VM's tables are lost, so nothing about Java can be read; copy or dump "
-                       "the core again, and check `ulimit -c`"});
+  const std::optional<InputError> loss = call.dump().why_vm_is_lost();
+  if (!loss) return false;
+  if (call.dump().has_lost_vm()) {
+    call.findings().add({"vm_tables_lost", Severity::inconclusive, Address(),
+                         "the VM's tables are lost, so nothing about Java can be read; copy or "
+                         "dump the core again, and check `ulimit -c`"});
+  } else {
+    call.findings().add({loss->kind(), Severity::inconclusive, Address(), loss->what()});
+  }
   return true;
 }
 

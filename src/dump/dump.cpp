@@ -26,21 +26,12 @@ namespace {
           process.name.empty() ? "an unnamed process" : fmt::format("\"{}\"", process.name)));
 }
 
-/// Without their names the archived classes cannot be read, and a healthy heap would look corrupt.
-void require_class_archives(const Findings& findings) {
-  for (const Finding& each : findings.list()) {
-    if (each.kind == "missing_archive") throw InputError("missing_archive", each.message);
-  }
-}
-
 std::unique_ptr<Runtime> open_runtime(const Process& process, const OpenOptions& options,
                                       Findings& findings) {
   // OpenJ9 has a libjvm.so too, which would pass for HotSpot's if its file is not at hand.
   if (!openj9::has_vm_library(process)) {
-    if (auto runtime = hotspot::open(process, options.structs, findings, options.log)) {
-      require_class_archives(findings);
+    if (auto runtime = hotspot::open(process, options.structs, findings, options.log))
       return runtime;
-    }
     if (const std::optional<VmInfo> other = recognize_other_vm(process)) {
       throw InputError("unsupported_vm",
                        fmt::format("{} is a core of {}, whose Java state cannot be read; `summary` "
@@ -97,13 +88,20 @@ const HeapGraph& Dump::graph(unsigned jobs) const {
   return parts_->graph.make(runtime(), GraphOptions{jobs, chosen.progress, chosen.log});
 }
 
-bool Dump::has_lost_vm() const {
+std::optional<InputError> Dump::why_vm_is_lost() const {
+  constexpr std::array<std::string_view, 5> kLosses{
+      "truncated_core", "missing_libjvm", "missing_memory", "corrupt_data", "missing_field"};
   try {
     runtime();
   } catch (const InputError& refusal) {
-    return std::string_view(refusal.kind()) == "truncated_core";
+    if (std::ranges::find(kLosses, refusal.kind()) != kLosses.end()) return refusal;
   }
-  return false;
+  return std::nullopt;
+}
+
+bool Dump::has_lost_vm() const {
+  const std::optional<InputError> loss = why_vm_is_lost();
+  return loss && std::string_view(loss->kind()) == "truncated_core";
 }
 
 std::optional<VmInfo> Dump::unsupported_vm() const {

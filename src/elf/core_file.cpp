@@ -5,6 +5,7 @@
 #include "elf/module_list.hpp"
 #include "elf/notes.hpp"
 #include "elf/segment_table.hpp"
+#include "elf/zeroed_stacks.hpp"
 #include "vmcore/base/text.hpp"
 
 namespace vmcore::elf {
@@ -33,7 +34,8 @@ Process read_core(std::shared_ptr<const MappedFile> core, const FileSearch& sear
                   "the core's notes are cut or damaged, so the signal, threads' registers or "
                   "mapped files may be missing"});
   }
-  process.modules = list_modules(process.memory, std::move(mappings), notes_whole, findings);
+  disown_zeroed_stacks(process, findings);
+  process.modules = list_modules(process, std::move(mappings), notes_whole, findings);
   process.index_modules();
   log("core: {} segments, {} threads, {} mapped files", process.memory.segments().size(),
       process.threads.size(), process.modules.size());

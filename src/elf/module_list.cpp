@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "elf/x86_64.hpp"
 #include "vmcore/base/chain_guard.hpp"
@@ -40,6 +41,45 @@ std::vector<LoadedImage> images_in(const AddressSpace& memory) {
   return images;
 }
 
+void add_mappings_of(const LoadedImage& image, std::string_view name,
+                     std::vector<NamedMapping>& mappings) {
+  for (const ImageSegment& loaded : image.loaded_segments()) {
+    const std::uint64_t lead = loaded.file_offset % kPage;
+    const Address end(align_up((loaded.range.begin + loaded.file_size).value(), kPage));
+    mappings.push_back({name, {{loaded.range.begin - lead, end}, loaded.file_offset - lead}});
+  }
+}
+
+/// A program that no file backs at its start, and whose data is in place. The vDSO has no data.
+std::optional<LoadedImage> find_unpacked_program(const AddressSpace& memory,
+                                                 const std::vector<NamedMapping>& mappings) {
+  // UPX may keep the code in a file of memory, in which the header can lie too.
+  std::set<Address> in_files;
+  for (const NamedMapping& each : mappings) {
+    if (!each.path.starts_with("/memfd:upx")) in_files.insert(each.mapping.range.begin);
+  }
+  const auto is_data_in_place = [&](const ImageSegment& loaded) {
+    const Segment* last = memory.segment_at(loaded.range.end - 1);
+    return loaded.writable && last != nullptr && last->writable;
+  };
+  for (const Segment& segment : memory.segments()) {
+    if (segment.writable || segment.data == nullptr || in_files.contains(segment.range.begin))
+      continue;
+    auto image = LoadedImage::at(memory, segment.range.begin);
+    if (image && std::ranges::any_of(image->loaded_segments(), is_data_in_place)) return image;
+  }
+  return std::nullopt;
+}
+
+void add_unpacked_program(const Process& process, std::vector<NamedMapping>& mappings) {
+  const std::optional<LoadedImage> image = find_unpacked_program(process.memory, mappings);
+  if (!image) return;
+  const AddressRange range{image->base(), image->loaded_segments().back().range.end};
+  std::erase_if(mappings,
+                [&](const NamedMapping& each) { return range.contains(each.mapping.range.begin); });
+  add_mappings_of(*image, process.name, mappings);
+}
+
 /// Adds the mappings of the libraries in memory. `names` keeps their paths alive.
 void discover_libraries(const AddressSpace& memory, std::vector<NamedMapping>& mappings,
                         std::map<Address, std::string>& names) {
@@ -60,11 +100,7 @@ void discover_libraries(const AddressSpace& memory, std::vector<NamedMapping>& m
     if (dynamic != image.segments().end()) name = listed[dynamic->range.begin];
     if (name.empty()) optional.attempt("a library's name", [&] { name = image.soname(); });
     if (name.empty()) name = fmt::format("[image at {}]", image.base());
-    for (const ImageSegment& loaded : image.loaded_segments()) {
-      const std::uint64_t lead = loaded.file_offset % kPage;
-      const Address end(align_up((loaded.range.begin + loaded.file_size).value(), kPage));
-      mappings.push_back({name, {{loaded.range.begin - lead, end}, loaded.file_offset - lead}});
-    }
+    add_mappings_of(image, name, mappings);
   }
 }
 
@@ -118,10 +154,15 @@ bool holds_code(const AddressSpace& memory, const Module& module) {
 
 }  // namespace
 
-std::vector<Module> list_modules(const AddressSpace& memory, std::vector<NamedMapping> mappings,
+std::vector<Module> list_modules(const Process& process, std::vector<NamedMapping> mappings,
                                  bool notes_whole, Findings& findings) {
   std::map<Address, std::string> discovered_names;
-  if (mappings.empty() || !notes_whole) discover_libraries(memory, mappings, discovered_names);
+  const AddressSpace& memory = process.memory;
+  if (mappings.empty() || !notes_whole) {
+    discover_libraries(memory, mappings, discovered_names);
+  } else {
+    add_unpacked_program(process, mappings);
+  }
   std::vector<Module> modules = group_mappings(memory, std::move(mappings));
 
   std::uint64_t libraries = 0;

@@ -45,6 +45,9 @@ Vm::Vm(const Process& process, const Module& libjvm, Manifest manifest, Findings
       manifest_(std::move(manifest)),
       table_(read_vm_structs(process, libjvm, findings)) {
   manifest_.supplement(table_, findings);
+  Findings reported_with_the_version;
+  reported_with_the_version.attempt("the release",
+                                    [&] { release_ = {read_java_release(*this), &findings}; });
   log_("field table: {} types and {} constants from {}", table_.types().size(),
        table_.constants().size(), libjvm.path);
 }

@@ -55,7 +55,9 @@ class Vm final : public Runtime {
   bool reports_error(const Frame& frame) const override;
   std::string_view thread_that_runs(const Frame& frame) const override;
 
-  Capability capability(std::string_view name) const { return {name, manifest_, table_, memory()}; }
+  Capability capability(std::string_view name) const {
+    return {name, manifest_, table_, memory(), release_};
+  }
   StructPtr at(Address address) const { return {memory(), address}; }
   const Module& libjvm() const { return libjvm_; }
   /// For damage in the parts below, which bears on every answer that follows.
@@ -78,6 +80,7 @@ class Vm final : public Runtime {
   Log log_;
   Manifest manifest_;
   FieldTable table_;
+  Release release_;
 
   Lazy<VmInfo> info_;
   Lazy<Pause> pause_;

@@ -5,8 +5,8 @@
 namespace vmcore {
 
 Capability::Capability(std::string_view name, const Manifest& manifest, const FieldTable& table,
-                       const AddressSpace& memory)
-    : name_(name), table_(&table), memory_(&memory) {
+                       const AddressSpace& memory, Release release)
+    : name_(name), manifest_(&manifest), release_(release), table_(&table), memory_(&memory) {
   for (const Manifest::Need& need : manifest.needs(name)) {
     const auto found = std::ranges::find_if(
         need.names, [&](const std::string& each) { return number_of(table, each).has_value(); });
@@ -39,7 +39,25 @@ const FieldEntry& Capability::field(std::string_view key, bool is_static) const 
 }
 
 bool Capability::has(std::string_view key) const {
-  return !lookup(key).empty();
+  if (!lookup(key).empty()) return true;
+  note_absence(key);
+  return false;
+}
+
+void Capability::note_absence(std::string_view name) const {
+  const Manifest::Expected* expected =
+      release_.findings != nullptr ? manifest_->expected(name, release_.major) : nullptr;
+  if (expected == nullptr) return;
+  if (expected->without.empty()) missing(name);
+  release_.findings->add({"missing_field", Severity::inconclusive, Address(),
+                          fmt::format("this VM does not export {}, so {}; give its name or offset "
+                                      "in a --structs file",
+                                      name, expected->without)});
+}
+
+bool Capability::is_static(std::string_view key) const {
+  const FieldEntry* found = table_->find_field(lookup(key));
+  return found != nullptr && found->is_static;
 }
 
 Member Capability::member(std::string_view key) const {

@@ -71,6 +71,7 @@ void Manifest::merge(std::string_view text, std::string_view origin, bool from_u
   // The first supply of a name wins, so a user's come first.
   supplies_.insert(from_user ? supplies_.begin() : supplies_.end(), file.supplies.begin(),
                    file.supplies.end());
+  for (const Expected& each : file.expected) expected_.insert_or_assign(each.name, each);
 }
 
 void Manifest::add_need(const std::string& capability, Need need, bool from_user) {
@@ -107,6 +108,13 @@ const std::vector<Manifest::Need>& Manifest::needs(std::string_view capability) 
     throw std::logic_error(fmt::format("structs/ has no capability {}", capability));
   }
   return found->second;
+}
+
+const Manifest::Expected* Manifest::expected(std::string_view name, int release) const {
+  const auto found = expected_.find(name);
+  const bool applies =
+      found != expected_.end() && found->second.since <= release && release <= found->second.until;
+  return applies ? &found->second : nullptr;
 }
 
 }  // namespace vmcore

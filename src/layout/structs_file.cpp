@@ -29,9 +29,10 @@ class StructsParser {
     require(root.IsObject() && root.HasMember("format") && root["format"].IsInt(),
             "it must be an object with \"format\": 1");
     require(root["format"].GetInt() == kFormat, "its format needs another release of this program");
-    require_keys(root, {"format", "capabilities", "supplement"});
+    require_keys(root, {"format", "capabilities", "supplement", "expected"});
     if (root.HasMember("capabilities")) read_capabilities(root["capabilities"]);
     for (const Json* supply : list(root, "supplement")) read_supply(*supply);
+    for (const Json* expected : list(root, "expected")) read_expected(*expected);
     return std::move(file_);
   }
 
@@ -113,6 +114,21 @@ class StructsParser {
             fmt::format("{} needs \"{}\" with a whole number, and no other", supply.name, number));
     supply.plus = entry[number].GetInt64();
     file_.supplies.push_back(std::move(supply));
+  }
+
+  void read_expected(const Json& entry) {
+    require_keys(entry, {"name", "since", "until", "without"});
+    Manifest::Expected expected{.name = name_at(entry, "name"),
+                                .without = name_at(entry, "without")};
+    require(!expected.name.empty(), "an entry of \"expected\" needs a \"name\"");
+    const auto read_release = [&](const char* key, int& release) {
+      if (!entry.HasMember(key)) return;
+      require(entry[key].IsInt(), fmt::format("\"{}\" must be a Java release, such as 21", key));
+      release = entry[key].GetInt();
+    };
+    read_release("since", expected.since);
+    read_release("until", expected.until);
+    file_.expected.push_back(std::move(expected));
   }
 
   std::string_view origin_;

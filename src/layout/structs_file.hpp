@@ -9,6 +9,7 @@ namespace vmcore {
 struct StructsFile {
   std::vector<std::pair<std::string, Manifest::Need>> needs;  ///< each with its capability
   std::vector<Manifest::Supply> supplies;
+  std::vector<Manifest::Expected> expected;
 };
 
 /// Throws InputError naming `origin` and what is wrong.

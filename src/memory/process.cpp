@@ -11,6 +11,13 @@ std::string signal_name(int number) {
                                  : fmt::format("SIG{}", number);
 }
 
+std::uint64_t Module::offset_of(Address address) const {
+  const auto mapping = std::ranges::upper_bound(
+      mappings, address, {}, [](const FileMapping& each) { return each.range.end; });
+  if (is_elf || mapping == mappings.end()) return address - range.begin;
+  return mapping->file_offset + (address - mapping->range.begin);
+}
+
 const Module* Process::module_at(Address address) const {
   const auto owner = std::ranges::upper_bound(owners_, address, {},
                                               [](const Owner& each) { return each.range.end; });

@@ -42,7 +42,7 @@ std::optional<std::string> module_name_at(const Process& process, Address pc) {
 
 std::string place_of(const Process& process, Address pc) {
   const Module* module = process.module_at(pc);
-  return module != nullptr ? fmt::format("{}+{:#x}", module->name(), pc - module->range.begin) : "";
+  return module != nullptr ? fmt::format("{}+{:#x}", module->name(), module->offset_of(pc)) : "";
 }
 
 void write_nulls(JsonWriter& json, std::initializer_list<const char*> keys) {
@@ -91,7 +91,9 @@ void write_remains(TextWriter& text, const Process& process, std::uint64_t top) 
     facts.row({"Command", shorten(process.arguments, kShorterThanKept)});
   }
   facts.row({"Signal", describe_last_signal(process)});
-  facts.row({"VM", "unknown: the core is cut short, and the VM's tables are lost"});
+  facts.row({"VM", process.bytes_cut_off != 0
+                       ? "unknown: the core is cut short, and the VM's tables are lost"
+                       : "unknown: the VM's tables cannot be read"});
   facts.write(text);
 
   text.blank();

@@ -53,6 +53,23 @@ ROWS = {
         ("ZGC", CRASH),
         ("Shenandoah", ABORT, "compact"),
     ],
+    # No gcore from here on: it leaves out the stacks of these builds' C library.
+    26: [
+        ("Serial", ABORT),
+        ("Parallel", EXHAUST, "compact"),
+        ("G1", CRASH),
+        ("Epsilon", ABORT, "wide_oops"),
+        ("ZGC", ABORT),
+        ("Shenandoah", CRASH),
+    ],
+    27: [
+        ("Serial", CRASH, "full_headers"),
+        ("Parallel", ABORT),
+        ("G1", EXHAUST),
+        ("Epsilon", CRASH, "align16"),
+        ("ZGC", ABORT),
+        ("Shenandoah", ABORT, "wide_oops"),
+    ],
 }
 
 

@@ -1,9 +1,13 @@
 """whatis and memory."""
 
+import re
 import struct
+from pathlib import Path
 
 from analyzer import NO_ANSWER, answer, only_class, run, static_value, text
 from corekit import elf
+from corekit.flags import COLLECTORS
+from corekit.jvm import Jvm
 
 
 def featured_order(sample):
@@ -48,6 +52,18 @@ def test_whatis_knows_a_module(sample):
     found = whatis(sample, int(address, 16))
     assert found["kind"] == "module"
     assert "libjvm.so" in found["description"]
+
+
+def test_whatis_gives_the_offset_within_a_mapped_file(need_jdk, scratch):
+    """A class archive is mapped in several parts, far apart and none from its start."""
+    with Jvm(need_jdk("system"), "Spawner", [COLLECTORS["G1"]]) as jvm:
+        parts = re.findall(r"^(\w+)-\w+ \S+ (\w+) .* (/.*\.jsa)$",
+                           Path(f"/proc/{jvm.pid}/maps").read_text(), re.MULTILINE)
+        core = jvm.dump(scratch / "core")
+    start, offset, path = max(parts, key=lambda part: int(part[0], 16))
+    found = answer("whatis", core, hex(int(start, 16) + 0x35b3))
+    assert (found["kind"], found["offset"]) == ("module", int(offset, 16) + 0x35b3)
+    assert f"{path}, at offset {found['offset']:#x}" in found["description"]
 
 
 def test_whatis_knows_an_unmapped_address(sample):

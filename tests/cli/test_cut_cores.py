@@ -122,6 +122,17 @@ def test_cut_in_the_libraries_above_libjvm_loses_no_object(kernel, scratch):
     assert application_rows(reported_rows(histogram)) == application_rows(kernel.histogram)
 
 
+def test_a_cut_core_sorted_by_size_loses_its_largest_mappings(kernel, scratch):
+    core = elf.sorted_by_size(kernel.core, scratch / "sorted")
+    whole = answer("threads", kernel.core)["threads"]
+    assert answer("threads", core)["threads"] == whole
+    largest = max(elf.segments(core), key=lambda segment: segment.file_size)
+    os.truncate(core, largest.offset)
+    threads = answer("threads", core, status=PARTIAL)
+    assert "truncated_core" in warning_kinds(threads)
+    assert [each["tid"] for each in threads["threads"]] == [each["tid"] for each in whole]
+
+
 def test_no_cut_gives_a_complete_answer(kernel, scratch):
     """Cuts at the start of each segment from libjvm's first to the libraries above it."""
     first = kernel.libraries[kernel.libjvm]

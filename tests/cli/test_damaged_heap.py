@@ -11,9 +11,9 @@ def garbage_header(shop):
 
 
 def null_class_pointer(shop):
-    if "compact" in shop.case.formats:
+    if shop.flags.get("UseCompactObjectHeaders"):
         return 4, bytes(4)
-    return 8, bytes(4 if shop.flags["UseCompressedClassPointers"] else 8)
+    return 8, bytes(4 if shop.flags.get("UseCompressedClassPointers", True) else 8)
 
 
 @pytest.mark.parametrize("wound", [garbage_header, null_class_pointer])

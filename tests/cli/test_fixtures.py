@@ -15,6 +15,7 @@ FLAGS_OF_FORMAT = {
     "heap_base": ("UseCompressedOops", True),
     "align16": ("ObjectAlignmentInBytes", 16),
     "compact": ("UseCompactObjectHeaders", True),
+    "full_headers": ("UseCompactObjectHeaders", False),
     "generational": ("ZGenerational", True),
 }
 

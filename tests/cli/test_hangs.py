@@ -25,7 +25,7 @@ def test_waiting_for_a_class_is_said_as_jstack_says_it(need_jdk, scratch):
     assert "in Object.wait()" in waiter
 
 
-@pytest.mark.parametrize("name", ["21", "25"])
+@pytest.mark.parametrize("name", ["21", "25", "27"])
 def test_summary_shows_a_deadlock_with_an_unmounted_thread(need_jdk, name, scratch):
     core = at_rest(need_jdk(name), "VirtualDeadlock", scratch / "core")
     assert [sorted(each) for each in answer("summary", core)["deadlocks"]] == [
@@ -33,7 +33,7 @@ def test_summary_shows_a_deadlock_with_an_unmounted_thread(need_jdk, name, scrat
     assert "2 threads are deadlocked" in text(core)
 
 
-@pytest.mark.parametrize("name", ["21", "25"])
+@pytest.mark.parametrize("name", ["21", "25", "27"])
 def test_a_deadlock_of_unnamed_virtual_threads_is_a_cause(need_jdk, name, scratch):
     with Jvm(need_jdk(name), "VirtualDeadlock", args=["unnamed"]) as jvm:
         core = jvm.dump(scratch / "core")

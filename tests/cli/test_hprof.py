@@ -101,7 +101,7 @@ def test_every_object_format_and_collector(shop, scratch):
     assert (len(orders), dump.fields(orders[19_999])["previous"]) == (300_000, orders[19_998])
 
 
-@pytest.mark.parametrize("name", ["21", "25"])
+@pytest.mark.parametrize("name", ["21", "25", "27"])
 def test_parked_virtual_threads_hold_their_locals(need_jdk, name, scratch):
     with Jvm(need_jdk(name), "VirtualThreads", [COLLECTORS["G1"]], ["collect"]) as jvm:
         core = jvm.dump(scratch / "core")
@@ -113,7 +113,7 @@ def test_parked_virtual_threads_hold_their_locals(need_jdk, name, scratch):
     assert {holders.get(each) for each in locals_} == {"parkAt"}
 
 
-@pytest.mark.parametrize("name", ["21", "25"])
+@pytest.mark.parametrize("name", ["21", "25", "27"])
 def test_a_mounted_virtual_thread_is_apart_from_its_carrier(need_jdk, name, scratch):
     flags = [COLLECTORS["G1"], "-Xint", "-Djdk.virtualThreadScheduler.parallelism=4"]
     with Jvm(need_jdk(name), "Carried", flags, ["0"]) as jvm:

@@ -168,7 +168,7 @@ def test_flushed_strings_and_the_rate_of_the_cpus_counter(jdk, scratch):
     assert {NOTE, "né世"} >= {each["fields"]["note"] for each in ticks(scratch / "out.jfr")} != set()
 
 
-@pytest.mark.parametrize("name", ["21", "25"])
+@pytest.mark.parametrize("name", ["21", "25", "27"])
 def test_virtual_threads_that_ended_keep_their_names(need_jdk, name, scratch):
     flags = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:StartFlightRecording=disk=false"]
     with Jvm(need_jdk(name), "RecordedVirtually", flags) as jvm:

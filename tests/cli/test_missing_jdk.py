@@ -51,9 +51,15 @@ def dump_archive(jdk, archive, *classes):
              *archive_flags(jdk, archive))
 
 
+def check_signal_is_known(core, lack):
+    summary = answer("summary", core, status=PARTIAL)
+    assert (summary["crash"]["kind"], summary["crash"]["signal"]) == ("killed", "SIGABRT")
+    assert [each["kind"] for each in summary["warnings"]] == [lack]
+
+
 def check_asks_for(core, archive, cause):
-    for command in ("summary", "verify"):
-        assert f"class archive {archive}, and {cause}" in refusal(command, core)
+    assert f"class archive {archive}, and {cause}" in refusal("verify", core)
+    check_signal_is_known(core, "missing_archive")
 
 
 @pytest.fixture
@@ -79,6 +85,7 @@ def test_jdk8_names_its_library_and_accepts_it_from_elsewhere(jdk8, scratch):
     message = refusal("histogram", snapshot.core)
     assert str(snapshot.jdk.libjvm) in message
     assert "--libjvm" in message
+    check_signal_is_known(snapshot.core, "missing_libjvm")
     check_whole_answer(snapshot, "--libjvm", jdk8.libjvm)
     place(jdk8.libjvm, scratch / "root" / snapshot.jdk.libjvm.relative_to("/"))
     check_whole_answer(snapshot, "--sysroot", scratch / "root")

@@ -107,6 +107,16 @@ def test_a_native_image(scratch, identity, version):
     assert "a core of GraalVM Native Image" in refusal("threads", core)
 
 
+def test_a_native_image_that_unpacked_itself(scratch):
+    image = compile_standalone(scratch, "image", '-DIDENTITY="21.0.2+13"')
+    with Process([str(image), "unpacked"], Ending.CRASH) as process:
+        assert str(image) not in Path(f"/proc/{process.pid}/maps").read_text()
+        core = process.dump(scratch / "core")
+    summary = answer("summary", core, status=PARTIAL)
+    assert (summary["vm"]["name"], summary["vm"]["major"]) == ("GraalVM Native Image", 21)
+    check_fault(summary)
+
+
 @pytest.mark.parametrize("library, name, said", [
     ("libart.so", "Android ART", "a core of Android ART"),
     ("libj9vm29.so", "Eclipse OpenJ9 VM", "a core of an OpenJ9 VM"),

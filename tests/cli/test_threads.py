@@ -117,6 +117,7 @@ VARIANTS = {
     "25-monitors-only": ("25", ["-XX:LockingMode=0"]),
     "25-monitor-table": ("25", FORMATS["compact"]),
     "25-zgc": ("25", [COLLECTORS["ZGC"]]),
+    "27-zgc": ("27", [COLLECTORS["ZGC"]]),
 }
 
 
@@ -178,7 +179,7 @@ def test_redefined_class_keeps_its_old_lines_and_names(jdk, scratch):
                      ("fixture.Patient", "Patient.java", line + 100, {"replaced": 2}, False)]
 
 
-@pytest.mark.parametrize("name", ["21", "25"])
+@pytest.mark.parametrize("name", ["21", "25", "27"])
 def test_stacks_continue_through_foreign_upcalls(need_jdk, name, scratch):
     flags = ["--enable-preview", "--enable-native-access=ALL-UNNAMED"]
     with Jvm(need_jdk(name), "Upcall", flags, ending=Ending.CRASH) as jvm:

@@ -15,6 +15,8 @@ VMS = {
     "17-Shenandoah": ("system", [SHENANDOAH]),
     "21-generational-ZGC": ("21", [ZGC, *FORMATS["generational"]]),
     "25-ZGC": ("25", [ZGC]),
+    "27-ZGC": ("27", [ZGC]),
+    "27-Shenandoah": ("27", [SHENANDOAH]),
     "25-Shenandoah": ("25", [SHENANDOAH, *FORMATS["compact"]]),
 }
 LEAVE_GARBAGE = {

@@ -35,7 +35,7 @@ def labels(thread):
             if frame["method"] == "descend"]
 
 
-@pytest.mark.parametrize("name", ["21", "25"])
+@pytest.mark.parametrize("name", ["21", "25", "27"])
 @pytest.mark.parametrize("flags, args", [
     (["-Xmn32m"], []), (FORMATS["heap_base"], ["collect"]),
     (["-Xint", *FORMATS["heap_base"]], ["collect"]),

@@ -15,7 +15,7 @@ class Surgeon:
         self.narrow = flags["UseCompressedOops"]
         self.alignment = flags["ObjectAlignmentInBytes"]
         self.reference_bytes = 4 if self.narrow else 8
-        narrow_classes = flags["UseCompressedClassPointers"]
+        narrow_classes = flags.get("UseCompressedClassPointers", True)
         self.class_offset, self.class_bytes = (
             (4, 4) if self.compact else (8, 4 if narrow_classes else 8))
         self.length_offset = self.class_offset + self.class_bytes

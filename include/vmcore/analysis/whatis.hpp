@@ -13,7 +13,7 @@ struct Place {
   std::string kind;
   std::string description;  ///< completes the sentence "the address is ..."
   Presence presence = Presence::unmapped;
-  /// From the start of the object, module or area.
+  /// From the start of the object or area, from a library's base, or else within the mapped file.
   std::optional<std::uint64_t> offset;
 
   Address object;

@@ -33,6 +33,9 @@ class Findings {
  public:
   void add(Finding finding);
   void add_all(const Findings& other);
+  /// Says once why the core lacks all of `ranges`, in place of each `missing_memory` in them.
+  void add_cause(Finding cause, const std::vector<AddressRange>& ranges);
+  bool knows_cause_at(Address address) const;
 
   /// Runs the work for one unit (a class, a thread, a table). Damage in it becomes a finding
   /// and costs no other unit. Returns whether the work finished. `kind` names the finding if the
@@ -64,7 +67,12 @@ class Findings {
   void add_damage(std::string_view unit, const CorruptData& damage, std::string_view kind);
   void add_unsupported(std::string_view unit, const InputError& unsupported);
 
+  // These two need the lock held.
+  void explain(const std::vector<AddressRange>& ranges);
+  bool is_explained(Address address) const;
+
   mutable std::mutex mutex_;
+  std::vector<AddressRange> explained_;  // in address order
   std::set<Finding, MostSevereFirst> findings_;
   std::uint64_t dropped_ = 0;
 };

@@ -33,7 +33,10 @@ class Dump {
   const Runtime& runtime() const;
   /// Kept for later questions. The first call says how many threads it may use.
   const HeapGraph& graph(unsigned jobs) const;
-  /// Whether the core is cut so short that only process() is left.
+  /// What runtime() throws if the VM's tables are cut off, left out or damaged, so that only
+  /// process() is left.
+  std::optional<InputError> why_vm_is_lost() const;
+  /// Whether that is so because the core is cut short, which no option can mend.
   bool has_lost_vm() const;
   /// Nothing if a back end reads the whole VM. Otherwise what is known of the VM, which has no
   /// name if the process held none; native_summary() then tells how the process ended.

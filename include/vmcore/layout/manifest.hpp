@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
@@ -33,6 +34,15 @@ class Manifest {
     bool from_user = false;
   };
 
+  /// An optional name that a range of Java releases has, and whose absence changes an answer.
+  struct Expected {
+    std::string name;
+    int since = 0;
+    int until = std::numeric_limits<int>::max();
+    /// What is lost without it. Empty if it tells formats apart, so that nothing can be read.
+    std::string without;
+  };
+
   /// The files under structs/`vm`/, as built into the program.
   static Manifest built_in(std::string_view vm);
 
@@ -43,12 +53,15 @@ class Manifest {
 
   void supplement(FieldTable& table, Findings& findings) const;
   const std::vector<Need>& needs(std::string_view capability) const;
+  /// Null if a VM of that Java release may lack the name.
+  const Expected* expected(std::string_view name, int release) const;
 
  private:
   void add_need(const std::string& capability, Need need, bool from_user);
 
   std::map<std::string, std::vector<Need>, std::less<>> capabilities_;
   std::vector<Supply> supplies_;
+  std::map<std::string, Expected, std::less<>> expected_;
 };
 
 /// The number that `name` stands for: a field's offset or address, a constant, or a type's size.

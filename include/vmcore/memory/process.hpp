@@ -56,6 +56,8 @@ struct Module {
   std::string rejected_path;
 
   std::string_view name() const { return std::string_view(path).substr(path.rfind('/') + 1); }
+  /// For a library, from its base, as its symbols count. For any other file, within that file.
+  std::uint64_t offset_of(Address address) const;
 };
 
 /// What a core says about the process, whatever ran in it.

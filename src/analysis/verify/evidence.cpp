@@ -58,7 +58,9 @@ void Evidence::judge(Reference reference) {
 void Evidence::add(std::string_view check, const Findings& findings) {
   const std::scoped_lock lock(mutex_);
   for (Finding& finding : findings.list()) {
-    if (finding.severity != Severity::note)
+    const bool has_known_cause =
+        finding.kind == "missing_memory" && runtime.findings().knows_cause_at(finding.address);
+    if (finding.severity != Severity::note && !has_known_cause)
       wounds.push_back({std::move(finding), std::string(check)});
   }
   overflowed |= findings.dropped() != 0;

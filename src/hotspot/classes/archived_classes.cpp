@@ -8,10 +8,9 @@ namespace {
 /// The mappings that hold archived classes.
 std::vector<AddressRange> archive_ranges(const Vm& vm) {
   const Capability fields = vm.capability("archive");
-  if (!fields.has("MetaspaceObj::_shared_metaspace_base")) return {};
-  const AddressRange archive{
-      fields.static_pointer("MetaspaceObj::_shared_metaspace_base").address(),
-      fields.static_pointer("MetaspaceObj::_shared_metaspace_top").address()};
+  if (!fields.has("MetaspaceObj::_aot_metaspace_base")) return {};
+  const AddressRange archive{fields.static_pointer("MetaspaceObj::_aot_metaspace_base").address(),
+                             fields.static_pointer("MetaspaceObj::_aot_metaspace_top").address()};
   std::vector<AddressRange> ranges;
   for (const Segment& segment : vm.memory().segments()) {
     if (segment.data != nullptr && archive.contains(segment.range.begin)) {

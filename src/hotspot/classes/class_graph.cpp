@@ -186,6 +186,10 @@ class ClassGraphReader {
 }  // namespace
 
 std::unique_ptr<ClassTable> read_class_graph(const Vm& vm) {
+  // Without their names the archived classes cannot be read, and a healthy heap would look corrupt.
+  for (const Finding& each : vm.findings().list()) {
+    if (each.kind == "missing_archive") throw InputError("missing_archive", each.message);
+  }
   return ClassGraphReader(vm).read();
 }
 

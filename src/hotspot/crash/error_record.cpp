@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "base/only_match.hpp"
 #include "hotspot/vm/variables.hpp"
 
 namespace vmcore::hotspot {
@@ -20,8 +21,9 @@ class ErrorReader {
   std::optional<ErrorRecord> read(const elf::NativeCode& code) const {
     if (!fields_.has("VMError::_thread")) return find_object();
     const ErrorPlaces usual = beside_exported_static();
-    if (auto record = read_at(usual)) return record;
-    if (auto record = read_at(in_declared_order())) return record;
+    const std::optional<ErrorRecord> downwards = read_at(usual);
+    const std::optional<ErrorRecord> upwards = read_at(in_declared_order());
+    if (downwards.has_value() != upwards.has_value()) return downwards ? downwards : upwards;
     const bool is_untouched = memory_.read<std::uint32_t>(usual.id) == 0 &&
                               !memory_.pointer(usual.thread) && !memory_.pointer(usual.context);
     if (is_untouched) return std::nullopt;
@@ -91,14 +93,21 @@ class ErrorReader {
   std::optional<ErrorRecord> find_object() const {
     const AddressRange stacks = span_of_stacks();
     const std::uint64_t id_offset = distance("id_in_object");
+    OnlyMatch<Address> found;
     for (const auto [slot, object] : read_variables(vm_)) {
       if (!stacks.contains(object) || is_in_libjvm(object) || !id_at(object + id_offset)) continue;
-      auto record = read_at(in_object(object));
-      if (!record || thread_with_stack_at(vm_.process(), object) == nullptr) continue;
-      record->on_stack = object;
-      return record;
+      if (read_at(in_object(object)) && thread_with_stack_at(vm_.process(), object) != nullptr)
+        found.offer(object);
     }
-    return std::nullopt;
+    if (found.is_ambiguous()) {
+      throw InputError("ambiguous_data",
+                       "several records of a fatal error were found; the VM's hs_err log tells "
+                       "which came first");
+    }
+    const std::optional<Address> object = found.get();
+    std::optional<ErrorRecord> record = object ? read_at(in_object(*object)) : std::nullopt;
+    if (object && record) record->on_stack = *object;
+    return record;
   }
 
   AddressRange span_of_stacks() const {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/only_match.hpp"
+
 namespace vmcore::hotspot {
 
 namespace {
@@ -40,22 +42,33 @@ const OsThread* ThreadRecords::os_thread_of(Address record) const {
   return pointer && found != process_.threads.end() ? &*found : nullptr;
 }
 
-std::string ThreadRecords::name_of(const OsThread& thread) const {
-  // The VM exports no list of these threads. But the C library's own record of a thread holds its
-  // start argument, which is the VM's record, and that leads back here.
+std::vector<Address> ThreadRecords::records_of(const OsThread& thread) const {
+  // The C library's own record of a thread holds its start argument and its thread-local values.
+  // The VM's record is among them, and leads back here.
   constexpr std::uint64_t kPthreadBytes = 2304;
+  std::vector<Address> records;
+  for (std::uint64_t at = 0; thread.thread_pointer && at < kPthreadBytes; at += kWord) {
+    const auto record = process_.memory.try_read<Address>(thread.thread_pointer + at);
+    if (record && thread_pointer_of(*record) == thread.thread_pointer &&
+        std::ranges::find(records, *record) == records.end()) {
+      records.push_back(*record);
+    }
+  }
+  return records;
+}
+
+std::string ThreadRecords::name_of(const OsThread& thread) const {
   constexpr std::size_t kLongestName = 64;
   const AddressSpace& memory = process_.memory;
-  for (std::uint64_t at = 0; thread.thread_pointer && at < kPthreadBytes; at += kWord) {
-    const auto record = memory.try_read<Address>(thread.thread_pointer + at);
-    if (!record || thread_pointer_of(*record) != thread.thread_pointer) continue;
+  OnlyMatch<std::string_view> found;
+  for (const Address record : records_of(thread)) {
     // Not every Thread is a NamedThread, so the field may be something else.
-    const Address text = memory.try_read<Address>(*record + name_.offset).value_or(Address());
+    const Address text = memory.try_read<Address>(record + name_.offset).value_or(Address());
     const std::string_view bytes = as_text(memory.view(text)).substr(0, kLongestName);
     const std::string_view name = bytes.substr(0, bytes.find('\0'));
-    if (name.size() < bytes.size() && is_like_thread_name(name)) return std::string(name);
+    if (name.size() < bytes.size() && is_like_thread_name(name)) found.offer(name);
   }
-  return {};
+  return std::string(found.get().value_or(""));
 }
 
 }  // namespace vmcore::hotspot

@@ -11,6 +11,8 @@ class ThreadRecords {
 
   /// Null if the core has no such thread, or `record` is not one.
   const OsThread* os_thread_of(Address record) const;
+  /// Each structure that the thread points to and that names it as its own: one, for a VM's thread.
+  std::vector<Address> records_of(const OsThread& thread) const;
   /// Empty unless the VM started the thread and keeps a name for it outside the Java heap.
   std::string name_of(const OsThread& thread) const;
 

@@ -17,8 +17,8 @@ std::uint64_t reserve_bytes(const Vm& vm, const Capability& fields) {
       fields.has("CollectedHeap::_lab_alignment_reserve")
           ? fields.static_integer("CollectedHeap::_lab_alignment_reserve")
           : align_up(format.length_offset() + 4, kWord) / kWord;
-  const std::uint64_t prefetch_words =
-      fields.static_integer("ThreadLocalAllocBuffer::_reserve_for_allocation_prefetch");
+  constexpr std::string_view kPrefetch = "ThreadLocalAllocBuffer::_reserve_for_allocation_prefetch";
+  const std::uint64_t prefetch_words = fields.has(kPrefetch) ? fields.static_integer(kPrefetch) : 0;
   return align_up(kWord * std::max(filler_words, prefetch_words), format.alignment);
 }
 

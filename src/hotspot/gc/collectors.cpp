@@ -22,6 +22,9 @@ constexpr std::array<Collector, 7> kCollectors{{
     {"Serial", "UseSerialGC", Moving::only_in_pauses, plan_serial},
 }};
 
+// JDK 8 sets no flag when it falls back to Serial on a small machine.
+constexpr int kLastWithUnflaggedSerial = 8;
+
 /// Sorts the spaces, and drops any that cannot be right, so that a walk can trust their bounds.
 void check_spaces(const Vm& vm, std::vector<Space>& spaces) {
   std::ranges::sort(spaces, {},
@@ -47,12 +50,15 @@ void check_spaces(const Vm& vm, std::vector<Space>& spaces) {
 const Collector& find_collector(const Vm& vm) {
   const auto* found = std::ranges::find_if(
       kCollectors, [&](const Collector& each) { return vm.vm_flags().is_on(each.flag); });
-  // JDK 8 sets no flag when it falls back to Serial on a small machine.
   return found != kCollectors.end() ? *found : kCollectors.back();
 }
 
 std::unique_ptr<Heap> open_heap(const Vm& vm) {
   const Collector& collector = find_collector(vm);
+  if (!vm.vm_flags().is_on(collector.flag) && vm.vm().major > kLastWithUnflaggedSerial) {
+    throw InputError("unsupported_collector",
+                     "this VM's flags name no known garbage collector, so its heap cannot be read");
+  }
   HeapPlan plan;
   collector.plan(vm, vm.capability("heap").static_pointer("Universe::_collectedHeap"), plan);
   check_spaces(vm, plan.spaces);

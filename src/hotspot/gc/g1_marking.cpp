@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <set>
 
 #include "hotspot/gc/object_decoder.hpp"
 #include "hotspot/gc/references.hpp"
@@ -15,20 +16,25 @@ struct MarkingState {
   bool has_two_bitmaps = false;
 };
 
-/// Takes `block` for the concurrent marker if its first words hold a bitmap that covers the heap:
-/// {heap start, heap words, shift}, soon followed by {data, bit count}.
-std::optional<MarkingState> read_marker(const Vm& vm, Address block) {
-  constexpr std::size_t kDataWithin = 10;
-  const auto words = vm.memory().try_read<std::array<std::uint64_t, 64>>(block);
-  if (!words) return std::nullopt;
-  const AddressRange heap = vm.references().heap_range();
-  const unsigned log_bytes = std::countr_zero(vm.objects().format().alignment);
+/// One of the marker's bitmaps.
+struct BitmapRecord {
+  Address start;  ///< of the fields that it was known by
+  Address data;
+  auto operator<=>(const BitmapRecord&) const = default;
+};
 
-  struct Found {
-    Address start;
-    Address data;
-  };
-  std::vector<Found> bitmaps;
+// The marker keeps its bitmaps, and the pointers that name them, within so many words.
+constexpr std::size_t kMarkerWords = 64;
+using MarkerWords = std::array<std::uint64_t, kMarkerWords>;
+
+/// Adds the bitmaps in the first words of `block` that cover the heap: {heap start, heap words,
+/// shift}, soon followed by {data, bit count}.
+void find_bitmaps_in(const Vm& vm, Address block, unsigned log_bytes,
+                     std::set<BitmapRecord>& found) {
+  constexpr std::size_t kDataWithin = 10;
+  const auto words = vm.memory().try_read<MarkerWords>(block);
+  if (!words) return;
+  const AddressRange heap = vm.references().heap_range();
   for (std::size_t i = 0; i + kDataWithin < words->size(); ++i) {
     const std::span<const std::uint64_t> next = std::span(*words).subspan(i, kDataWithin);
     if (next[0] != heap.begin.value() || next[1] != heap.size() / kWord ||
@@ -36,33 +42,40 @@ std::optional<MarkingState> read_marker(const Vm& vm, Address block) {
       continue;
     }
     const auto count = std::find(next.begin() + 4, next.end(), heap.size() >> log_bytes);
-    if (count != next.end()) bitmaps.push_back({block + i * kWord, Address(count[-1])});
+    if (count != next.end()) found.insert({block + i * kWord, Address(count[-1])});
   }
-  if (bitmaps.empty()) return std::nullopt;
-  if (bitmaps.size() == 1) return MarkingState{{heap.begin, bitmaps[0].data, log_bytes}};
-
-  // Each of the two points to itself; the third such pointer names the one last completed.
-  int pointers = 0;
-  for (const std::uint64_t word : *words) {
-    for (const Found& bitmap : bitmaps) {
-      if (bitmap.start - Address(word) <= kWord && ++pointers == 3) {
-        return MarkingState{{heap.begin, bitmap.data, log_bytes}, true};
-      }
-    }
-  }
-  return std::nullopt;
 }
 
+/// Each of the two points to itself; the third such pointer names the one last completed.
+Address completed_bitmap(const Vm& vm, const std::set<BitmapRecord>& bitmaps) {
+  int pointers = 0;
+  for (const std::uint64_t word :
+       vm.memory().try_read<MarkerWords>(bitmaps.begin()->start).value_or(MarkerWords())) {
+    for (const BitmapRecord& bitmap : bitmaps) {
+      if (bitmap.start - Address(word) <= kWord && ++pointers == 3) return bitmap.data;
+    }
+  }
+  return {};
+}
+
+/// The pointer to the marker is not exported. An allocation just before the marker shows only some
+/// of its bitmaps, so the bitmaps are gathered from every pointer that the heap has.
 std::optional<MarkingState> find_marker(const Vm& vm, const Capability& fields,
                                         const StructPtr& heap) {
+  const unsigned log_bytes = std::countr_zero(vm.objects().format().alignment);
+  std::set<BitmapRecord> bitmaps;
   if (const auto marker = fields.optional_member("G1CollectedHeap::_cm")) {
-    return read_marker(vm, heap.pointer(*marker));
+    find_bitmaps_in(vm, heap.pointer(*marker), log_bytes, bitmaps);
+  } else {
+    const std::uint64_t size = std::min(fields.size_of("G1CollectedHeap"), Limits::kTableEntries);
+    for (std::uint64_t at = 0; at + kWord <= size; at += kWord)
+      find_bitmaps_in(vm, heap.pointer({at}), log_bytes, bitmaps);
   }
-  const std::uint64_t size = std::min(fields.size_of("G1CollectedHeap"), Limits::kTableEntries);
-  for (std::uint64_t at = 0; at + kWord <= size; at += kWord) {
-    if (auto state = read_marker(vm, heap.pointer({at}))) return state;
-  }
-  return std::nullopt;
+  if (bitmaps.empty() || bitmaps.size() > 2) return std::nullopt;
+  const bool has_two = bitmaps.size() == 2;
+  const Address data = has_two ? completed_bitmap(vm, bitmaps) : bitmaps.begin()->data;
+  if (!data) return std::nullopt;
+  return MarkingState{{vm.references().heap_range().begin, data, log_bytes}, has_two};
 }
 
 /// The last word of a region that points into the region itself is its parsable bottom. With two

@@ -136,6 +136,7 @@ WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& finding
     for (const AddressRange skipped : piece.skipped) {
       coverage.skipped_bytes += skipped.size();
       coverage.skipped.push_back(skipped);
+      if (vm_.findings().knows_cause_at(skipped.begin)) continue;
       Finding finding = explain_skip(skipped);
       if (earlier && finding.severity == Severity::corrupt) earlier->apply(finding);
       if (!earlier) earlier = excuse_for_skip(skipped);

@@ -36,7 +36,9 @@ MarkWords::MarkWords(const Vm& vm) : vm_(vm) {
   locks_are_pointers_ =
       !lock_stacks.exist() ||
       flags.integer("LockingMode").value_or(kLightweightLocking) != kLightweightLocking;
-  monitors_are_pointers_ = !flags.is_on("UseObjectMonitorTable");
+  // The table came with compact headers, so a VM that has those but not this flag always uses it.
+  monitors_are_pointers_ = flags.integer("UseObjectMonitorTable")
+                               .value_or(flags.integer("UseCompactObjectHeaders").has_value()) == 0;
   monitor_object_ = fields.member("ObjectMonitor::_object");
 
   locks_may_be_changing_ = !busy_threads(vm).empty();

@@ -1,6 +1,7 @@
 #include "hotspot/gc/references.hpp"
 
 #include "hotspot/gc/collectors.hpp"
+#include "hotspot/gc/filtered_heap.hpp"
 #include "hotspot/vm/flags.hpp"
 #include "vmcore/base/chain_guard.hpp"
 
@@ -55,6 +56,7 @@ References::References(const Vm& vm)
              vm.pause() == Pause::young) {
     barrier_ = make_mark_forwarding_barrier(vm, heap_);
   }
+  explain_filtered_heap(vm, heap_);
 }
 
 Address References::in_heap_slot(Address slot) const {

@@ -71,6 +71,7 @@ void HeapTrace::report_damaged_objects() {
     if (each != damaged_.end()) end = std::min(end, each->first);
     if (const Address sound = starts_.next(object, end)) end = sound;
     skipped_.push_back({object, end});
+    if (vm_.findings().knows_cause_at(object)) continue;
     Finding finding = explain_bad_header(vm_, object);
     if (from.excuse && finding.severity == Severity::corrupt) from.excuse->apply(finding);
     finding.message +=

@@ -1,6 +1,7 @@
 #include <array>
 #include <bit>
 
+#include "base/only_match.hpp"
 #include "hotspot/gc/references.hpp"
 #include "hotspot/gc/z_forwarding.hpp"
 
@@ -78,12 +79,15 @@ class LowColorBarrier final : public Barrier {
     const Address allocator = heap.address_of(fields.member("ZHeap::_page_allocator"));
     const Address page_table = heap.address_of(fields.member("ZHeap::_page_table"));
     const std::uint64_t size = std::min(fields.size_of("ZHeap"), Limits::kTableEntries);
+    std::array<OnlyMatch<std::uint64_t>, 2> places;
     for (std::uint64_t at = kWord; at + 4 * kWord <= size; at += kWord) {
       if (heap.pointer({at}) != allocator || heap.pointer({at + kWord}) != page_table) continue;
       const auto generation = static_cast<std::size_t>(heap.integer({at - kWord, 1}));
-      if (generation < maps_.size() && !maps_[generation]) {
-        maps_[generation] = open_granule_map(vm, fields, heap.embedded({at + 2 * kWord}));
-      }
+      if (generation < places.size()) places.at(generation).offer(at + 2 * kWord);
+    }
+    for (const std::size_t generation : {kYoung, kOld}) {
+      if (const std::optional<std::uint64_t> at = places.at(generation).get())
+        maps_.at(generation) = open_granule_map(vm, fields, heap.embedded({*at}));
     }
     if (!maps_[kYoung] || !maps_[kOld]) {
       throw InputError("unsupported_collector",

@@ -90,9 +90,17 @@ bool ZForwardingMap::is_compacting_in_place() const {
   const Bytes entries = vm_.memory().view(map_.entries);
   for (std::uint64_t i = 0; i < std::min(map_.count, entries.size() / kWord); ++i) {
     const Address forwarding = load<Address>(&entries[i * kWord]);
-    if (forwarding &&
-        vm_.memory().try_read<std::int32_t>(forwarding + users->offset).value_or(0) < 0)
+    if (!forwarding) continue;
+    const std::int64_t count =
+        vm_.memory().try_read<std::int32_t>(forwarding + users->offset).value_or(0);
+    if (static_cast<std::uint64_t>(std::abs(count)) > Limits::kThreads) {
+      vm_.findings().add({"missing_field", Severity::inconclusive, forwarding,
+                          fmt::format("ZForwarding::_ref_count reads {}, so it is damaged or lies "
+                                      "elsewhere in this VM; give its offset in a --structs file",
+                                      count)});
       return true;
+    }
+    if (count < 0) return true;
   }
   return false;
 }

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "base/only_match.hpp"
 #include "vmcore/elf/loaded_image.hpp"
 
 namespace vmcore::hotspot {
@@ -42,6 +43,7 @@ bool RecorderStatics::is_outside_libjvm(Address address) const {
 
 void RecorderStatics::find_chunk(RecorderStatus& status) const {
   // A variable points to the JfrChunkWriter, and one of that's members to the chunk.
+  OnlyMatch<ChunkStart> start;
   for (const Address writer : targets_) {
     const auto members = vm_.memory().try_read<std::array<Address, 16>>(writer);
     if (!members) continue;
@@ -49,14 +51,19 @@ void RecorderStatics::find_chunk(RecorderStatus& status) const {
     const std::array<Address, 16>& at = *members;
     if (!at[0] || at[0] != at[3] || at[2] != at[5] || at[0] >= at[2]) continue;
     for (const Address member : *members) {
-      if (is_outside_libjvm(member) && read_chunk(member, status)) return;
+      if (!is_outside_libjvm(member)) continue;
+      if (const std::optional<ChunkStart> found = read_chunk(member)) start.offer(*found);
     }
+  }
+  if (const std::optional<ChunkStart> found = start.get()) {
+    status.start_ns = found->nanoseconds;
+    status.start_ticks = found->ticks;
   }
 }
 
-bool RecorderStatics::read_chunk(Address address, RecorderStatus& status) const {
+std::optional<RecorderStatics::ChunkStart> RecorderStatics::read_chunk(Address address) const {
   const auto words = vm_.memory().try_read<std::array<std::int64_t, 5>>(address);
-  if (!words) return false;
+  if (!words) return std::nullopt;
   // The two in the middle changed places when JfrChunkState became JfrChunk.
   auto [next_path, ticks, previous_ticks, start, previous_start] = *words;
   if (is_recent_instant(previous_ticks)) std::swap(previous_ticks, start);
@@ -64,17 +71,16 @@ bool RecorderStatics::read_chunk(Address address, RecorderStatus& status) const 
   if ((next_path != 0 && !is_outside_libjvm(Address(next_path))) || !is_recent_instant(start) ||
       !(is_first || is_recent_instant(previous_start)) || ticks <= 0 || ticks >= kYear2001 ||
       previous_ticks < -1 || previous_ticks > ticks) {
-    return false;
+    return std::nullopt;
   }
-  status.start_ns = start;
-  status.start_ticks = ticks;
-  return true;
+  return ChunkStart{start, ticks};
 }
 
 std::optional<std::int64_t> RecorderStatics::fast_ticks_per_second() const {
   // JfrTimeConverter has a factor and its inverse for each clock. Those of the system's are one.
   const auto factor = [&](std::size_t index) { return std::bit_cast<double>(words_[index]); };
-  std::optional<std::int64_t> rate;
+  OnlyMatch<std::int64_t> rate;
+  bool may_be_unused = false;
   for (std::size_t i = 0; i + 4 <= words_.size(); ++i) {
     for (const std::size_t system : {0, 2}) {
       if (factor(i + system) != 1 || factor(i + system + 1) != 1) continue;
@@ -82,12 +88,13 @@ std::optional<std::int64_t> RecorderStatics::fast_ticks_per_second() const {
       const double second = factor(i + 3 - system);
       const double gigahertz = std::max(first, second);
       if (gigahertz > 1 && gigahertz < 100 && std::abs(first * second - 1) < 1e-12)
-        return std::llround(gigahertz * 1e9);
+        rate.offer(std::llround(gigahertz * 1e9));
       // The VM leaves them at zero if it does not trust this CPU's counter after all.
-      if (first == 0 && second == 0) rate = 1'000'000'000;
+      may_be_unused = may_be_unused || (first == 0 && second == 0);
     }
   }
-  return rate;
+  if (rate.get() || rate.is_ambiguous() || !may_be_unused) return rate.get();
+  return 1'000'000'000;
 }
 
 }  // namespace vmcore::hotspot

@@ -18,8 +18,14 @@ class RecorderStatics {
   std::optional<std::int64_t> fast_ticks_per_second() const;
 
  private:
+  struct ChunkStart {
+    std::int64_t nanoseconds;
+    std::int64_t ticks;
+    bool operator==(const ChunkStart&) const = default;
+  };
+
   bool is_outside_libjvm(Address address) const;
-  bool read_chunk(Address address, RecorderStatus& status) const;
+  std::optional<ChunkStart> read_chunk(Address address) const;
 
   const Vm& vm_;
   std::vector<std::uint64_t> words_;

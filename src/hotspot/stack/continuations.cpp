@@ -40,7 +40,9 @@ FramePosition StackWalker::cross_return_barrier(const ThreadRecord& thread, Addr
   walk_chunks(
       references_.of_thread(thread.thread).of_frame_at(entry.address()).from_wide(stored.value()),
       frames);
-  return linked_caller(entry.address() + fields_.constant("ContinuationEntry::size"));
+  constexpr std::uint64_t kStackAlignment = 16;
+  return linked_caller(entry.address() +
+                       align_up(fields_.constant("ContinuationEntry::size"), kStackAlignment));
 }
 
 void StackWalker::walk_chunks(Address continuation, PhysicalFrames& frames) {

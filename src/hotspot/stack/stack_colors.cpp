@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/only_match.hpp"
 #include "vmcore/base/chain_guard.hpp"
 
 namespace vmcore::hotspot {
@@ -21,15 +22,17 @@ StructPtr find_watermark(const Vm& vm, const Capability& fields, const StructPtr
   };
   const Member owner = fields.member("StackWatermark::_jt");
   const Member state = fields.member("StackWatermark::_state");
+  OnlyMatch<Address> watermark;
   for (std::uint64_t end = std::min(fields.size_of("JavaThread"), Limits::kStructBytes);
        end >= kWord; end -= kWord) {
     const StructPtr candidate = thread.follow({end - kWord});
     if (candidate && word_at(candidate.address_of(owner)) == thread.address() &&
         vm.libjvm().range.contains(word_at(candidate.address())) &&
         color_in(candidate.integer(state) >> 1) != 0) {
-      return candidate;
+      watermark.offer(candidate.address());
     }
   }
+  if (const std::optional<Address> found = watermark.get()) return vm.at(*found);
   throw InputError("missing_field", "the record of how far ZGC has mended its stack was not found");
 }
 

@@ -29,7 +29,7 @@ Datum read_flag_value(const AddressSpace& memory, Address address, std::string_v
 
 }  // namespace
 
-Flags::Flags(const Capability& fields, Findings& findings) {
+Flags::Flags(const Capability& fields, Findings& findings) : fields_(fields) {
   const StructPtr first = fields.static_pointer("JVMFlag::flags");
   const std::uint64_t count =
       checked_count(fields.static_integer("JVMFlag::numFlags"), Limits::kTableEntries,
@@ -65,7 +65,10 @@ bool Flags::is_on(std::string_view name) const {
 
 std::optional<std::int64_t> Flags::integer(std::string_view name) const {
   const auto found = std::ranges::lower_bound(flags_, name, std::less<>(), &Setting::name);
-  if (found == flags_.end() || found->name != name) return std::nullopt;
+  if (found == flags_.end() || found->name != name) {
+    fields_.note_absence(fmt::format("-XX:{}", name));
+    return std::nullopt;
+  }
   if (const auto* value = std::get_if<bool>(&found->value)) return *value;
   if (const auto* value = std::get_if<std::int64_t>(&found->value)) return *value;
   if (const auto* value = std::get_if<std::uint64_t>(&found->value)) return *value;

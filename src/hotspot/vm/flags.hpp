@@ -14,11 +14,12 @@ class Flags {
 
   /// Sorted by name.
   const std::vector<Setting>& all() const { return flags_; }
-  /// False for a flag that this VM does not have.
+  /// False for a flag that this VM does not have. If its release should, this throws InputError.
   bool is_on(std::string_view name) const;
   std::optional<std::int64_t> integer(std::string_view name) const;
 
  private:
+  Capability fields_;
   std::vector<Setting> flags_;
 };
 

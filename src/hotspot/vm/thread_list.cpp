@@ -1,8 +1,13 @@
 #include "hotspot/vm/thread_list.hpp"
 
 #include <unordered_map>
+#include <unordered_set>
 
+#include "hotspot/crash/thread_records.hpp"
+#include "hotspot/gc/references.hpp"
 #include "vmcore/base/chain_guard.hpp"
+#include "vmcore/base/text.hpp"
+#include "vmcore/model/object.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -31,6 +36,46 @@ void list_threads(const Capability& fields, std::vector<StructPtr>& threads) {
   }
   // This list has the newest first.
   std::ranges::reverse(threads);
+}
+
+/// A running Java thread and its java.lang.Thread point to each other.
+bool is_running_java_thread(const Vm& vm, const Capability& fields, const StructPtr& thread) {
+  bool is_running = false;
+  Findings other_kind_of_thread;
+  other_kind_of_thread.attempt("a thread", [&] {
+    const std::int64_t state = thread.integer(fields.member("JavaThread::_thread_state"));
+    const Object object(vm,
+                        RootField(fields, "JavaThread::_threadObj").read(vm.references(), thread));
+    is_running = state > fields.constant("_thread_new") &&
+                 object.field("eetop").address() == thread.address();
+  });
+  return is_running;
+}
+
+/// A list that is zeroed or cut short leaves no other trace than the VM's count. The threads that
+/// it lacks are then found from their registers.
+void add_unlisted_threads(const Vm& vm, const Capability& fields, bool is_readable,
+                          std::vector<StructPtr>& threads) {
+  std::unordered_set<Address> listed;
+  for (const StructPtr& thread : threads) listed.insert(thread.address());
+  const ThreadRecords records(vm);
+  for (const OsThread& os_thread : vm.process().threads) {
+    for (const Address record : records.records_of(os_thread)) {
+      if (!listed.contains(record) && is_running_java_thread(vm, fields, vm.at(record)))
+        threads.push_back(vm.at(record));
+    }
+  }
+  const std::uint64_t recovered = threads.size() - listed.size();
+  const std::int64_t count = fields.static_integer("Threads::_number_of_threads");
+  // The count and the list change one after the other when a thread starts or ends.
+  const bool may_be_changing = count <= std::ssize(listed) + 1 && recovered <= 1;
+  if (may_be_changing || !is_readable) return;
+  vm.findings().add({"bad_thread_list", Severity::corrupt,
+                     fields.static_address("Threads::_number_of_threads"),
+                     fmt::format("the VM counts {} but its list has {}; {} more were found from "
+                                 "their registers",
+                                 counted(std::max<std::int64_t>(count, 0), "Java thread"),
+                                 listed.size(), recovered)});
 }
 
 /// Finds a thread's registers. A core taken from outside a container has other thread ids than the
@@ -63,7 +108,13 @@ class OsThreadIndex {
 ThreadList::ThreadList(const Vm& vm) {
   const Capability fields = vm.capability("thread_list");
   std::vector<StructPtr> threads;
-  vm.findings().attempt("the list of threads", [&] { list_threads(fields, threads); });
+  const bool is_readable =
+      vm.findings().attempt("the list of threads", [&] { list_threads(fields, threads); });
+  vm.findings().attempt("the count of threads", [&] {
+    if (threads.empty() ||
+        fields.static_integer("Threads::_number_of_threads") > std::ssize(threads))
+      add_unlisted_threads(vm, fields, is_readable, threads);
+  });
 
   const Member os_thread = fields.member("JavaThread::_osthread");
   const Member thread_id = fields.member("OSThread::_thread_id");
