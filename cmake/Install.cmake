@@ -55,5 +55,6 @@ if(Python3_Interpreter_FOUND)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python${Python3_VERSION_MAJOR}.${Python3_VERSION_MINOR})
 endif()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, python3-distributed, libarchive-dev, \
-libdw-dev, libfmt-dev, libspdlog-dev, libtinfo-dev, llvm-14-dev, zlib1g-dev")
+libbz2-dev, libdw-dev, libfmt-dev, liblz4-dev, liblzma-dev, libspdlog-dev, libtinfo-dev, \
+libzstd-dev, llvm-14-dev, nettle-dev, zlib1g-dev")
 include(CPack)

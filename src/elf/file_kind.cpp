@@ -40,8 +40,6 @@ const OtherFile& recognize(Bytes bytes) {
       "is a JVM's hs_err crash log, not a core dump; give the core, whose place the log names "
       "after \"Core dump\", or look for it with `coredumpctl list`";
   static constexpr auto kKnown = std::to_array<OtherFile>({
-      {"ProblemType: ", 0, "apport_report",
-       "is an Apport crash report; run `apport-unpack FILE DIR` and give DIR/CoreDump"},
       {"# A fatal error has been detected", kAnywhere, "hs_err_log", kCrashLog},
       {"# There is insufficient memory for the Java", kAnywhere, "hs_err_log", kCrashLog},
       {"JAVA PROFILE 1.", 0, "hprof_file",
@@ -51,7 +49,9 @@ const OtherFile& recognize(Bytes bytes) {
        "or Mission Control"},
       {"ustar", 257, "archive_file",
        "is a tar archive; extract the core with `tar -xf` and give that"},
-      {"PK\3\4", 0, "archive_file", "is a zip or jar archive; extract the core and give that"},
+      {"PK\3\4", 0, "archive_file",
+       "is a zip or jar archive with several files, or one that cannot be read here; extract the "
+       "core or the recording and give that"},
       {"1AY&SY", 4, "archive_file", "is compressed with bzip2; unpack it with `bunzip2` first"},
       {"MDMP", 0, "unsupported_system",
        "is a minidump, and only Linux ELF cores are supported; use jhsdb or WinDbg on Windows"},
@@ -109,6 +109,13 @@ bool starts_like_elf(Bytes start) {
   return magic.starts_with(as_text(start).substr(0, magic.size()));
 }
 
+bool is_elf_program(Bytes start) {
+  if (start.size() < sizeof(llvm::ELF::Elf64_Ehdr)) return false;
+  const auto header = load<llvm::ELF::Elf64_Ehdr>(start.data());
+  const bool big_endian = header.getDataEncoding() == llvm::ELF::ELFDATA2MSB;
+  return (big_endian ? __builtin_bswap16(header.e_type) : header.e_type) != llvm::ELF::ET_CORE;
+}
+
 void require_supported_core(const std::filesystem::path& path, Bytes start) {
   const auto refuse = [&](const char* kind, std::string_view cause) {
     throw InputError(kind, fmt::format("{} {}", path.string(), cause));
@@ -124,19 +131,17 @@ void require_supported_core(const std::filesystem::path& path, Bytes start) {
   if (start.size() < sizeof(llvm::ELF::Elf64_Ehdr)) {
     refuse("truncated_core", "is cut short inside its ELF header; copy or dump it again");
   }
-  const auto header = load<llvm::ELF::Elf64_Ehdr>(start.data());
-  const bool big_endian = header.getDataEncoding() == llvm::ELF::ELFDATA2MSB;
-  const auto native = [&](std::uint16_t half) {
-    return big_endian ? __builtin_bswap16(half) : half;
-  };
-  if (native(header.e_type) != llvm::ELF::ET_CORE) {
+  if (is_elf_program(start)) {
     refuse("not_a_core", "is an ELF program or library, not a core dump; give the core file alone");
   }
+  const auto header = load<llvm::ELF::Elf64_Ehdr>(start.data());
+  const bool big_endian = header.getDataEncoding() == llvm::ELF::ELFDATA2MSB;
   if (big_endian || header.getFileClass() != llvm::ELF::ELFCLASS64 ||
       header.e_machine != llvm::ELF::EM_X86_64) {
     refuse("unsupported_cpu",
-           describe_other_cpu(start, header.getFileClass() == llvm::ELF::ELFCLASS64,
-                              cpu_name(native(header.e_machine))));
+           describe_other_cpu(
+               start, header.getFileClass() == llvm::ELF::ELFCLASS64,
+               cpu_name(big_endian ? __builtin_bswap16(header.e_machine) : header.e_machine)));
   }
 }
 

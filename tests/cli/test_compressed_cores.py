@@ -1,6 +1,8 @@
 """Cores as systemd-coredump and people compress them."""
 
+import json
 import os
+import random
 import re
 import subprocess
 import tempfile
@@ -8,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from analyzer import NO_ANSWER, PARTIAL, PROGRAM, answer, refusal, run
+from analyzer import NO_ANSWER, PARTIAL, PROGRAM, answer, refusal, run, static_value
 from corekit import elf
 from corekit.flags import NO_FILE_MAPPINGS
 from corekit.jdks import SYSTEM, require_jdk
@@ -79,10 +81,31 @@ def test_core_that_was_cut_before_it_was_compressed(small, scratch):
     assert {w["kind"] for w in summary["warnings"]} >= {"truncated_core", "vm_tables_lost"}
 
 
-def test_wrong_checksum_is_not_called_complete(packed):
-    last = packed.stat().st_size - 1
-    with elf.overwritten(packed, last, bytes([elf.read_at(packed, last, 1)[0] ^ 1])):
-        assert "damaged" in run("summary", packed, status=PARTIAL).stderr
+def check_no_verdict(core):
+    document = json.loads(run("verify", core, "--json", status=(NO_ANSWER, PARTIAL)).stdout)
+    assert document.get("verdict", "inconclusive") == "inconclusive"
+    assert "damaged_compression" in {
+        each["kind"] for each in document.get("warnings") or [document["error"]]}
+
+
+def test_a_damaged_download_is_not_a_damaged_heap(small, scratch):
+    core = compress("gzip", small.core, scratch / "core.gz")
+    for place in random.Random(1).sample(range(1000, core.stat().st_size), 3):
+        with elf.overwritten(core, place, bytes([elf.read_at(core, place, 1)[0] ^ 4])):
+            check_no_verdict(core)
+            (failure,) = answer("triage", core, status=PARTIAL)["failed"]
+        assert failure["kind"] == "damaged_compression"
+
+
+def test_damage_counts_only_once_the_check_has_passed(small, scratch):
+    ledger = int(static_value(small.core, "fixture.Shop", "ledger"), 16)
+    with elf.overwritten(small.core, elf.file_offset(small.core, ledger + 8), b"AAAA"):
+        core = compress("zstd", small.core, scratch / "core")
+    run("verify", core, status=1)
+    os.truncate(core, core.stat().st_size - 2)
+    check_no_verdict(core)
+    (result,) = answer("triage", core, status=PARTIAL)["results"]
+    assert (result["verdict"], result["error"]["kind"]) == ("inconclusive", "damaged_compression")
 
 
 def test_unpacks_sparsely_and_says_that_a_tmpfs_is_memory(small, packed, temporary):

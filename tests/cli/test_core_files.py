@@ -105,12 +105,6 @@ def test_files_that_a_jvm_writes_are_named(need_jdk, scratch):
     check_refused(scratch / "heap.gz", "HPROF")
 
 
-def test_apport_report(scratch):
-    (scratch / "file").write_text("ProblemType: Crash\nArchitecture: amd64\nSignal: 6\n"
-                                  "CoreDump: base64\n H4sICAAAAAAC/0NvcmVEdW1wAA==\n")
-    check_refused(scratch / "file", "Apport.*apport-unpack")
-
-
 @pytest.mark.parametrize("mode", ["w", "w:gz"])
 def test_tar_archive(scratch, mode):
     with tarfile.open(scratch / "file", mode) as archive:

@@ -158,7 +158,6 @@ def test_no_file_stops_the_batch(crashes, scratch):
         "empty": "empty_file", "noise": "not_elf", "cut": "truncated_core", "pipe": "not_a_file",
         "dangling": "missing_file", "absent": "missing_file"}
     assert document["passed_over"] == 4
-    assert any("apport-unpack" in warning["message"] for warning in document["warnings"])
 
     recorded = (scratch / "records").read_text()
     again = answer("triage", scratch, crashes / "heap", scratch / "absent",

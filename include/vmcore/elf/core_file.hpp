@@ -15,10 +15,14 @@ struct FileSearch {
   std::filesystem::path libjvm;   ///< libjvm.so, or a JDK folder that holds it
 };
 
-/// Maps a core, after unpacking it into a temporary file if it is compressed. Throws InputError.
+/// Maps a core, after unpacking it into a temporary file if it is packed. Throws InputError.
 std::shared_ptr<const MappedFile> map_core(const std::filesystem::path& path, Findings& findings,
                                            Progress progress = Progress::hidden,
                                            const Log& log = {});
+
+/// Such as "a core", if the file is one in any form that map_core() reads, or is of a kind that
+/// fills a core's gaps. Empty for any other file.
+std::string_view describe_as_input(const MappedFile& file);
 
 /// Reads an ELF core, and fills what it leaves out from files proven to be the same build.
 /// Throws InputError, saying what the file is, if it is not a supported core.

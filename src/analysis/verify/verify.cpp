@@ -57,6 +57,13 @@ std::uint64_t run_check(std::size_t index, Evidence& evidence) {
   return examined;
 }
 
+/// Bytes that the compression's check never covered say nothing certain about the process.
+void doubt_unproven_bytes(Evidence& evidence) {
+  const std::vector<Finding> of_file = evidence.runtime.findings().list();
+  if (std::ranges::find(of_file, "damaged_compression", &Finding::kind) == of_file.end()) return;
+  for (Wound& wound : evidence.wounds) wound.severity = Severity::inconclusive;
+}
+
 void diagnose(Evidence& evidence) {
   Findings findings;
   findings.attempt("the suspect references", [&] { blame_references(evidence); });
@@ -90,6 +97,7 @@ Verification verify(const Runtime& runtime, const VerifyOptions& options, Findin
   }
   evidence.add("structures", runtime.findings());
   diagnose(evidence);
+  doubt_unproven_bytes(evidence);
 
   result.wounds = std::move(evidence.wounds);
   // Damage to objects shows without their check only where a chosen check ran into it. The

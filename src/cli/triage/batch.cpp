@@ -132,10 +132,6 @@ class Batch {
   }
 
   void accept(const FoundFile& file, CoreRecord record) {
-    if (failed_with(record, {"apport_report"})) {
-      findings_.add({record.error->kind, Severity::note, Address(),
-                     fmt::format("{} {}", file.path.string(), record.error->message)});
-    }
     if (failed_with(record, {"text_file", "hs_err_log", "apport_report", "jfr_recording"})) {
       ++passed_over_;
       return;

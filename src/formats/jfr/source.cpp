@@ -21,7 +21,7 @@ void Source::start(Bytes bytes) {
   if (bytes.empty() || as_text(bytes).starts_with(kMagic)) {
     ahead_ = bytes;
   } else {
-    packed_.emplace(bytes);
+    packed_.emplace(bytes, name_);
   }
 }
 
@@ -39,11 +39,10 @@ void Source::unpack(std::uint64_t count) {
         findings_.add({"too_large", Severity::inconclusive, Address(),
                        fmt::format("a chunk unpacks to more than the limit of {}; unpack {} first",
                                    human_bytes(RecordingLimits::kUnpackedChunkBytes), name_)});
-      } else if (!packed_->failure().empty()) {
+      } else if (!packed_->early_end().empty()) {
         findings_.add(
             {"damaged_compression", Severity::inconclusive, Address(),
-             fmt::format("the compressed data is cut short or damaged ({}); copy {} again",
-                         packed_->failure(), name_)});
+             fmt::format("the compressed data {}; copy {} again", packed_->early_end(), name_)});
       }
       packed_.reset();
       return;

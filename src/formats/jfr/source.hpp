@@ -1,6 +1,6 @@
 #pragma once
 
-#include "elf/decompressor.hpp"
+#include "elf/packed/decompressor.hpp"
 #include "vmcore/base/finding.hpp"
 #include "vmcore/memory/mapped_file.hpp"
 
@@ -8,7 +8,8 @@ namespace vmcore::jfr {
 
 inline constexpr std::string_view kMagic{"FLR\0", 4};
 
-/// The bytes of a recording from front to back, unpacked if they are compressed.
+/// The bytes of a recording from front to back, unpacked if they are compressed. Damaged
+/// compression throws InputError.
 class Source {
  public:
   Source(const std::filesystem::path& path, Findings& findings);

@@ -1,4 +1,4 @@
-#include "elf/scratch_file.hpp"
+#include "elf/packed/scratch_file.hpp"
 
 #include <fcntl.h>
 #include <linux/magic.h>
