@@ -32,10 +32,11 @@ def main() -> None:
         del sys.path[0]
     sys.path.insert(0, os.path.dirname(package))
     try:
-        import vmcore
+        import vmcore._native
     except ImportError as error:
         refuse("no_python_module", f"{sys.executable} cannot load the vmcore module: {error}; "
                "use the Python that it was built for", "json" in switches)
+    vmcore._native.exit_on_lost_file("json" in switches)
     if not sys.flags.safe_path:
         sys.path.insert(0, os.path.dirname(os.path.realpath(file)))
     if "quiet" in switches:

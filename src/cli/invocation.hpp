@@ -44,6 +44,7 @@ class Invocation {
   const Runtime& runtime_of(const Dump& dump) const;
   /// The dump's graph, whose findings then bear on the answer.
   const HeapGraph& graph();
+  report::Output& output() { return output_; }
   Findings& findings() { return findings_; }
   /// The findings so far, with those of the dump and the graph.
   std::vector<Finding> collect_warnings();

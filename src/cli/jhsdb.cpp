@@ -13,13 +13,11 @@ void answer_as_jhsdb(Invocation& call, const std::function<void(report::jhsdb::S
   const VmInfo& vm = call.runtime().vm();
   call.answer_with(
       [&](report::TextWriter& /*has_no_tabs*/) {
-        report::Output output(stdout);
-        report::jhsdb::Sheet writer(output);
+        report::jhsdb::Sheet writer(call.output());
         report::jhsdb::write_banner(
             writer, call.arguments().front(),
             call.has("exe") ? call.option("exe") : call.dump().process().name, vm);
         text(writer);
-        output.flush();
       },
       json_members);
 }

@@ -9,6 +9,7 @@
 #include "cli/help.hpp"
 #include "cli/invocation.hpp"
 #include "cli/options.hpp"
+#include "cli/output_option.hpp"
 #include "cli/shell/prompt.hpp"
 
 namespace vmcore::cli {
@@ -28,8 +29,12 @@ void run_command_of(const Request& request, Invocation& invocation) {
   }
 }
 
+std::FILE* stream_for_answer(const Request& request) {
+  return writes_file_to_standard_output(request) ? stderr : stdout;
+}
+
 ExitStatus run_request(const Request& request, const Dump* kept = nullptr) {
-  report::Output output(stdout);
+  report::Output output(stream_for_answer(request));
   report::TextWriter text(output);
   Invocation invocation(request, output, kept);
   if (invocation.has("help")) {
@@ -57,24 +62,28 @@ std::string error_as_json(const Command* command, std::string_view kind, std::st
   return output.text() + '\n';
 }
 
-void report_error(bool as_json, const Command* command, std::string_view kind,
-                  std::string_view message) {
-  complain(message);
-  if (!as_json) return;
-  std::fputs(error_as_json(command, kind, message).c_str(), stdout);
-  std::fflush(stdout);
-}
-
 /// What an error's report needs to know. The work keeps it up to date.
 struct Attempt {
   const Command* command = nullptr;
   bool as_json = false;
+  std::FILE* json_stream = stdout;
 
+  void note(const Request& request) {
+    command = request.command;
+    json_stream = stream_for_answer(request);
+  }
   void note(const std::vector<std::string>& words) {
     command = guess_command(words);
     as_json |= std::ranges::find(words, "--json") != words.end();
   }
 };
+
+void report_error(const Attempt& attempt, std::string_view kind, std::string_view message) {
+  complain(message);
+  if (!attempt.as_json) return;
+  std::fputs(error_as_json(attempt.command, kind, message).c_str(), attempt.json_stream);
+  std::fflush(attempt.json_stream);
+}
 
 /// A mapped file that shrinks, or whose disk fails, shows as SIGBUS.
 void exit_on_lost_file(const Attempt& attempt) {
@@ -83,6 +92,8 @@ void exit_on_lost_file(const Attempt& attempt) {
   // A handler may not allocate.
   static std::string text;
   static std::string json;
+  static int json_descriptor = STDOUT_FILENO;
+  json_descriptor = fileno(attempt.json_stream);
   text = fmt::format("vmcore-analyze: {}\n", kMessage);
   json = attempt.as_json ? error_as_json(attempt.command, "unreadable_file", kMessage) : "";
   std::signal(SIGBUS, [](int /*signal*/) {
@@ -90,7 +101,7 @@ void exit_on_lost_file(const Attempt& attempt) {
     static std::atomic_flag is_reported;
     while (is_reported.test_and_set()) pause();
     [[maybe_unused]] auto written = write(STDERR_FILENO, text.data(), text.size());
-    written = write(STDOUT_FILENO, json.data(), json.size());
+    written = write(json_descriptor, json.data(), json.size());
     _exit(kNoAnswer);
   });
 }
@@ -99,19 +110,19 @@ ExitStatus reporting_errors(const Attempt& attempt, const std::function<ExitStat
   try {
     return work();
   } catch (const UsageError& error) {
-    report_error(attempt.as_json, attempt.command, error.kind(), error.what());
+    report_error(attempt, error.kind(), error.what());
     return kWrongUsage;
   } catch (const CorruptData& error) {
     report_error(
-        attempt.as_json, attempt.command, error.kind(),
+        attempt, error.kind(),
         fmt::format("cannot answer, because {}; `summary` shows what is readable", error.what()));
   } catch (const Error& error) {
-    report_error(attempt.as_json, attempt.command, error.kind(), error.what());
+    report_error(attempt, error.kind(), error.what());
   } catch (const std::bad_alloc&) {
-    report_error(attempt.as_json, attempt.command, "out_of_memory",
-                 "out of memory; limit the list with --top, or allow more");
+    report_error(attempt, "out_of_memory",
+                 "out of memory; allow more, or use fewer threads with --jobs");
   } catch (const std::exception& error) {
-    report_error(attempt.as_json, attempt.command, "internal_error",
+    report_error(attempt, "internal_error",
                  fmt::format("internal error, please report it: {}", error.what()));
   }
   return kNoAnswer;
@@ -160,12 +171,16 @@ int run_program(const std::vector<std::string>& words) {
   std::signal(SIGXFSZ, SIG_IGN);  // past `ulimit -f` a write then fails, and says why
   Attempt attempt;
   attempt.note(words);
-  exit_on_lost_file(attempt);
   return reporting_errors(attempt, [&] {
     const Request request = parse_command_line(words);
-    attempt.command = request.command;
+    attempt.note(request);
+    exit_on_lost_file(attempt);
     return run_request(request);
   });
+}
+
+void exit_on_lost_file_in_script(bool as_json) {
+  exit_on_lost_file({.command = guess_command({"script"}), .as_json = as_json});
 }
 
 int run_in_shell(const std::string& line, Invocation& shell) {
@@ -175,7 +190,7 @@ int run_in_shell(const std::string& line, Invocation& shell) {
     const std::vector<std::string> words = split_line(line);
     attempt.note(words);
     Request request = parse_with_core(words, core);
-    attempt.command = request.command;
+    attempt.note(request);
     exit_on_lost_file(attempt);
     inherit_options(shell, request);
     const bool is_same_core = !request.arguments.empty() && request.arguments.front() == core;

@@ -3,6 +3,7 @@
 #include "base/prefetch.hpp"
 #include "cli/choices.hpp"
 #include "cli/invocation.hpp"
+#include "cli/program.hpp"
 #include "python/handles.hpp"
 #include "python/instances.hpp"
 #include "vmcore/analysis/classes.hpp"
@@ -218,6 +219,7 @@ void define_module(py::module_& module) {
   module.def("printable",
              [](const std::string& text) { return to_text(escape_for_terminal(text)); });
   module.def("suggestion", suggest_name);
+  module.def("exit_on_lost_file", cli::exit_on_lost_file_in_script);
   module.def("events", read_events);
   py::class_<Session>(module, "Session")
       .def(py::init(&open_session))

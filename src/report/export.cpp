@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "vmcore/base/text.hpp"
+#include "vmcore/formats/output_file.hpp"
 
 namespace vmcore::report {
 namespace {
@@ -52,7 +53,7 @@ void write_segment_tallies(JsonWriter& json, std::string_view key,
 }  // namespace
 
 void write_text(TextWriter& text, const HprofFile& file) {
-  text.line("Wrote {} ({}): {}, {}, {}, {}", file.path.string(), human_bytes(file.bytes),
+  text.line("Wrote {} ({}): {}, {}, {}, {}", name_of_output(file.path), human_bytes(file.bytes),
             counted(file.objects, "object"), counted(file.classes, "class", "classes"),
             counted(file.threads, "thread"), counted(file.roots, "root"));
 }

@@ -4,6 +4,7 @@
 #include "report/jfr_values.hpp"
 #include "vmcore/analysis/top.hpp"
 #include "vmcore/base/text.hpp"
+#include "vmcore/formats/output_file.hpp"
 
 namespace vmcore::report {
 namespace {
@@ -17,7 +18,7 @@ void write_recorder_status(JsonWriter& json, const RecorderStatus& status) {
 }  // namespace
 
 void write_text(TextWriter& text, const jfr::Recovery& recovery, std::uint64_t top) {
-  text.line("Wrote {} ({}), with {} from the core", recovery.file.string(),
+  text.line("Wrote {} ({}), with {} from the core", name_of_output(recovery.file),
             human_bytes(recovery.bytes), counted(recovery.events_from_core, "event"));
   write_text(text, recovery.counts, top);
 }

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "vmcore/analysis/segments.hpp"
-#include "vmcore/memory/output_file.hpp"
+#include "vmcore/formats/output_file.hpp"
 
 namespace vmcore {
 

@@ -25,7 +25,7 @@ Command hprof_command() {
           "Writes an HPROF 1.0.2 file with the objects, classes, roots and thread stacks, as "
           "`jcmd GC.heap_dump -all` does. A damaged heap still gives a valid file, with exit 4.",
       .example = "core.1234 -o heap.hprof",
-      .options = {{"output,o", "FILE", "the file to write; it is replaced if it exists"},
+      .options = {{"output,o", "FILE", "the file to write, or - for standard output"},
                   {"live", "", "leave out garbage"},
                   {"gzip", "", "compress it; the default for a name that ends in .gz"},
                   {"redact", "", "zero all primitive data, and keep the structure"}},

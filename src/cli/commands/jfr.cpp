@@ -1,4 +1,4 @@
-#include "cli/invocation.hpp"
+#include "cli/output_option.hpp"
 #include "vmcore/base/names.hpp"
 #include "vmcore/report/jfr_recovery.hpp"
 
@@ -64,7 +64,7 @@ void recover_to_file(Invocation& call) {
     throw UsageError("bad_option",
                      "-o writes every event; give --events without it, or on its file");
   }
-  const jfr::RecoveryOptions options{call.option("output"), call.option("repository"),
+  const jfr::RecoveryOptions options{required_output(call, "last.jfr"), call.option("repository"),
                                      call.has("force")};
   call.answer(jfr::recover(call.runtime(), options, call.findings()), call.top(kTopTypes));
 }
@@ -100,12 +100,14 @@ Command jfr_command() {
           .summary = "read a flight recording, or recover one",
           .details =
               "Counts the events of a flight recording by type, or prints them. The file may be "
-              "compressed, cut short or unfinished. Of a core, it reads the events that were still "
+              "compressed, zipped, cut short or unfinished. Of a core, it reads the events that "
+              "were still "
               "in memory, and -o writes them as a recording that the JDK's tools accept.",
           .example = "core.1234 -o last.jfr --repository /tmp",
           .options = {{"events", "GLOB", "print the events of these types, separated by commas"},
                       {"stack-depth", "N", "show N frames of a stack instead of 5, or `all`"},
-                      {"output,o", "FILE", "write a core's events to this file"},
+                      {"output,o", "FILE",
+                       "write a core's events to this file, or - for standard output"},
                       {"repository", "DIR", "join them to the chunks that the VM left there"},
                       {"force", "", "do so even if the VM's crash handler wrote the recording"},
                       kTopOption},

@@ -2,6 +2,8 @@
 
 #include "cli/heap_dump.hpp"
 #include "cli/jhsdb.hpp"
+#include "cli/output_option.hpp"
+#include "vmcore/formats/output_file.hpp"
 #include "vmcore/report/export.hpp"
 #include "vmcore/report/heap.hpp"
 #include "vmcore/report/info.hpp"
@@ -72,10 +74,11 @@ void jmap_binary_heap(Invocation& call) {
   constexpr std::uint64_t kBestCompression = 9;
   if (call.has("gz") && count_argument(call.option("gz"), "--gz") > kBestCompression)
     throw UsageError("bad_number", "--gz takes a level from 1 to 9");
-  const std::string path = call.has("dumpfile") ? call.option("dumpfile") : "heap.bin";
+  const std::string path =
+      checked_output(call, call.has("dumpfile") ? call.option("dumpfile") : "heap.bin");
   const HprofFile file = dump_heap(call, path, {.gzip = call.has("gz")});
   answer_as_jhsdb(
-      call, [&](Sheet& text) { text.line("heap written to {}", path); },
+      call, [&](Sheet& text) { text.line("heap written to {}", name_of_output(path)); },
       [&](JsonWriter& json) { report::write_json(json, file); });
 }
 

@@ -3,7 +3,7 @@
 #include "vmcore/analysis/dossier.hpp"
 #include "vmcore/base/text.hpp"
 #include "vmcore/formats/jfr_recovery.hpp"
-#include "vmcore/memory/output_file.hpp"
+#include "vmcore/formats/output_file.hpp"
 #include "vmcore/report/html.hpp"
 
 namespace vmcore::cli {
@@ -30,7 +30,7 @@ void run_report(Invocation& call) {
   file.commit();
   call.answer_with(
       [&](report::TextWriter& text) {
-        text.line("Wrote {} ({})", file.path().string(), human_bytes(page.size()));
+        text.line("Wrote {} ({})", name_of_output(file.path()), human_bytes(page.size()));
       },
       [&](report::JsonWriter& json) {
         json.member("file", file.path().string());
@@ -50,7 +50,7 @@ Command report_command() {
               "retained memory, the histogram, a map of the heap, the threads and any damage to a "
               "page that works offline and stays under 5 MB.",
           .example = "core.1234 -o report.html",
-          .options = {{"output,o", "FILE", "the file to write; it is replaced if it exists"}},
+          .options = {{"output,o", "FILE", "the file to write, or - for standard output"}},
           .run = run_report};
 }
 

@@ -1,4 +1,4 @@
-#include "cli/invocation.hpp"
+#include "cli/output_option.hpp"
 #include "vmcore/formats/hpsg.hpp"
 #include "vmcore/report/export.hpp"
 
@@ -7,10 +7,10 @@ namespace {
 
 void run_segments(Invocation& call) {
   constexpr std::uint64_t kMapCells = 1024;
-  const HeapGraph& graph = call.graph();
-  if (!call.has("hpsg")) return call.answer(heap_segments(graph, kMapCells));
+  if (!call.has("hpsg")) return call.answer(heap_segments(call.graph(), kMapCells));
 
-  const std::string path = call.option("hpsg");
+  const std::string path = checked_output(call, call.option("hpsg"));
+  const HeapGraph& graph = call.graph();
   HpsgWriter hpsg(path);
   const HeapSegments segments = heap_segments(
       graph, kMapCells, [&](std::span<const HeapElement> elements) { hpsg.add(elements); });
@@ -19,7 +19,7 @@ void run_segments(Invocation& call) {
       [&](report::TextWriter& text) {
         write_text(text, segments);
         text.blank();
-        text.line("Wrote {}", path);
+        text.line("Wrote {}", name_of_output(path));
       },
       [&](report::JsonWriter& json) {
         write_json(json, segments);

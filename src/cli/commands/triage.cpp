@@ -1,9 +1,11 @@
 #include "vmcore/report/triage.hpp"
-#include "cli/invocation.hpp"
+#include "cli/output_option.hpp"
 #include "cli/triage/batch.hpp"
+#include "cli/triage/file_search.hpp"
 #include "cli/triage/quantities.hpp"
 #include "vmcore/base/text.hpp"
-#include "vmcore/memory/output_file.hpp"
+#include "vmcore/formats/output_file.hpp"
+#include "vmcore/memory/mapped_file.hpp"
 #include "vmcore/report/html.hpp"
 
 namespace vmcore::cli {
@@ -45,13 +47,28 @@ void judge_triage(const Triage& triage, Invocation& call) {
   }
 }
 
+/// A file in a folder that is searched is an input too, unless it is an earlier run's page.
+std::filesystem::path checked_page(const Invocation& call) {
+  std::filesystem::path page = call.option("html");
+  if (is_standard_output(page) && is_standard_output(call.option("records")))
+    throw UsageError("bad_option", "only one of --html and --records can go to standard output");
+  checked_output(call, page);
+  if (std::error_code absent; is_standard_output(page) || !exists(page, absent)) return page;
+  const MappedFile earlier(page);
+  if (!earlier.bytes().empty() && !as_text(earlier.bytes()).starts_with("<!DOCTYPE html>")) {
+    for (const FoundFile& file : find_files(call.arguments(), {}))
+      require_other_file(page, file.path);
+  }
+  return page;
+}
+
 void run_triage(Invocation& call) {
   constexpr std::uint64_t kCoresShown = 10;
   const std::uint64_t top = call.top(kCoresShown);
   const BatchOptions options = batch_options(call);
   // Opened first, so that a place that cannot be written does not cost the whole batch.
   std::optional<OutputFile> page;
-  if (call.has("html")) page.emplace(call.option("html"));
+  if (call.has("html")) page.emplace(checked_page(call));
   const Triage triage = call.has("merge")
                             ? merge_records(call.arguments(), options.records, call.findings())
                             : triage_files(call.arguments(), options, call.findings());

@@ -51,6 +51,8 @@ void confine_child(pid_t parent, const ChildLimits& limits) {
   if (getppid() != parent) _exit(EXIT_FAILURE);
   // Ctrl-C ends the parent and so this; a child that died first would be recorded as a failure.
   std::signal(SIGINT, SIG_IGN);
+  // The parent's handler would print an error into the batch's answer.
+  std::signal(SIGBUS, SIG_DFL);
   lower_limit(RLIMIT_CORE, 0);
   // At the limit there is no room left even to describe an exception.
   std::set_new_handler([] { _exit(kOutOfMemoryStatus); });

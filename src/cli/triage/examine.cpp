@@ -88,6 +88,9 @@ CoreRecord record_of_child(const CoreRecord& blank, const ChildOutcome& outcome,
     note_early_end(record,
                    {"timeout", fmt::format("it took over {} s; raise --timeout",
                                            std::chrono::duration<double>(limits.time).count())});
+  } else if (outcome.death == "SIGBUS") {
+    note_early_end(record, {"unreadable_file",
+                            "it was cut or became unreadable while in use; copy it and try again"});
   } else if (!outcome.death.empty() || sent.empty()) {
     note_early_end(record,
                    {"died", fmt::format("its process ended with {}; try the core alone, or "

@@ -1,11 +1,13 @@
 #include "cli/triage/records_file.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <map>
 
 #include "cli/triage/record_format.hpp"
+#include "vmcore/formats/output_file.hpp"
 #include "vmcore/memory/mapped_file.hpp"
 
 namespace vmcore::cli {
@@ -27,19 +29,29 @@ bool supersedes(const CoreRecord& later, const CoreRecord& earlier) {
 }  // namespace
 
 RecordsFile::RecordsFile(std::filesystem::path path, Findings& findings) : path_(std::move(path)) {
+  if (is_standard_output(path_)) {
+    require_expendable(path_);
+    file_ = Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+    if (!file_) fail();
+    return;
+  }
   std::optional<std::size_t> torn_at;
   if (std::error_code ignored; std::filesystem::exists(path_, ignored)) {
     const MappedFile file(path_);
     const std::string_view text = as_text(file.bytes());
     ParsedRecords parsed = parse_records(text, path_.string());
+    require_expendable(path_);
     // Their cores are examined again, so nothing is lost.
     report_damaged_lines(file, parsed, Severity::note, findings);
     earlier_ = std::move(parsed.records);
     if (parsed.whole_bytes < text.size()) torn_at = parsed.whole_bytes;
     lacks_newline_ = parsed.whole_bytes != 0 && text[parsed.whole_bytes - 1] != '\n';
   }
-  file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666));
+  constexpr mode_t kOwnerOnly = 0600;
+  file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, kOwnerOnly));
   if (!file_ || (torn_at && ftruncate(file_.get(), static_cast<off_t>(*torn_at)) != 0)) fail();
+  // This fails for a file that another user has shared on purpose, which stays as it is.
+  fchmod(file_.get(), kOwnerOnly);
 }
 
 void RecordsFile::append(const CoreRecord& record) {
@@ -50,7 +62,7 @@ void RecordsFile::append(const CoreRecord& record) {
 void RecordsFile::fail() const {
   const std::string reason = std::generic_category().message(errno);
   throw InputError("write_failed", fmt::format("cannot write {}: {}; give --records another place",
-                                               path_.string(), reason));
+                                               name_of_output(path_), reason));
 }
 
 std::vector<CoreRecord> read_records(const std::filesystem::path& path, Findings& findings) {

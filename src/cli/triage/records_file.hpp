@@ -12,6 +12,7 @@ namespace vmcore::cli {
 class RecordsFile {
  public:
   /// Creates it if need be, and drops a torn last line. Any other kind of file is left untouched.
+  /// Only its owner may read it afterwards. Standard output counts as a new file.
   RecordsFile(std::filesystem::path path, Findings& findings);
 
   /// What it held when it was opened.

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "vmcore/memory/output_file.hpp"
+#include "vmcore/formats/output_file.hpp"
 
 namespace vmcore::hprof {
 

@@ -1,6 +1,7 @@
 #include "formats/jfr/recovery/chunk_writer.hpp"
 #include "formats/jfr/recovery/repository.hpp"
 #include "vmcore/formats/jfr_recovery.hpp"
+#include "vmcore/formats/output_file.hpp"
 #include "vmcore/model/runtime.hpp"
 
 namespace vmcore::jfr {
@@ -64,17 +65,25 @@ Recovery recover(const Runtime& runtime, const RecoveryOptions& options, Finding
   note_what_is_elsewhere(status, joins, findings);
 
   OutputFile out(options.file);
+  const std::vector<ChunkFile> chunks =
+      joins ? list_repository(options.repository, status, options.file) : std::vector<ChunkFile>();
+  const bool can_read_back = !is_standard_output(options.file);
+  std::vector<std::uint8_t> copy;
+  const auto write = [&](Bytes bytes) {
+    out.append(as_text(bytes));
+    result.bytes += bytes.size();
+    if (!can_read_back) copy.insert(copy.end(), bytes.begin(), bytes.end());
+  };
   const Salvage found = salvage(*recorder, findings);
   if (joins) {
-    result.events_from_core =
-        join_repository(options.repository, status, found, *recorder, out, findings);
+    result.events_from_core = join_repository(chunks, status, found, *recorder, write, findings);
   } else {
     result.events_from_core = found.events.size();
-    out.append(as_text(chunk_of(found.events, found, status, *recorder, findings)));
+    write(chunk_of(found.events, found, status, *recorder, findings));
   }
   out.commit();
-  result.counts = count_events(options.file, findings);
-  result.bytes = std::filesystem::file_size(options.file);
+  result.counts =
+      can_read_back ? count_events(options.file, findings) : count_events(Bytes(copy), findings);
   return result;
 }
 
