@@ -10,6 +10,7 @@ import random
 import re
 import shutil
 import struct
+import subprocess
 import tempfile
 import time
 from dataclasses import dataclass
@@ -17,13 +18,14 @@ from pathlib import Path
 
 import pytest
 
-from analyzer import COMPLETE, PARTIAL, USAGE, answer, refusal, run, text
+from analyzer import COMPLETE, PARTIAL, PROGRAM, USAGE, answer, refusal, run, text
 from corekit import elf, jdks
 from corekit.dumping import Ending
 from corekit.errors import run_tool
 from corekit.javac import QUICK_START, SOURCES
 from corekit.jvm import Jvm
 from corekit.native import compiled_library
+from packing import flipped, gzipped, zipped
 
 EARLY = 600  # several times what a thread's buffer holds
 COMMITTED = EARLY + 10
@@ -114,6 +116,28 @@ def check_recovered(jdk, file):
     assert printed.count('eventThread = "short-lived"') >= EARLY // 2
 
 
+def start_of_a_full_buffer(core):
+    """As a file offset. A header ends with the end of its events, its top and two sizes."""
+    tick = b"\x04\x03n\xe9\x01"  # the start of the note that is not pooled
+    for segment in (each for each in elf.segments(core) if each.address > 1 << 40):
+        content = elf.read_at(core, segment.offset, min(segment.file_size, 1 << 26))
+        for header in re.finditer(rb"\0\0\x08\0{5}[\x30\x38\x40]\0", content):  # of 512 KiB
+            start = header.start() + 16
+            (end,) = struct.unpack_from("<Q", content, start - 32)
+            used = end - segment.address - start
+            if 0 < used <= 512 << 10 and content.count(tick, start, start + used) > 10:
+                return segment.offset + start
+    raise AssertionError("no buffer holds events")
+
+
+def check_that_a_dropped_buffer_is_missed(core, total):
+    for damage in (b"\0", b"\xff\xff\xff\x7f"):
+        with elf.overwritten(core, start_of_a_full_buffer(core), damage):
+            document = answer("jfr", core, status=PARTIAL)
+        assert document["total"] < total
+        assert "doubtful_events" in {each["kind"] for each in document["warnings"]}
+
+
 def test_every_event_of_a_recording_in_memory_is_recovered_once(jdk, scratch):
     # The newest JDKs run on the CPU's own clock, where it has one, and the others on the system's.
     clock = f"-XX:{'+' if jdk.major >= 21 else '-'}UseFastUnorderedTimeStamps"
@@ -123,6 +147,7 @@ def test_every_event_of_a_recording_in_memory_is_recovered_once(jdk, scratch):
     assert result["events_from_core"] == result["total"]
     assert result["bytes"] == (scratch / "out.jfr").stat().st_size
     check_recovered(jdk, scratch / "out.jfr")
+    check_that_a_dropped_buffer_is_missed(core, result["total"])
 
 
 def test_every_event_is_once_in_the_join_with_the_repository(jdk, scratch):
@@ -282,7 +307,20 @@ def test_gzipped_recording_of_several_chunks(killed, scratch):
     assert numbers(ticks(scratch / "three.jfr")) == sorted(list(range(EARLY)) * 3)
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzip"])
+def test_zipped_recording(killed, scratch):
+    (scratch / "events.zip").write_bytes(zipped(killed.dumped.read_bytes()))
+    assert numbers(ticks(scratch / "events.zip")) == list(range(EARLY))
+
+
+@pytest.mark.parametrize("pack", [gzipped, zipped])
+def test_flipped_bit_in_a_packed_recording_gives_no_events(killed, scratch, pack):
+    content = pack(killed.dumped.read_bytes() * 8)
+    for bit in random.Random(1).sample(range(2000, (len(content) - 250) * 8), 4):
+        (scratch / "packed").write_bytes(flipped(content, bit))
+        assert "is damaged (" in refusal("jfr", scratch / "packed", "--events", "*")
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, zipped], ids=["plain", "gzip", "zip"])
 def test_cut_recording_gives_the_events_it_has(killed, scratch, pack):
     content = pack(killed.dumped.read_bytes() * 2)
     (scratch / "cut.jfr").write_bytes(content[:len(content) * 9 // 10])
@@ -303,6 +341,14 @@ def test_wrong_usage(killed, scratch):
     assert refusal("jfr", killed.dumped, "-o", scratch / "out.jfr", status=USAGE)
     assert refusal("jfr", killed.core, "--repository", killed.repository, status=USAGE)
     assert "core" in refusal("jfr", killed.core, "-o", killed.core)
+
+
+def test_recovery_to_standard_output(killed, scratch):
+    words = ["jfr", killed.core, "--repository", killed.repository, "-o"]
+    to_file = answer(*words, scratch / "out.jfr")
+    piped = subprocess.run([PROGRAM, *words, "-", "--json"], capture_output=True, check=True)
+    assert piped.stdout == (scratch / "out.jfr").read_bytes()
+    assert json.loads(piped.stderr) == to_file | {"file": "-"}
 
 
 def places_of_the_recorder(core):

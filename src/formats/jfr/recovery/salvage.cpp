@@ -41,9 +41,10 @@ bool add_virtual_thread(const Pools& pools, Salvage& into) {
 }
 
 /// Each starts with its size, time, duration, kind and number of pools, all of fixed width.
-void add_checkpoints(const FlightRecorder::Buffer& buffer, Salvage& into) {
+/// Returns whether they fill the buffer.
+bool add_checkpoints(const FlightRecorder::Buffer& buffer, Salvage& into) {
   Stream in(Cursor(buffer.bytes), Encoding::fixed);
-  succeeds([&] {
+  return succeeds([&] {
     while (!in.at_end()) {
       Stream entry(in.split(in.big_endian(8) - 8), Encoding::fixed);
       entry.skip(8 + 8 + 4);
@@ -80,10 +81,47 @@ std::optional<std::int64_t> checked_end(const Type& type, Stream body) {
   return read_span(type, body).end;
 }
 
+/// Ticks count from the VM's start, and a recorder takes longer than this to get going. The small
+/// numbers in a queue of classes, which can have the shape of an event, stay below it.
+bool is_true_time(std::int64_t ticks) {
+  constexpr std::int64_t kEarliest = 1 << 21;
+  return ticks >= kEarliest;
+}
+
+/// `bytes` without its last event; nothing if it does not end with one.
+std::optional<Bytes> before_last_event(Bytes bytes, const Schema& schema) {
+  constexpr std::size_t kShortest = 9;  // which also holds any size
+  constexpr std::size_t kLongest = 1U << 16;
+  for (std::size_t size = kShortest; size <= std::min(bytes.size(), kLongest); ++size) {
+    if (compressed_stream(bytes.last(size)).integer(4) != size) continue;
+    std::optional<std::int64_t> end;
+    succeeds([&] {
+      const Record record = compressed_stream(bytes.last(size)).record();
+      if (const Type* type = schema.event(record.type)) end = checked_end(*type, record.body);
+    });
+    if (end && is_true_time(*end)) return bytes.first(bytes.size() - size);
+  }
+  return std::nullopt;
+}
+
+/// For a buffer that cannot be read from its start. One event at some offset could be chance.
+bool ends_with_events(const FlightRecorder::Buffer& buffer, const Schema& schema) {
+  const std::optional<Bytes> rest = before_last_event(buffer.bytes, schema);
+  return rest && before_last_event(*rest, schema);
+}
+
+void report_dropped_buffer(const FlightRecorder::Buffer& buffer, Findings& findings) {
+  findings.add({"doubtful_events", Severity::inconclusive, buffer.address,
+                fmt::format("the buffer of events at {} is damaged near its start, and its {} are "
+                            "left out",
+                            buffer.address, counted(buffer.bytes.size(), "byte"))});
+}
+
 void add_events(const FlightRecorder::Buffer& buffer, std::size_t index, const Schema& schema,
                 std::vector<BufferedEvent>& events, Findings& findings) {
   const std::size_t first = events.size();
   std::uint64_t valid = 0;
+  bool has_true_time = false;
   std::uint64_t kept_bytes = 0;
   Stream in = compressed_stream(buffer.bytes);
   const bool is_whole = succeeds([&] {
@@ -98,16 +136,14 @@ void add_events(const FlightRecorder::Buffer& buffer, std::size_t index, const S
       events.push_back({{buffer.bytes.subspan(record.offset, record.size), *end}, index});
       kept_bytes += record.size;
       valid += type != nullptr ? 1 : 0;
+      has_true_time |= type != nullptr && is_true_time(*end);
     }
   });
   // Queues of classes have the same header, and may look like an event by chance.
   constexpr std::uint64_t kConvincing = 3;
   if (valid < (is_whole ? 1 : kConvincing)) {
     events.resize(first);
-    if (valid == 0) return;
-    findings.add(
-        {"doubtful_events", Severity::note, buffer.address,
-         fmt::format("what may be a damaged buffer of events at {} is left out", buffer.address)});
+    if (has_true_time || ends_with_events(buffer, schema)) report_dropped_buffer(buffer, findings);
   } else if (kept_bytes != buffer.bytes.size()) {
     findings.add({"damaged_recording", Severity::corrupt, buffer.address,
                   fmt::format("{} of the events at {} are damaged, and left out",
@@ -145,7 +181,8 @@ Salvage salvage(const FlightRecorder& recorder, Findings& findings) {
     if (buffer.holds_strings) {
       add_strings(buffer, result);
     } else if (as_text(buffer.bytes).starts_with('\0')) {  // which no event's size does
-      add_checkpoints(buffer, result);
+      if (!add_checkpoints(buffer, result) && ends_with_events(buffer, *result.schema))
+        report_dropped_buffer(buffer, findings);
     } else {
       add_events(buffer, index++, *result.schema, events, findings);
     }
