@@ -25,6 +25,11 @@ def piped(core, lines, *options, status=COMPLETE):
     return run("shell", core, *options, input=lines.encode(), status=status)
 
 
+def test_lines_may_end_with_a_carriage_return_alone(sample):
+    assert piped(sample.core, "# a comment\rheap\rloaders\r").stdout == (
+        text("heap", sample.core) + text("loaders", sample.core))
+
+
 def test_answers_are_those_of_the_commands(sample):
     typed = ("\ufeffhistogram --top 3\r\n\n  # a comment\nfind 'needle-2'\n"
              f"vmcore-analyze class {sample.core} fixture.Settings\nquit\nheap\n")

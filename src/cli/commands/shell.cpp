@@ -22,15 +22,16 @@ ExitStatus worse_of(ExitStatus so_far, int status) {
   return *std::min(rank, std::ranges::find(kWorstFirst, so_far));
 }
 
-/// Editors may start a file with a byte order mark.
+/// A line ends at LF or CR, so CRLF adds a blank one. Editors may start a file with a byte order
+/// mark.
 std::optional<std::string> read_piped_line() {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  char* bytes = nullptr;
-  std::size_t capacity = 0;
-  const ssize_t length = getline(&bytes, &capacity, stdin);
-  const std::unique_ptr<char, void (*)(void*)> owned(bytes, std::free);
-  if (length < 0) return std::nullopt;
-  std::string line(bytes, std::strcspn(bytes, "\n"));
+  std::string line;
+  for (int byte = std::getchar(); byte != '\n' && byte != '\r'; byte = std::getchar()) {
+    if (byte == EOF && line.empty()) return std::nullopt;
+    if (byte == EOF) break;
+    line += static_cast<char>(byte);
+  }
   return line.starts_with(kByteOrderMark) ? line.substr(kByteOrderMark.size()) : line;
 }
 
@@ -39,7 +40,7 @@ bool is_one_of(std::string_view line, std::initializer_list<std::string_view> wo
 }
 
 std::string_view without_margins(std::string_view line) {
-  constexpr std::string_view kSpace = " \t\r";
+  constexpr std::string_view kSpace = " \t";
   line.remove_prefix(std::min(line.find_first_not_of(kSpace), line.size()));
   return line.substr(0, line.find_last_not_of(kSpace) + 1);
 }
