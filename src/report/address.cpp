@@ -10,11 +10,14 @@ void write_collection(TextWriter& text, const CollectionDetail& collection, std:
   text.line(
       "  a {} of {}", name_of(collection.kind),
       collection.size ? counted(*collection.size, is_map ? "key" : "element") : "unknown size");
+  std::uint64_t shown = 0;
   collection.for_each(top, [&](const CollectionDetail::Item& item) {
+    ++shown;
     text.line("  {} = {}", item.key ? show_value(*item.key) : item.value.name,
               show_value(item.value));
   });
-  text.omitted(top, collection.size.value_or(0));
+  // What damage took, no --top brings back.
+  if (shown == top) text.omitted(top, collection.size.value_or(0));
 }
 
 void write_collection(JsonWriter& json, const CollectionDetail& collection, std::uint64_t top) {

@@ -96,3 +96,14 @@ def test_text_from_the_core_cannot_drive_the_terminal(sample):
         assert not TERMINAL_CONTROLS.search(output)
     info = text("info", sample.core, status=status_of(sample, "info"))
     assert not TERMINAL_CONTROLS.search(info)
+
+
+def test_where_a_list_advises_top_all_that_shows_the_rest(sample):
+    (string,) = answer("objects", sample.core, "java.lang.String", "--top", 1)["objects"]
+    ledger = static_value(sample.core, "fixture.Shop", "ledger")
+    for words in (["classes"], ["loaders"], ["heap"], ["threads"], ["roots"], ["structs"],
+                  ["objects", "fixture.Order"], ["find", "java"], ["inspect", ledger],
+                  ["dominators"], ["leaks"], ["referrers", string["address"]]):
+        cut, whole = (text(words[0], sample.core, *words[1:], "--top", top) for top in (1, "all"))
+        assert "--top all" not in whole
+        assert ("--top all" in cut) == (cut != whole), words

@@ -126,7 +126,6 @@ std::string html_report(const Dossier& dossier, std::string_view core,
 
 std::string html_report(const Process& process, std::string_view core,
                         std::span<const Finding> warnings) {
-  constexpr std::uint64_t kMostThreads = 1000;
   constexpr std::string_view kHeadline =
       "The core is cut so short that nothing about Java can be read.";
   using namespace html;
@@ -135,7 +134,7 @@ std::string html_report(const Process& process, std::string_view core,
   page.warnings(warnings);
   page.section("remains", "What is left");
   page.add("<pre>");
-  page.lines([&](TextWriter& text) { write_remains(text, process, kMostThreads); });
+  page.lines([&](TextWriter& text) { write_remains(text, process, kAll); });
   page.add("</pre>");
   return page.finish(fmt::format("{}: {}", core, kHeadline));
 }
