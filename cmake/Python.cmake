@@ -19,9 +19,22 @@ set(python_interpreter /usr/bin/python3)
 if(Python3_Interpreter_FOUND)
   set(python_interpreter ${Python3_EXECUTABLE})
 endif()
+# What `script` advises if it finds no module. An interpreter that was built without a sanitizer
+# cannot load a module that has one.
+set(has_python_module OFF)
+if(NOT VMCORE_PYTHON OR VMCORE_SANITIZE OR VMCORE_FUZZ)
+  set(python_remedy "use a build with -DVMCORE_PYTHON=ON and no sanitizer")
+elseif(NOT Python3_Development.Module_FOUND OR NOT PYBIND11_INCLUDE_DIR)
+  set(python_remedy "install python3-dev and pybind11-dev, then build again")
+  message(STATUS "No Python module, and so no `script`: ${python_remedy}")
+else()
+  set(has_python_module ON)
+  set(python_remedy "run scripts/build, or install the component python of that build")
+endif()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/python_paths.inc @ONLY CONTENT [[
 constexpr const char* kConfiguredPython = "@python_interpreter@";
 constexpr const char* kInstalledPackages = "@python_from_program@";
+constexpr const char* kRemedyWithoutModule = "@python_remedy@";
 ]])
 
 set(python_package ${PROJECT_BINARY_DIR}/python/vmcore)
@@ -34,11 +47,7 @@ foreach(file IN LISTS python_files)
 endforeach()
 install(FILES ${python_files} DESTINATION ${VMCORE_PYTHON_INSTALL_DIR}/vmcore COMPONENT python)
 
-# An interpreter that was built without a sanitizer cannot load a module that has one.
-if(NOT VMCORE_PYTHON OR VMCORE_SANITIZE OR VMCORE_FUZZ)
-  return()
-elseif(NOT Python3_Development.Module_FOUND OR NOT PYBIND11_INCLUDE_DIR)
-  message(STATUS "No Python module, and so no `script`: install python3-dev and pybind11-dev")
+if(NOT has_python_module)
   return()
 endif()
 

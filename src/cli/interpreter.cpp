@@ -10,9 +10,10 @@ namespace {
 #include "python_paths.inc"
 
 [[noreturn]] void refuse_without_module() {
-  throw InputError("no_python_module",
-                   "the Python module vmcore is not installed with this program; install "
-                   "python3-dev and pybind11-dev, then build and install again");
+  throw InputError(
+      "no_python_module",
+      fmt::format("the Python module vmcore is not built or installed with this program; {}",
+                  kRemedyWithoutModule));
 }
 
 /// Beside the program in a build tree, or else where it is installed.

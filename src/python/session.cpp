@@ -18,6 +18,12 @@ const char* python_class_of(const Runtime& runtime, const JavaClass& java_class)
   return kind == CollectionKind::map ? "Map" : "List";
 }
 
+/// Functions written in C, such as those of `re`, take only a real str, and one cannot read its
+/// text late. Their TypeError quotes this name, which is not the type's `__name__`.
+void advise_str_in_type_errors(py::handle type) {
+  reinterpret_cast<PyTypeObject*>(type.ptr())->tp_name = "String (use str() for its text)";
+}
+
 }  // namespace
 
 Session::Session(const std::filesystem::path& core, OpenOptions options, unsigned jobs)
@@ -96,6 +102,7 @@ py::object Session::object(Address address, const JavaClass& java_class) {
   ClassView& view = view_of(java_class);
   if (!view.type) {
     view.type = py::module_::import("vmcore.values").attr(python_class_of(runtime(), java_class));
+    if (java_class.name == "java.lang.String") advise_str_in_type_errors(view.type);
   }
   return make_handle(view.type, *this, address, java_class);
 }

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from analyzer import NO_ANSWER, PROGRAM, USAGE, run, text
+from corekit import elf
 from scripting import needs_module
 
 pytestmark = needs_module
@@ -55,6 +56,22 @@ def test_a_bad_script_or_core_is_refused(sample, write, scratch):
     assert "Traceback" not in refused.stderr
 
 
+def test_a_core_that_is_cut_while_in_use_is_an_error(sample, write, scratch):
+    core = elf.sparse_copy(sample.core, scratch / "core")
+    script = write(f"import os\nos.truncate(dump.path, 0)\n{RETRIEVES}")
+    error = json.loads(text("script", "--json", core, script, status=NO_ANSWER))["error"]
+    assert error["kind"] == "unreadable_file"
+
+
+def test_a_function_that_takes_only_a_str_advises_one(sample, write):
+    script = write("import re\nfound = next(dump.heap.objects('java.lang.String'))\n"
+                   "print(type(found).__name__, bool(re.search('', str(found))))\n"
+                   "re.search('', found)")
+    ended = run("script", sample.core, script, status=1)
+    assert ended.stdout == "String True\n"
+    assert "use str()" in ended.stderr.splitlines()[-1]
+
+
 def test_a_missing_interpreter_is_named(sample, write, monkeypatch, scratch):
     monkeypatch.setenv("VMCORE_PYTHON", str(scratch / "python"))
     assert "install python3" in run("script", sample.core, write(""), status=NO_ANSWER).stderr
@@ -65,7 +82,7 @@ def test_the_program_needs_no_python_until_the_module_is_installed(sample, write
     (scratch / "bin").mkdir()
     command = [shutil.copy(PROGRAM, scratch / "bin"), "script", sample.core, write(RETRIEVES)]
     alone = subprocess.run(command, text=True, capture_output=True)
-    assert alone.returncode == NO_ANSWER and "pybind11-dev" in alone.stderr
+    assert alone.returncode == NO_ANSWER and "run scripts/build" in alone.stderr
     subprocess.run(["cmake", "--install", PROGRAM.parent, "--component", "python", "--prefix",
                     scratch], check=True, capture_output=True)
     assert subprocess.check_output(command, text=True, cwd="/") == "42\n"
