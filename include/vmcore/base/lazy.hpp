@@ -3,11 +3,15 @@
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <string_view>
+
+#include "vmcore/base/error.hpp"
 
 namespace vmcore {
 
 /// A part that is built on first use, once, from any thread. A failure is remembered and
-/// thrown again at each use, so a missing capability costs only those who need it.
+/// thrown again at each use, so a missing capability costs only those who need it. A lack of memory
+/// is not: it may be over by the next use.
 template <class T>
 class Lazy {
  public:
@@ -17,7 +21,8 @@ class Lazy {
     std::call_once(once_, [&] {
       try {
         value_ = build();
-      } catch (...) {
+      } catch (const Error& error) {
+        if (error.kind() == std::string_view("out_of_memory")) throw;
         failure_ = std::current_exception();
       }
     });
