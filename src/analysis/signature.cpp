@@ -164,7 +164,7 @@ CrashSignature crash_signature(const CrashScene& scene) {
           fmt::format("{} ({})", found.title, scene.program)};
 }
 
-CrashSignature crash_signature(const Runtime& runtime, Findings& findings) {
+CrashScene read_scene_to_sign(const Runtime& runtime, Findings& findings) {
   CrashScene scene = read_crash_scene(runtime, 1, findings);
   if (scene.is_ending_known && (!scene.crash || scene.crash->kind == CrashKind::killed)) {
     // Damage to the heap is for `verify` to report, and leaves the ending as it was read.
@@ -174,7 +174,7 @@ CrashSignature crash_signature(const Runtime& runtime, Findings& findings) {
         scene = summarize(runtime, 1, of_heap).scene;
     });
   }
-  return crash_signature(scene);
+  return scene;
 }
 
 }  // namespace vmcore

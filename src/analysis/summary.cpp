@@ -46,7 +46,14 @@ void add_virtual_deadlocks(const Runtime& runtime, unsigned jobs, Summary& summa
 Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings) {
   Summary summary{&runtime.process(), runtime.vm(), read_crash_scene(runtime, jobs, findings)};
   findings.attempt("the command line", [&] { summary.command_line = runtime.command_line(); });
-  findings.attempt("the flags", [&] { summary.max_heap_bytes = runtime.max_heap_bytes(); });
+  findings.attempt("the flags", [&] {
+    summary.max_heap_bytes = runtime.max_heap_bytes();
+    for (Setting& flag : runtime.flags()) {
+      if (!std::holds_alternative<std::string>(flag.value))
+        summary.numeric_flags.push_back(std::move(flag.name));
+    }
+    std::ranges::sort(summary.numeric_flags);
+  });
   findings.attempt("the classes", [&] {
     summary.loaded_classes = std::ranges::count_if(runtime.classes(), &JavaClass::loaded);
   });

@@ -38,6 +38,8 @@ struct Command {
   void (*run)(Invocation&);
   /// Whether it answers for a back end that reads no more than the classes.
   bool needs_only_classes = false;
+  /// Whether its output is meant for a ticket, and so is masked unless --show-secrets is given.
+  bool masks_secrets = false;
 };
 
 const std::vector<Command>& all_commands();

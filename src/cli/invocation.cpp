@@ -53,6 +53,15 @@ Progress Invocation::progress() const {
   return has("quiet") || has("verbose") ? Progress::hidden : Progress::on_terminal;
 }
 
+report::Secrets Invocation::secrets() const {
+  return request_.command->masks_secrets && !has("show-secrets") ? report::Secrets::masked
+                                                                 : report::Secrets::shown;
+}
+
+report::Masker Invocation::masker() {
+  return report::Masker(secrets(), has_open_dump() ? &dump().process() : nullptr);
+}
+
 const Dump& Invocation::dump() {
   if (kept_ != nullptr) return *kept_;
   if (!dump_) {
@@ -84,6 +93,8 @@ std::vector<Finding> Invocation::collect_warnings() {
   if (dump_) findings_.add_all(dump_->findings());
   if (graph_ != nullptr) findings_.add_all(graph_->findings());
   std::vector<Finding> warnings = findings_.list();
+  const report::Masker warning_masker = masker();
+  for (Finding& warning : warnings) warning_masker.mask(warning);
   if (findings_.dropped() != 0) {
     warnings.push_back(
         {"more_warnings", Severity::note, Address(),

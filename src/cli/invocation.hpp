@@ -8,6 +8,7 @@
 #include "vmcore/analysis/top.hpp"
 #include "vmcore/dump/dump.hpp"
 #include "vmcore/report/json_writer.hpp"
+#include "vmcore/report/masker.hpp"
 #include "vmcore/report/text_writer.hpp"
 
 namespace vmcore::cli {
@@ -35,6 +36,7 @@ class Invocation {
   std::uint64_t top(std::uint64_t text_default = kAll) const;
   OpenOptions open_options() const;
   Progress progress() const;
+  report::Secrets secrets() const;
 
   /// Opens the core on first use.
   const Dump& dump();
@@ -46,7 +48,9 @@ class Invocation {
   const HeapGraph& graph();
   report::Output& output() { return output_; }
   Findings& findings() { return findings_; }
-  /// The findings so far, with those of the dump and the graph.
+  /// For the results about the core, if that is open.
+  report::Masker masker();
+  /// The findings so far, with those of the dump and the graph, masked as secrets() says.
   std::vector<Finding> collect_warnings();
 
   /// Prints a result through its write_text or write_json, with the findings.

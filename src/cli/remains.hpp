@@ -24,7 +24,8 @@ inline bool answer_with_remains(Invocation& call,
                                 void (*write_json)(report::JsonWriter&, const Process&),
                                 std::uint64_t top_threads = kAll) {
   if (!note_lost_vm(call)) return false;
-  const Process& process = call.dump().process();
+  report::Masker masker = call.masker();
+  const Process& process = masker.process();
   call.answer_with([&](report::TextWriter& text) { write_remains(text, process, top_threads); },
                    [&](report::JsonWriter& json) { write_json(json, process); });
   return true;

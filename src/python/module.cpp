@@ -51,6 +51,8 @@ py::bytes run_command(const Session& session, const py::list& line) {
       throw UsageError("bad_arguments", "run() takes a command that answers for one core");
     }
     request.options.try_emplace("jobs", std::to_string(session.jobs()));
+    // A script is given the data. Only the page that `report` writes is made to be passed on.
+    if (command->name != "report") request.options.try_emplace("show-secrets");
     cli::Invocation invocation(request, output, &session.dump(), report::JsonDialect::python);
     command->run(invocation);
   });

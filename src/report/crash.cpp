@@ -5,6 +5,7 @@
 
 #include "vmcore/base/text.hpp"
 #include "vmcore/report/frames.hpp"
+#include "vmcore/report/masker.hpp"
 
 namespace vmcore::report {
 namespace {
@@ -50,7 +51,9 @@ void write_signal_members(JsonWriter& json, const Crash& crash) {
   if (!crash.registers) return json.key("registers").null();
   json.key("registers").object([&] {
     for (std::size_t i = 0; i < kRegisterNames.size(); ++i) {
-      json.member(kRegisterNames[i], Address(crash.registers->general[i]));
+      const Address value(crash.registers->general[i]);
+      json.member(kRegisterNames[i],
+                  crash.masked_registers[i] ? std::nullopt : std::optional(value));
     }
   });
 }
@@ -77,7 +80,9 @@ void write_registers(TextWriter& text, const Crash& crash) {
   for (std::size_t first = 0; first < kRegisterNames.size(); first += kPerLine) {
     std::string line;
     for (std::size_t i = first; i < std::min(first + kPerLine, kRegisterNames.size()); ++i) {
-      line += fmt::format("  {:<3} {:#018x}", kRegisterNames[i], crash.registers->general[i]);
+      line += crash.masked_registers[i]
+                  ? fmt::format("  {:<3} {:>18}", kRegisterNames[i], kMask)
+                  : fmt::format("  {:<3} {:#018x}", kRegisterNames[i], crash.registers->general[i]);
     }
     text.line("{}", line);
   }

@@ -45,6 +45,11 @@ std::string describe_recording(const jfr::LastEvents& last) {
                      last.status.open_chunk.empty() ? "" : " --repository DIR");
 }
 
+std::string describe_masked_fields(const jfr::LastEvents& last) {
+  return fmt::format("{} masked; `jfr CORE --events '*'` shows the text",
+                     counted(last.masked_texts, "field is", "fields are"));
+}
+
 std::vector<std::string> event_cells(const jfr::Event& event) {
   constexpr std::size_t kNameCharacters = 30;
   constexpr std::size_t kFieldCharacters = 60;
@@ -68,6 +73,7 @@ void write_text(TextWriter& text, const std::optional<jfr::LastEvents>& last) {
   Table table("<<<<");
   for (const jfr::Event& event : last->events) table.row(event_cells(event));
   table.write(text, 2);
+  if (last->masked_texts != 0) text.line("  {}", describe_masked_fields(*last));
 }
 
 void write_json(JsonWriter& json, const std::optional<jfr::LastEvents>& last) {

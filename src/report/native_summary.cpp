@@ -6,6 +6,7 @@
 #include "vmcore/report/crash.hpp"
 #include "vmcore/report/frames.hpp"
 #include "vmcore/report/info.hpp"
+#include "vmcore/report/masker.hpp"
 
 namespace vmcore::report {
 
@@ -29,7 +30,8 @@ void write_text(TextWriter& text, const NativeSummary& summary, std::uint64_t to
   }
   Table facts("<<");
   add_identity_rows(facts, *summary.process, summary.vm);
-  if (!summary.process->arguments.empty()) facts.row({"Command", summary.process->arguments});
+  if (!summary.process->arguments.empty())
+    facts.row({"Command", with_mask_hint(summary.process->arguments)});
   facts.row({"Threads", with_commas(scene.threads.size()) +
                             (scene.threads.size() > 1 ? "; --json has each one's stack" : "")});
   facts.write(text);

@@ -5,6 +5,7 @@
 #include "vmcore/analysis/top.hpp"
 #include "vmcore/base/text.hpp"
 #include "vmcore/report/info.hpp"
+#include "vmcore/report/masker.hpp"
 
 namespace vmcore::report {
 namespace {
@@ -88,7 +89,7 @@ void write_remains(TextWriter& text, const Process& process, std::uint64_t top) 
              process.pid == 0 ? "unknown" : fmt::format("{}, pid {}", process.name, process.pid)});
   if (!process.arguments.empty()) {
     constexpr std::size_t kShorterThanKept = 76;  // so that a line which the kernel cut ends in ...
-    facts.row({"Command", shorten(process.arguments, kShorterThanKept)});
+    facts.row({"Command", with_mask_hint(shorten(process.arguments, kShorterThanKept))});
   }
   facts.row({"Signal", describe_last_signal(process)});
   facts.row({"VM", process.bytes_cut_off != 0

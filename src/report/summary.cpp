@@ -9,6 +9,7 @@
 #include "vmcore/report/heap.hpp"
 #include "vmcore/report/info.hpp"
 #include "vmcore/report/leaks.hpp"
+#include "vmcore/report/masker.hpp"
 #include "vmcore/report/threads.hpp"
 
 namespace vmcore::report {
@@ -105,7 +106,8 @@ void write_text(TextWriter& text, const Summary& summary, std::uint64_t top) {
   write_crash(text, summary.scene);
   Table facts("<<");
   add_identity_rows(facts, *summary.process, summary.vm);
-  facts.row({"Main", shorten(summary.command_line.java_command, kCommandCharacters)});
+  facts.row(
+      {"Main", with_mask_hint(shorten(summary.command_line.java_command, kCommandCharacters))});
   facts.row({"Threads", describe_threads(summary)});
   add_deadlock_rows(facts, summary.scene);
   if (summary.loaded_classes) facts.row({"Classes", with_commas(*summary.loaded_classes)});

@@ -225,7 +225,7 @@ def test_core_without_a_recording(sample, scratch):
 
 
 def test_summary_shows_the_last_events(killed):
-    recording = answer("summary", killed.core)["recording"]
+    recording = answer("summary", killed.core, "--show-secrets")["recording"]
     in_core = answer("jfr", killed.core, "--events", "*")
     assert recording["names"] == ["probe"]
     assert Path(recording["repository"]).parent == killed.repository

@@ -22,8 +22,8 @@ def sections(file):
             for name, markup in found}
 
 
-def report(core, folder, status=0):
-    said = answer("report", core, "-o", folder / "report.html", status=status)
+def report(core, folder, *options, status=0):
+    said = answer("report", core, "-o", folder / "report.html", *options, status=status)
     assert said["bytes"] == (folder / "report.html").stat().st_size
     return sections(folder / "report.html")
 
@@ -61,7 +61,8 @@ def test_pages_in_chromium(exported, scratch):
     hostile_file = scratch / "batch" / "<img src=x onerror='document.title=1'>.core"
     hostile_file.parent.mkdir()
     hostile_file.touch()
-    run("report", exported, "-o", scratch / "report.html")
+    # The hostile thread's name holds a key=value, which must reach the page to test its escaping.
+    run("report", exported, "-o", scratch / "report.html", "--show-secrets")
     run("triage", exported, hostile_file.parent, "--html", scratch / "triage.html", status=PARTIAL)
     browser = Browser(scratch / "profile")
     try:
@@ -113,7 +114,7 @@ def test_deadlocks_and_groups(exported, scratch):
 def test_damage_comes_early_and_is_marked_on_the_map(exported, scratch):
     victim = address(static_value(exported, "fixture.Exported", "every"))
     with elf.overwritten(exported, elf.file_offset(exported, victim), b"<b>overwritten</"):
-        page = report(exported, scratch, status=PARTIAL)
+        page = report(exported, scratch, "--show-secrets", status=PARTIAL)
     assert list(page)[:4] == ["verdict", "deadlocks", "findings", "leaks"]
     assert "Corrupt: 1 finding" in page["verdict"]
     assert f"{victim:x}" in page["findings"] and "<b>overwritten</" in page["findings"]

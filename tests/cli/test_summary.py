@@ -35,8 +35,11 @@ def check_against_log(crash, death):
     assert int(crash["pc"], 16) == int(death.logged(r" at pc=(0x\w+)"), 16)
     assert int(crash["fault_address"], 16) == int(death.logged(r"si_addr: (0x\w+)"), 16)
     assert crash["signal_code"] == int(death.logged(r"si_code: (\d+)"))
-    registers = {name: int(value, 16) for name, value in crash["registers"].items()}
+    # By chance a register may hold text, which is masked.
+    shown = answer("summary", death.core, "--show-secrets", status=(COMPLETE, PARTIAL))["crash"]
+    registers = {name: int(value, 16) for name, value in shown["registers"].items()}
     assert registers == death.logged_registers()
+    assert crash["registers"]["rsp"] == shown["registers"]["rsp"]
 
 
 def check_write(death):

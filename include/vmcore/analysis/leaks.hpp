@@ -31,6 +31,7 @@ struct DuplicateString {
   std::uint64_t copies = 0;
   std::uint64_t wasted_bytes = 0;
   Address example;
+  std::uint64_t length = 0;  ///< in characters, of which `text` may be only the first
 };
 
 struct DuplicateStrings {

@@ -13,9 +13,11 @@ struct CrashSignature {
   std::string title;
 };
 
-/// Every core has one, a snapshot of a healthy process too. The heap is walked only if a process
-/// that did not crash has used virtual threads, which may be deadlocked there.
-CrashSignature crash_signature(const Runtime& runtime, Findings& findings);
+/// All that a signature needs. The heap is walked only if a process that did not crash has used
+/// virtual threads, which may be deadlocked there.
+CrashScene read_scene_to_sign(const Runtime& runtime, Findings& findings);
+
+/// Every core has one, a snapshot of a healthy process too.
 CrashSignature crash_signature(const CrashScene& scene);
 
 }  // namespace vmcore

@@ -21,6 +21,8 @@ struct Summary {
   bool gc_in_progress = false;
   std::optional<Histogram> histogram;  ///< empty if the heap cannot be walked
   std::optional<Suspect> suspect;      ///< set by add_leak_suspect
+  /// The names of the VM's flags that hold no text, sorted. They tell its options from others.
+  std::vector<std::string> numeric_flags;
 };
 
 /// The first look at a dump. A part that cannot be read is left out, with a finding.

@@ -31,7 +31,8 @@ std::vector<std::uint8_t> recover_in_memory(const Runtime& runtime, Findings& fi
 struct LastEvents {
   RecorderStatus status;
   std::uint64_t events_in_memory = 0;
-  std::vector<Event> events;  ///< the last to end comes last
+  std::vector<Event> events;       ///< the last to end comes last
+  std::uint64_t masked_texts = 0;  ///< fields of `events` that give only their length
 };
 
 /// Nothing if no recording was running, which is quick to tell.

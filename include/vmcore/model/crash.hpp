@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,6 +32,8 @@ struct Crash {
   std::string source;  ///< "file:line" in the VM's own code that raised the error
   /// The thread that failed. Null after a kill: the kernel gives the signal to any thread.
   const OsThread* os_thread = nullptr;
+  /// Those of `registers` that were cleared so that the crash can be shared.
+  std::bitset<std::tuple_size_v<decltype(Registers::general)>> masked_registers;
 
   /// Nothing unless the signal is for an access to an address that the kernel knows.
   std::optional<Address> fault_address() const;

@@ -17,6 +17,8 @@ void write_json(JsonWriter& json, const std::optional<jfr::LastEvents>& last);
 
 /// Which recordings were running, and how to get at their events.
 std::string describe_recording(const jfr::LastEvents& last);
+/// How many fields are masked, and how to see them.
+std::string describe_masked_fields(const jfr::LastEvents& last);
 /// The end, type, thread and fields of an event, each short enough for a table.
 std::vector<std::string> event_cells(const jfr::Event& event);
 

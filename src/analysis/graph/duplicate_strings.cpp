@@ -95,10 +95,12 @@ DuplicateStrings DuplicateStringFinder::finish() {
     result.wasted_bytes += wasted[bucket];
   }
   keep_worst(worst);
+  std::vector<std::uint8_t> scratch;
   for (const Copies& copies : worst) {
     const Address example = graph_.index().address_of(copies.example);
     result.worst.push_back({strings_.text(Object(graph_.runtime(), example), kCharacters),
-                            copies.count, copies.wasted_bytes, example});
+                            copies.count, copies.wasted_bytes, example,
+                            strings_.characters(example, scratch).length()});
   }
   return result;
 }

@@ -11,14 +11,16 @@ namespace {
 
 std::string make_report_page(Invocation& call) {
   const std::string& core = call.arguments().front();
-  if (note_lost_vm(call)) {
-    return report::html_report(call.dump().process(), core, call.collect_warnings());
-  }
-  const Dossier dossier = compile_dossier(
+  const bool has_lost_vm = note_lost_vm(call);
+  report::Masker masker = call.masker();
+  if (has_lost_vm) return report::html_report(masker.process(), core, call.collect_warnings());
+  Dossier dossier = compile_dossier(
       call.runtime(), [&]() -> const HeapGraph& { return call.graph(); }, call.jobs(),
       call.findings());
   constexpr std::size_t kEvents = 50;
-  const auto recording = jfr::last_events(call.runtime(), kEvents, call.findings());
+  auto recording = jfr::last_events(call.runtime(), kEvents, call.findings());
+  masker.mask(dossier);
+  masker.mask(recording);
   return report::html_report(dossier, core, call.collect_warnings(),
                              recording ? &*recording : nullptr);
 }
@@ -48,10 +50,11 @@ Command report_command() {
           .details =
               "Writes the verdict, the crashed stack, deadlocks, leak suspects, a treemap of "
               "retained memory, the histogram, a map of the heap, the threads and any damage to a "
-              "page that works offline and stays under 5 MB.",
+              "page that works offline and stays under 5 MB. What may be secret is masked.",
           .example = "core.1234 -o report.html",
           .options = {{"output,o", "FILE", "the file to write, or - for standard output"}},
-          .run = run_report};
+          .run = run_report,
+          .masks_secrets = true};
 }
 
 }  // namespace vmcore::cli

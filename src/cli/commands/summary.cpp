@@ -10,14 +10,18 @@ void run_summary(Invocation& call) {
   constexpr std::uint64_t kTopClasses = 10;
   constexpr std::uint64_t kTopThreads = 10;
   constexpr std::uint64_t kTopFrames = 25;
-  if (const auto native =
-          native_summary(call.dump(), NativeFramesFor::all_threads, call.findings())) {
+  const Dump& dump = call.dump();
+  report::Masker masker = call.masker();
+  if (auto native = native_summary(dump, NativeFramesFor::all_threads, call.findings())) {
+    masker.mask(*native);
     return call.answer(*native, call.top(kTopFrames));
   }
   if (answer_with_remains(call, report::write_remains_as_summary, call.top(kTopThreads))) return;
   Summary summary = summarize(call.runtime(), call.jobs(), call.findings());
   add_leak_suspect(summary, [&]() -> const HeapGraph& { return call.graph(); }, call.findings());
-  const auto recording = jfr::last_events(call.runtime(), report::kLastEvents, call.findings());
+  auto recording = jfr::last_events(call.runtime(), report::kLastEvents, call.findings());
+  masker.mask(summary);
+  masker.mask(recording);
   const std::uint64_t top = call.has("top") ? call.top() : kTopClasses;
   call.answer_with(
       [&](report::TextWriter& text) {
@@ -44,7 +48,8 @@ Command summary_command() {
               "For a process without a HotSpot VM, gives the signal and the native stack.",
           .example = "core.1234",
           .options = {{"top", "N", "list N classes instead of 10"}},
-          .run = run_summary};
+          .run = run_summary,
+          .masks_secrets = true};
 }
 
 }  // namespace vmcore::cli

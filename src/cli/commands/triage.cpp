@@ -13,7 +13,9 @@ namespace {
 
 BatchOptions batch_options(const Invocation& call) {
   BatchOptions options{
-      .examine = {.open = call.open_options(), .quick = call.has("quick")},
+      .examine = {.open = call.open_options(),
+                  .quick = call.has("quick"),
+                  .secrets = call.secrets()},
       .limits = {.at_once = call.jobs(),
                  .time = duration_argument(call.has("timeout") ? call.option("timeout") : "10m",
                                            "--timeout"),
@@ -69,9 +71,10 @@ void run_triage(Invocation& call) {
   // Opened first, so that a place that cannot be written does not cost the whole batch.
   std::optional<OutputFile> page;
   if (call.has("html")) page.emplace(checked_page(call));
-  const Triage triage = call.has("merge")
-                            ? merge_records(call.arguments(), options.records, call.findings())
-                            : triage_files(call.arguments(), options, call.findings());
+  const Triage triage =
+      call.has("merge")
+          ? merge_records(call.arguments(), options.records, call.secrets(), call.findings())
+          : triage_files(call.arguments(), options, call.findings());
   judge_triage(triage, call);
   if (page) {
     page->append(report::html_report(triage, call.collect_warnings()));
@@ -101,7 +104,8 @@ Command triage_command() {
                   {"timeout", "TIME", "the limit for each core; the default is 10m"},
                   {"memory", "SIZE", "the limit for each core, its file aside; the default is 4G"},
                   {"top", "N", "list N cores of each signature instead of 10, or `all`"}},
-      .run = run_triage};
+      .run = run_triage,
+      .masks_secrets = true};
 }
 
 }  // namespace vmcore::cli

@@ -19,8 +19,14 @@ bool failed_with(const CoreRecord& record, std::initializer_list<std::string_vie
   return record.error && std::ranges::find(kinds, record.error->kind) != kinds.end();
 }
 
+bool is_masked(const CoreRecord& record) {
+  return report::has_mask(record.signature) || report::has_mask(record.title) ||
+         (record.error && report::has_mask(record.error->message));
+}
+
 /// Whether examining an unchanged file again, with these options, could tell nothing new.
 bool is_settled(const CoreRecord& record, const BatchOptions& options) {
+  if (options.examine.secrets == report::Secrets::shown && is_masked(record)) return false;
   const bool has_no_vm = record.vm_version.empty() && !record.error;
   const bool is_enough =
       options.examine.quick || has_no_vm || !record.verdict.empty() || record.signature.empty();
@@ -44,12 +50,13 @@ bool says_the_same(CoreRecord one, const CoreRecord& other) {
 class Batch {
  public:
   Batch(BatchOptions options, Findings& findings)
-      : options_(std::move(options)), findings_(findings) {
+      : options_(std::move(options)), findings_(findings), masker_(options_.examine.secrets) {
     if (utsname system{}; uname(&system) == 0) host_ = system.nodename;
     if (options_.records.empty()) return;
     // The host is no part of the key: a container has a new name at every start.
     for (CoreRecord& record :
          latest_records(records_.emplace(options_.records, findings).earlier())) {
+      masker_.mask(record);
       earlier_[{record.core, record.stamp}] = std::move(record);
     }
   }
@@ -132,6 +139,8 @@ class Batch {
   }
 
   void accept(const FoundFile& file, CoreRecord record) {
+    // It may tell of an early end, or come from a worker with an earlier release.
+    masker_.mask(record);
     if (failed_with(record, {"text_file", "hs_err_log", "apport_report", "jfr_recording"})) {
       ++passed_over_;
       return;
@@ -150,6 +159,7 @@ class Batch {
 
   BatchOptions options_;
   Findings& findings_;
+  report::Masker masker_;
   std::string host_;
   std::optional<RecordsFile> records_;
   std::map<std::pair<std::string, std::string>, CoreRecord> earlier_;
@@ -165,7 +175,7 @@ Triage triage_files(const std::vector<std::string>& paths, BatchOptions options,
 }
 
 Triage merge_records(const std::vector<std::string>& paths, const std::filesystem::path& into,
-                     Findings& findings) {
+                     report::Secrets secrets, Findings& findings) {
   std::vector<CoreRecord> records;
   std::vector<InputError> refusals;
   const std::vector<FoundFile> files = find_files(paths, into);
@@ -178,12 +188,18 @@ Triage merge_records(const std::vector<std::string>& paths, const std::filesyste
     }
   }
   if (!files.empty() && refusals.size() == files.size()) throw InputError(refusals.front());
+  const report::Masker masker(secrets);
+  for (CoreRecord& record : records) masker.mask(record);
   if (into.empty()) return rank_by_signature(latest_records(std::move(records)));
 
   RecordsFile joined(into, findings);
   std::set<std::string> lines;
-  for (const CoreRecord& record : joined.earlier()) lines.insert(format_record(record));
-  records.insert(records.begin(), joined.earlier().begin(), joined.earlier().end());
+  std::vector<CoreRecord> earlier = joined.earlier();
+  for (CoreRecord& record : earlier) {
+    masker.mask(record);
+    lines.insert(format_record(record));
+  }
+  records.insert(records.begin(), earlier.begin(), earlier.end());
   records = latest_records(std::move(records));
   for (const CoreRecord& record : records) {
     if (!lines.contains(format_record(record))) joined.append(record);

@@ -18,6 +18,6 @@ Triage triage_files(const std::vector<std::string>& paths, BatchOptions options,
 
 /// Joins records files without opening a core, and adds to `into`, if given, what it lacks.
 Triage merge_records(const std::vector<std::string>& paths, const std::filesystem::path& into,
-                     Findings& findings);
+                     report::Secrets secrets, Findings& findings);
 
 }  // namespace vmcore::cli

@@ -28,18 +28,22 @@ void send_record(const CoreRecord& record, const Descriptor& output) {
 }
 
 /// Returns whether the core has a VM that can be verified.
-bool find_signature(const Dump& dump, CoreRecord& record) {
+bool find_signature(const Dump& dump, report::Secrets secrets, CoreRecord& record) {
   Findings findings;
   const auto native = native_summary(dump, NativeFramesFor::crashed_thread, findings);
-  const CrashSignature found =
-      native ? crash_signature(native->scene) : crash_signature(dump.runtime(), findings);
+  CrashScene scene = native ? native->scene : read_scene_to_sign(dump.runtime(), findings);
+  // Before a message is cut, so that the length of a secret does not change the signature.
+  const report::Masker masker(secrets, &dump.process());
+  masker.mask(scene);
+  const CrashSignature found = crash_signature(scene);
   record.vm_version =
       shorten(native ? native->vm.version : dump.runtime().vm().version, kRecordedCharacters);
   record.title = shorten(found.title, kRecordedCharacters);
   record.signature = shorten(found.signature, kRecordedCharacters);
   findings.add_all(dump.findings());
   if (!findings.complete()) {
-    const Finding worst = findings.list().front();
+    Finding worst = findings.list().front();
+    masker.mask(worst);
     record.error = error_about(dump.process().core->path(), worst.kind, worst.message);
   }
   return !native;
@@ -58,7 +62,7 @@ void examine_core(const std::filesystem::path& core, CoreRecord record,
                   const ExamineOptions& options, const Descriptor& output) {
   try {
     const Dump dump(core, options.open);
-    if (find_signature(dump, record) && !options.quick) {
+    if (find_signature(dump, options.secrets, record) && !options.quick) {
       send_record(record, output);
       Findings findings;
       record.verdict = name_of(verify(dump.runtime(), {.jobs = options.threads}, findings).verdict);

@@ -3,6 +3,7 @@
 #include "cli/triage/children.hpp"
 #include "vmcore/analysis/triage.hpp"
 #include "vmcore/dump/dump.hpp"
+#include "vmcore/report/masker.hpp"
 
 /// The two sides of one core's examination.
 namespace vmcore::cli {
@@ -11,6 +12,7 @@ struct ExamineOptions {
   OpenOptions open;
   bool quick = false;
   unsigned threads = 1;
+  report::Secrets secrets = report::Secrets::masked;
 };
 
 /// In the child: fills in `record`, and writes it out at each stage, so that a signature survives

@@ -88,6 +88,7 @@ std::vector<std::string> client_command(const std::string& scheduler, const Exam
                                  fmt::format("--timeout={}ms", limits.time.count()),
                                  fmt::format("--memory={}k", (limits.memory_bytes + 1023) / 1024)});
   if (options.quick) command.emplace_back("--quick");
+  if (options.secrets == report::Secrets::shown) command.emplace_back("--show-secrets");
   for (const auto& [name, path] :
        {std::pair{"sysroot", options.open.sysroot}, std::pair{"libjvm", options.open.libjvm},
         std::pair{"structs", options.open.structs}}) {

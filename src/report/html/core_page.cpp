@@ -7,6 +7,7 @@
 #include "vmcore/report/crash.hpp"
 #include "vmcore/report/html.hpp"
 #include "vmcore/report/jfr_recovery.hpp"
+#include "vmcore/report/masker.hpp"
 #include "vmcore/report/remains.hpp"
 #include "vmcore/report/summary.hpp"
 
@@ -67,6 +68,12 @@ void write_facts(Page& page, const Summary& summary) {
   if (left != 0) page.add("and {} more", with_commas(left));
   page.add("</code><dt>Signature<dd><code>{}</code></dl>\n",
            crash_signature(summary.scene).signature);
+  if (has_mask(summary.command_line.java_command) ||
+      std::ranges::any_of(summary.command_line.jvm_args, has_mask)) {
+    page.add(
+        "<p class='more'>What may be secret is masked. <code>info</code> shows the command line, "
+        "and <code>report --show-secrets</code> masks nothing.</p>\n");
+  }
 }
 
 void write_verdict(Page& page, const Dossier& dossier, std::string_view core,
@@ -97,6 +104,8 @@ void write_recording(Page& page, const jfr::LastEvents& recording) {
       });
   page.add("</table></div>\n");
   page.left_out(left, "events", "jfr");
+  if (recording.masked_texts != 0)
+    page.add("<p class='more'>{}.</p>\n", describe_masked_fields(recording));
 }
 
 }  // namespace
