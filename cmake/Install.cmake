@@ -16,7 +16,7 @@ install(TARGETS vmcore-analyze COMPONENT program)
 install(FILES ${man_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
 install(FILES ${completion} RENAME vmcore-analyze COMPONENT program
         DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/bash-completion/completions)
-install(FILES README.md DESTINATION ${manual_folder} COMPONENT program)
+install(FILES README.md CHANGELOG.md DESTINATION ${manual_folder} COMPONENT program)
 install(DIRECTORY docs examples DESTINATION ${manual_folder} COMPONENT program OPTIONAL
         PATTERN __pycache__ EXCLUDE)
 

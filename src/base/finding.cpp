@@ -9,6 +9,7 @@ namespace vmcore {
 namespace {
 
 constexpr std::string_view kMissingMemory = "missing_memory";
+constexpr std::string_view kMissingArchive = "missing_archive";
 
 }  // namespace
 
@@ -25,6 +26,14 @@ bool Findings::MostSevereFirst::operator()(const Finding& left, const Finding& r
 void Findings::add(Finding finding) {
   const std::scoped_lock lock(mutex_);
   if (finding.kind == kMissingMemory && is_explained(finding.address)) return;
+  // A lack that stops many parts is said once, and not for each part.
+  if (finding.kind == kMissingArchive) {
+    const auto known = std::ranges::find(findings_, kMissingArchive, &Finding::kind);
+    if (known != findings_.end() && finding.message.ends_with(known->message)) return;
+    std::erase_if(findings_, [&](const Finding& each) {
+      return each.kind == kMissingArchive && each.message.ends_with(finding.message);
+    });
+  }
   findings_.insert(std::move(finding));
   if (findings_.size() > Limits::kFindings) {
     findings_.erase(std::prev(findings_.end()));

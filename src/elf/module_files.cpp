@@ -93,7 +93,7 @@ class FileFinder {
       // A private mapping that was written to is dumped, so one that was left out equals its file.
       for (const Segment& gap : gaps) add_patch(module, gap.range);
     } else if (is_archive) {
-      report_missing_archive(module, lacking);
+      report_missing_archive(module, gaps, lacking);
     }
   }
 
@@ -176,15 +176,19 @@ class FileFinder {
         {range, Presence::in_file, file.data() + offset, gap.writable, gap.executable});
   }
 
-  void report_missing_archive(const Module& module, std::uint64_t lacking) const {
-    findings_.add(
+  void report_missing_archive(const Module& module, const std::vector<Segment>& gaps,
+                              std::uint64_t lacking) const {
+    std::vector<AddressRange> ranges;
+    std::ranges::transform(gaps, std::back_inserter(ranges), &Segment::range);
+    findings_.add_cause(
         {"missing_archive", Severity::inconclusive, Address(),
          fmt::format("the core leaves out {} of the class archive {}, and {}; put a copy beside "
                      "the core, or give its JDK with --libjvm or --sysroot",
                      human_bytes(lacking), module.path,
                      module.rejected_path.empty()
                          ? "it is not on this machine"
-                         : fmt::format("{} is another archive", module.rejected_path))});
+                         : fmt::format("{} is another archive", module.rejected_path))},
+        ranges);
   }
 
   const Process& process_;

@@ -34,6 +34,8 @@ const std::string& Capability::lookup(std::string_view key) const {
 
 const FieldEntry& Capability::field(std::string_view key, bool is_static) const {
   const FieldEntry* found = table_->find_field(lookup(key));
+  // A reader that is only trying a guess may swallow the error.
+  if (found == nullptr) note_absence(key);
   if (found == nullptr || found->is_static != is_static) missing(key);
   return *found;
 }

@@ -70,6 +70,14 @@ def jdk(request):
     return _jdk_or_skip(request.config, request.param)
 
 
+@pytest.fixture
+def gcore_jdk(jdk):
+    """The same, for a test that needs the stacks in a core that gdb writes."""
+    if jdk.own_loader:
+        pytest.skip("gdb before 18.1 does not dump the stacks of this JDK's C library")
+    return jdk
+
+
 @pytest.fixture(scope="module")
 def module_jdk(request):
     """The same, for a core that the tests of one file share."""
@@ -97,7 +105,8 @@ def shop(request):
 def sample(request):
     """One G1 core of Shop, for tests that do not depend on the JDK."""
     name = (request.config.getoption("jdks") or [jdks.SYSTEM])[0]
-    yield from _shop_core(request.config, Case(name, "G1"))
+    formats = ("full_headers",) if _jdk_or_skip(request.config, name).major >= 27 else ()
+    yield from _shop_core(request.config, Case(name, "G1", formats=formats))
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from corekit import jdks
-from corekit.flags import COLLECTORS
+from corekit.flags import COLLECTORS, FORMATS
 from corekit.jvm import Jvm
 
 HOSTILE_THREAD = "<script>document.title='run'</script>"
@@ -19,7 +19,8 @@ LOOSE_LONGS = {"soft": 20_000, "weak": 30_000, "phantom": 40_000, "finalizable":
 def exported(request):
     jdk = jdks.require_jdk((request.config.getoption("jdks") or [jdks.SYSTEM])[0])
     with tempfile.TemporaryDirectory(prefix="vmcore-test-") as folder:
-        with Jvm(jdk, "Exported", [COLLECTORS["G1"], "-Xmn32m"]) as jvm:
+        headers = FORMATS["full_headers"] if jdk.major >= 27 else ()
+        with Jvm(jdk, "Exported", [COLLECTORS["G1"], "-Xmn32m", *headers]) as jvm:
             jvm.ask("deadlock")
             jvm.ask("loosen")
             core = jvm.dump(Path(folder, "core"))

@@ -129,13 +129,13 @@ def test_a_compiler_in_a_stub_has_no_java_frames(need_jdk, scratch):
     assert not [each for each in summary["warnings"] if "CompilerThread" in each["message"]]
 
 
-def test_a_thread_at_its_birth_and_its_end(jdk, scratch, monkeypatch):
+def test_a_thread_at_its_birth_and_its_end(gcore_jdk, scratch, monkeypatch):
     if not gdb_may_attach():
         pytest.skip("gdb may not attach to a process here")
     # What the VM has yet to initialize, or has freed, is then never zero by luck.
     monkeypatch.setenv("MALLOC_PERTURB_", "90")
     orders_at = {"os::start_thread": 0, "JavaThread::run": 0, "ThreadService::remove_thread": 1}
-    with Jvm(jdk, "Spawner", [COLLECTORS["Parallel"], "-Xint"]) as jvm:
+    with Jvm(gcore_jdk, "Spawner", [COLLECTORS["Parallel"], "-Xint"]) as jvm:
         monkeypatch.delenv("MALLOC_PERTURB_")
         jvm.debug("spawn", [step for place in orders_at for step in (
             f"tbreak {place}", "continue", f"gcore {scratch / place}")])

@@ -90,7 +90,9 @@ def check_no_verdict(core):
 
 def test_a_damaged_download_is_not_a_damaged_heap(small, scratch):
     core = compress("gzip", small.core, scratch / "core.gz")
-    for place in random.Random(1).sample(range(1000, core.stat().st_size), 3):
+    # Every bit of the checksum counts, while one elsewhere may only pick another run of zeros.
+    size = core.stat().st_size
+    for place in random.Random(1).sample(range(size - 8, size - 4), 3):
         with elf.overwritten(core, place, bytes([elf.read_at(core, place, 1)[0] ^ 4])):
             check_no_verdict(core)
             (failure,) = answer("triage", core, status=PARTIAL)["failed"]

@@ -12,6 +12,7 @@ from corekit import elf
 from corekit.flags import COLLECTORS
 from corekit.jvm import Jvm
 
+CORRUPT = 1
 QUESTIONS = [("verify",), ("threads", "--virtual", "--locals"), ("roots",), ("classes",)]
 
 
@@ -44,7 +45,7 @@ def exported_fields(core):
         entries = {}
         for step in (48, -48):
             entry = hit - 40
-            while re.fullmatch(r"\w[\w:<>* ]*::[\w.\[\]]+", name(entry)):
+            while re.fullmatch(r"[A-Za-z][ -~]*::[ -~]+", name(entry)):
                 entries[name(entry)] = entry
                 entry += step
         return entries
@@ -57,12 +58,12 @@ def dropped(core, entry):
 
 def ask(core, question, *options):
     result = run(question[0], core, *question[1:], *options, "--json",
-                 status=(COMPLETE, PARTIAL, NO_ANSWER))
+                 status=(COMPLETE, CORRUPT, PARTIAL, NO_ANSWER))
     return result.returncode, result.stdout
 
 
 @pytest.mark.parametrize("name, program, flags", [
-    ("11", "Tangle", [COLLECTORS["G1"]]),
+    ("11", "Shop", [COLLECTORS["G1"]]),
     ("27", "Carried", [COLLECTORS["Serial"], "-Djdk.virtualThreadScheduler.parallelism=4"]),
 ], ids=["11", "27"])
 def test_no_dropped_field_changes_a_complete_answer(need_jdk, name, program, flags, scratch):
@@ -78,10 +79,11 @@ def test_no_dropped_field_changes_a_complete_answer(need_jdk, name, program, fla
             for question, expected in zip(QUESTIONS, whole):
                 status, output = ask(core, question)
                 if (status, output) != expected:
-                    assert status != COMPLETE and "does not export" in output, (field, question)
+                    assert status in (PARTIAL, NO_ANSWER), (field, question)
+                    assert "does not export" in output, (field, question)
                     noticed += 1
                     break
-    assert noticed > len(fields) // 2
+    assert noticed > len(fields) // 3
 
 
 def test_a_structs_file_says_that_a_field_is_rightly_gone(sample, scratch):

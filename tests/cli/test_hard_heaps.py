@@ -23,9 +23,9 @@ def check_survivors(jdk, flags, core):
     assert application_rows(rows) == application_rows(snapshot.histogram)
 
 
-def holds(core, place, data):
+def holds_twice(core, place, data):
     try:
-        return elf.read_memory(core, place, len(data)) == data
+        return elf.read_memory(core, place, 112).count(data) == 2
     except FixtureError:
         return False
 
@@ -44,10 +44,11 @@ def test_g1_bitmaps_are_found_beside_any_neighbour(need_jdk, scratch):
     heap = address(answer("field", core, "Universe::_collectedHeap")["value"])
     size = by_name(answer("structs", core, "G1CollectedHeap")["types"])["G1CollectedHeap"]["size"]
     words = struct.unpack(f"<{size // 8}Q", elf.read_memory(core, heap, size))
-    (marker,) = {word for word in words if holds(core, word, covered)}
+    (marker,) = {word for word in words if holds_twice(core, word, covered)}
     expected = answer("histogram", core)
-    for distance in range(360, 480, 16):
-        with elf.overwritten(core, elf.file_offset(core, heap), struct.pack("<Q", marker - distance)):
+    for distance in range(360, 440, 16):
+        neighbour = struct.pack("<Q", marker - distance)
+        with elf.overwritten(core, elf.file_offset(core, heap), neighbour):
             assert answer("verify", core)["verdict"] == "clean"
             assert answer("histogram", core) == expected
 

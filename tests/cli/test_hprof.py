@@ -67,7 +67,7 @@ def test_visualvm_sees_what_it_sees_in_the_live_vms_dump(jdk, scratch):
     # The VM also writes the int[] that pads a humongous array or an open allocation buffer, and
     # JDK 8 hides the Object that marks deleted JNI handles.
     padding, hidden = take_unshared(live, ours), take_unshared(ours, live)
-    assert set(padding) <= {"int[]"}
+    assert set(padding) <= {"int[]", "jdk.internal.vm.FillerObject"}
     assert hidden == ["java.lang.Object"] * (jdk.major == 8)
     assert ours["class"] == live["class"]
     retained = {}

@@ -33,7 +33,8 @@ def gdb_backtraces(jdk, core):
 def test_waiting_threads(jdk, scratch):
     core = scratch / "core"
     args = [str(compiled_library(jdk, "faults")), "waiting"]
-    with Jvm(jdk, "Faults", args=args, ending=Ending.GCORE) as jvm:
+    ending = Ending.ABORT if jdk.own_loader else Ending.GCORE
+    with Jvm(jdk, "Faults", args=args, ending=ending) as jvm:
         jvm.rest()
         live = jvm.jcmd.run("Thread.print")
         jvm.dump(core)

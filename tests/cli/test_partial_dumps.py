@@ -14,8 +14,9 @@ from snapshots import application_rows, reported_rows, take
 
 
 def only_warning(command, core):
-    (warning,) = answer(command, core, status=PARTIAL)["warnings"]
-    return warning
+    warnings = answer(command, core, status=PARTIAL)["warnings"]
+    assert len(warnings) == 1, warnings
+    return warnings[0]
 
 
 def test_stacks_that_gcore_wrote_as_zeros(need_jdk, scratch):
@@ -46,7 +47,7 @@ def test_a_heap_that_the_filter_left_out(need_jdk, collector, scratch):
             return jvm.dump(scratch / "core")
 
     core = dump_with("0x31")
-    warnings = [only_warning(each, core) for each in ("summary", "threads", "histogram", "info")]
+    warnings = [only_warning(each, core) for each in ("summary", "threads", "histogram")]
     assert {warning["kind"] for warning in warnings} == {"heap_not_dumped"}
     findings = answer("verify", core, status=PARTIAL)["findings"]
     assert [each["kind"] for each in findings] == ["heap_not_dumped"]

@@ -231,8 +231,8 @@ def test_crash_before_the_vm_has_started(jdk, scratch):
     assert summary["vm"]["major"] == jdk.major
 
 
-def test_deadlock_is_shown(jdk, scratch):
-    death = die(jdk, "deadlocked", scratch / "core")
+def test_deadlock_is_shown(gcore_jdk, scratch):
+    death = die(gcore_jdk, "deadlocked", scratch / "core")
     sentence, summary = summarize(death.core)
     assert summary["crash"] is None
     assert [sorted(cycle) for cycle in summary["deadlocks"]] == [["left", "right"]]

@@ -85,3 +85,23 @@ def test_other_files_are_refused_and_left_alone(scratch, content, cause):
     assert cause in refusal("triage", scratch, "--records", scratch / "file")
     assert (scratch / "file").read_bytes() == content
     assert merged(SAMPLE, scratch / "file")["buckets"] == merged(SAMPLE)["buckets"]
+
+
+def test_an_alarm_from_other_rules_is_not_taken_on_trust(sample, scratch):
+    records, structs = scratch / "records.jsonl", scratch / "structs.json"
+    answer("triage", sample.core, "--records", records)
+    ours = json.loads(records.read_text())
+    older = {key: value for key, value in ours.items() if key != "examined_with"}
+    structs.write_text('{"format": 1}')
+
+    def verdict_after(record, *options):
+        records.write_text(json.dumps(record) + "\n")
+        result = run("triage", sample.core, "--records", records, "--json", *options, status=(0, 1))
+        triage = json.loads(result.stdout)
+        return triage["results"][0]["verdict"], triage["resumed"]
+
+    false_alarm = {"verdict": "corrupt"}
+    assert verdict_after(ours | false_alarm) == ("corrupt", 1)
+    assert verdict_after(ours | false_alarm, "--structs", structs) == ("clean", 0)
+    assert verdict_after(older | false_alarm) == ("clean", 0)
+    assert verdict_after(older) == ("clean", 1)

@@ -20,6 +20,8 @@ struct CoreRecord {
   std::string host;
   std::string stamp;     ///< differs once the file has changed
   std::string examined;  ///< when, in ISO 8601 and UTC
+  /// Differs between releases and options that may judge one file differently.
+  std::string examined_with;
   std::uint64_t milliseconds_allowed = 0;
 
   std::string signature;  ///< empty if the file gave no result

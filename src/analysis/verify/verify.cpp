@@ -64,6 +64,17 @@ void doubt_unproven_bytes(Evidence& evidence) {
   for (Wound& wound : evidence.wounds) wound.severity = Severity::inconclusive;
 }
 
+/// Without a field of the VM's table, its own structures may have been misread. The heap's checks
+/// do not run at all without theirs.
+void doubt_misread_structures(std::vector<Wound>& wounds) {
+  if (std::ranges::find(wounds, "missing_field", &Wound::kind) == wounds.end()) return;
+  for (Wound& wound : wounds) {
+    if (wound.severity == Severity::corrupt && wound.check != "objects" &&
+        wound.check != "references")
+      Excuse{"missing_field", "when the VM does not export a field"}.apply(wound);
+  }
+}
+
 void diagnose(Evidence& evidence) {
   Findings findings;
   findings.attempt("the suspect references", [&] { blame_references(evidence); });
@@ -100,6 +111,7 @@ Verification verify(const Runtime& runtime, const VerifyOptions& options, Findin
   doubt_unproven_bytes(evidence);
 
   result.wounds = std::move(evidence.wounds);
+  doubt_misread_structures(result.wounds);
   // Damage to objects shows without their check only where a chosen check ran into it. The
   // references in a stretch that the walk lost were not checked.
   const bool shows_objects =

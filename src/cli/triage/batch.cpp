@@ -24,6 +24,26 @@ bool is_masked(const CoreRecord& record) {
          (record.error && report::has_mask(record.error->message));
 }
 
+std::string describe_rules(const OpenOptions& options) {
+  // To be raised by a release that judges or groups some cores differently.
+  constexpr int kEdition = 2;
+  std::string given;
+  for (const std::filesystem::path& path : {options.sysroot, options.libjvm, options.structs}) {
+    std::error_code absent;
+    if (path.empty()) continue;
+    given += fmt::format("{} {};", std::filesystem::canonical(path, absent).string(),
+                         last_write_time(path, absent).time_since_epoch().count());
+  }
+  return given.empty() ? fmt::to_string(kEdition)
+                       : fmt::format("{}-{:x}", kEdition, std::hash<std::string>()(given));
+}
+
+/// An alarm or a failure may be the fault of the rules or files that it was examined with.
+bool may_be_outdated(const CoreRecord& record, std::string_view rules) {
+  const bool is_in_doubt = record.error || (!record.verdict.empty() && record.verdict != "clean");
+  return is_in_doubt && record.examined_with != rules;
+}
+
 /// Whether examining an unchanged file again, with these options, could tell nothing new.
 bool is_settled(const CoreRecord& record, const BatchOptions& options) {
   if (options.examine.secrets == report::Secrets::shown && is_masked(record)) return false;
@@ -68,7 +88,8 @@ class Batch {
       const CoreRecord* known = earlier_record(file);
       if (file.error) {
         accept(file, blank_record(file));
-      } else if (known != nullptr && is_settled(*known, options_)) {
+      } else if (known != nullptr && is_settled(*known, options_) &&
+                 !may_be_outdated(*known, rules_)) {
         ++resumed;
         list(file, *known);
       } else {
@@ -145,6 +166,7 @@ class Batch {
       ++passed_over_;
       return;
     }
+    record.examined_with = rules_;
     record.examined = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
     const CoreRecord* known = earlier_record(file);
     if (records_ && (known == nullptr || !says_the_same(record, *known))) records_->append(record);
@@ -158,6 +180,7 @@ class Batch {
   }
 
   BatchOptions options_;
+  std::string rules_ = describe_rules(options_.examine.open);
   Findings& findings_;
   report::Masker masker_;
   std::string host_;

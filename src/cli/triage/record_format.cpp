@@ -66,6 +66,7 @@ std::optional<CoreRecord> read_record(RecordMembers members) {
                     .host = members.text("host"),
                     .stamp = members.text("stamp"),
                     .examined = members.text("examined"),
+                    .examined_with = members.text("examined_with"),
                     .milliseconds_allowed = members.number("milliseconds_allowed"),
                     .signature = members.text("signature"),
                     .title = members.text("title"),
@@ -143,6 +144,7 @@ std::string format_record(const CoreRecord& record) {
     json.member("host", record.host);
     json.member("stamp", record.stamp);
     json.member("examined", record.examined);
+    if (!record.examined_with.empty()) json.member("examined_with", record.examined_with);
     json.member("milliseconds_allowed", record.milliseconds_allowed);
     report::write_outcome(json, record);
   });
