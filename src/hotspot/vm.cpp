@@ -48,6 +48,12 @@ Vm::Vm(const Process& process, const Module& libjvm, Manifest manifest, Findings
   Findings reported_with_the_version;
   reported_with_the_version.attempt("the release",
                                     [&] { release_ = {read_java_release(*this), &findings}; });
+  if (release_.major > capability("quirks").constant("Quirk::newest_known_release")) {
+    findings.add({"unknown_release", Severity::note, Address(),
+                  fmt::format("JDK {} is newer than any that this program knows, so what looks "
+                              "damaged may only have changed",
+                              release_.major)});
+  }
   log_("field table: {} types and {} constants from {}", table_.types().size(),
        table_.constants().size(), libjvm.path);
 }

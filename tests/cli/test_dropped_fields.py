@@ -7,7 +7,7 @@ import struct
 
 import pytest
 
-from analyzer import COMPLETE, NO_ANSWER, PARTIAL, ROOT, answer, run
+from analyzer import COMPLETE, NO_ANSWER, PARTIAL, ROOT, answer, run, static_value
 from corekit import elf
 from corekit.flags import COLLECTORS
 from corekit.jvm import Jvm
@@ -95,3 +95,15 @@ def test_a_structs_file_says_that_a_field_is_rightly_gone(sample, scratch):
         (warning,) = answer("threads", sample.core, status=PARTIAL)["warnings"]
         assert (warning["kind"], field in warning["message"]) == ("missing_field", True)
         assert answer("threads", sample.core, "--structs", structs) == whole
+
+
+def test_damage_in_an_unknown_release_is_inconclusive(sample, scratch):
+    structs = scratch / "older.json"
+    known = {"constant": "Quirk::newest_known_release", "value": sample.jdk.major - 1}
+    structs.write_text(json.dumps({"format": 1, "supplement": [known]}))
+    (note,) = answer("verify", sample.core, "--structs", structs)["warnings"]
+    assert (note["kind"], note["severity"]) == ("unknown_release", "note")
+    order = int(static_value(sample.core, "fixture.Settings", "featured"), 16)
+    with elf.overwritten(sample.core, elf.file_offset(sample.core, order), b"\xa5" * 16):
+        run("verify", sample.core, status=CORRUPT)
+        run("verify", sample.core, "--structs", structs, status=PARTIAL)

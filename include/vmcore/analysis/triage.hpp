@@ -20,8 +20,6 @@ struct CoreRecord {
   std::string host;
   std::string stamp;     ///< differs once the file has changed
   std::string examined;  ///< when, in ISO 8601 and UTC
-  /// Differs between releases and options that may judge one file differently.
-  std::string examined_with;
   std::uint64_t milliseconds_allowed = 0;
 
   std::string signature;  ///< empty if the file gave no result
@@ -30,6 +28,8 @@ struct CoreRecord {
   std::string verdict;  ///< verify's; empty if it was not run
   /// Why there is no result, or why the result is partial.
   std::optional<TriageError> error;
+  /// Differs between releases and options that may judge one file differently.
+  std::string examined_with;
 
   bool is_corrupt() const { return verdict == "corrupt"; }
   bool operator==(const CoreRecord&) const = default;

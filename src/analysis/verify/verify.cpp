@@ -57,10 +57,13 @@ std::uint64_t run_check(std::size_t index, Evidence& evidence) {
   return examined;
 }
 
-/// Bytes that the compression's check never covered say nothing certain about the process.
+/// Bytes that the compression's check never covered say nothing certain about the process, and nor
+/// do the layouts of an unknown release.
 void doubt_unproven_bytes(Evidence& evidence) {
-  const std::vector<Finding> of_file = evidence.runtime.findings().list();
-  if (std::ranges::find(of_file, "damaged_compression", &Finding::kind) == of_file.end()) return;
+  const auto casts_doubt = [](const Finding& each) {
+    return each.kind == "damaged_compression" || each.kind == "unknown_release";
+  };
+  if (std::ranges::none_of(evidence.runtime.findings().list(), casts_doubt)) return;
   for (Wound& wound : evidence.wounds) wound.severity = Severity::inconclusive;
 }
 

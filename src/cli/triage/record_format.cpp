@@ -66,12 +66,12 @@ std::optional<CoreRecord> read_record(RecordMembers members) {
                     .host = members.text("host"),
                     .stamp = members.text("stamp"),
                     .examined = members.text("examined"),
-                    .examined_with = members.text("examined_with"),
                     .milliseconds_allowed = members.number("milliseconds_allowed"),
                     .signature = members.text("signature"),
                     .title = members.text("title"),
                     .vm_version = members.text("vm_version"),
-                    .verdict = members.text("verdict")};
+                    .verdict = members.text("verdict"),
+                    .examined_with = members.text("examined_with")};
   if (const std::string exact = members.text("core_hex"); !exact.empty())
     record.core = from_hex(exact);
   if (const rapidjson::Value* error = members.find("error")) {

@@ -103,8 +103,8 @@ void Masker::mask(Finding& finding) const {
 
 void Masker::mask(CoreRecord& record) const {
   if (!is_on_) return;
-  auto& [core, host, stamp, examined, examined_with, milliseconds_allowed, signature, title,
-         vm_version, verdict, error] = record;
+  auto& [core, host, stamp, examined, milliseconds_allowed, signature, title, vm_version, verdict,
+         error, examined_with] = record;
   if (error) mask_explanation(error->message);
   // The name of a program without a VM follows the message, and is no part of its last value.
   const std::string program = signature.substr(signature.rfind('|') + 1);
