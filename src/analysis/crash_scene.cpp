@@ -24,6 +24,15 @@ bool is_application_code(const Frame& frame) {
          !starts_with_any(frame.class_name, {"java.", "javax.", "jdk.", "sun.", "com.sun.proxy."});
 }
 
+/// A library's own fault, or one at an address that the program gave to Unsafe, does not.
+bool may_come_from_heap(const Crash& crash, const JavaThread& thread) {
+  const bool is_failure = crash.kind == CrashKind::signal || crash.kind == CrashKind::fatal_error;
+  const auto java = std::ranges::find_if(
+      thread.frames, [](const Frame& frame) { return frame.kind != FrameKind::native; });
+  const bool is_in_unsafe = java != thread.frames.end() && java->class_name.ends_with(".Unsafe");
+  return is_failure && !is_in_unsafe && library_site(thread) == nullptr;
+}
+
 }  // namespace
 
 const JavaThread* CrashScene::crashed_thread() const {
@@ -44,6 +53,21 @@ CrashScene read_crash_scene(const Runtime& runtime, unsigned jobs, Findings& fin
   add_native_frames(runtime, scene.crash, NativeFramesFor::crashed_thread, scene.threads, findings);
   scene.deadlocks = find_deadlocks(scene.threads);
   return scene;
+}
+
+std::optional<Verdict> blame_heap(CrashScene& scene, const Runtime& runtime, unsigned jobs) {
+  const JavaThread* thread = scene.crashed_thread();
+  if (!scene.crash || thread == nullptr || !may_come_from_heap(*scene.crash, *thread))
+    return std::nullopt;
+  std::optional<Verdict> verdict;
+  Findings left_to_verify;
+  left_to_verify.attempt("the heap", [&] {
+    Verification result = verify(runtime, {.jobs = jobs}, left_to_verify);
+    verdict = result.verdict;
+    if (!result.wounds.empty() && result.wounds.front().ended_process)
+      scene.damage = std::move(result.wounds.front());
+  });
+  return verdict;
 }
 
 CrashScene read_native_scene(const Process& process, NativeFramesFor scope, Findings& findings) {

@@ -5,7 +5,8 @@ namespace vmcore {
 HeapLayout heap_layout(const Runtime& runtime) {
   HeapLayout layout{
       runtime.vm().collector, runtime.heap().regions(), {{"young"}, {"old"}, {"free"}}, {"total"}};
-  layout.gc_in_progress = runtime.pause() != Pause::none;
+  layout.gc_in_progress = runtime.is_in_gc_pause();
+  layout.gc = runtime.gc();
   const auto count = [](GenerationUse& use, const HeapRegion& region) {
     ++use.regions;
     use.used_bytes += region.used().size() - region.free_bytes;

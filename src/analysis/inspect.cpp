@@ -10,7 +10,7 @@ Object object_starting_at(const Runtime& runtime, Address address, Findings& fin
   Findings on_the_way;
   const std::optional<HeapObject> found = runtime.heap().object_containing(address, on_the_way);
   if (found && found->address == address) {
-    if (runtime.pause() != Pause::none) findings.add_all(on_the_way);
+    if (runtime.is_in_gc_pause()) findings.add_all(on_the_way);
     return {runtime, address};
   }
   if (!found && !on_the_way.complete()) {
@@ -47,7 +47,7 @@ CollectionDetail describe_collection(const Collection& collection, const Describ
 }  // namespace
 
 ObjectDetail inspect(const Runtime& runtime, Address address, Findings& findings) {
-  const Object object = object_starting_at(runtime, address, findings);
+  const Object object = object_starting_at(runtime, runtime.heap().copy_of(address), findings);
   const JavaClass& type = object.java_class();
   const Describer describer(runtime, findings);
   ObjectDetail detail{object};
@@ -60,7 +60,7 @@ ObjectDetail inspect(const Runtime& runtime, Address address, Findings& findings
   });
   findings.attempt("the object's content", [&] {
     if (type.name == "java.lang.String") detail.text = StringReader(runtime).text(object);
-    detail.represents = mirrored_class(runtime, address, type);
+    detail.represents = mirrored_class(runtime, object.address(), type);
     detail.boxed = unbox(object);
     if (const std::optional<Collection> collection = Collection::of(object)) {
       detail.collection = describe_collection(*collection, describer, findings);

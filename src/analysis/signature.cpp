@@ -4,6 +4,7 @@
 #include <regex>
 #include <set>
 
+#include "vmcore/analysis/diagnoses.hpp"
 #include "vmcore/analysis/summary.hpp"
 #include "vmcore/base/text.hpp"
 
@@ -136,6 +137,11 @@ CrashSignature sign_ending(const CrashScene& scene) {
   if (!scene.crash) {
     if (name_deadlocks(scene).empty()) return {"snapshot", "snapshot of a healthy process"};
     return SignatureBuilder("snapshot", "snapshot").add(" of a ", name_deadlocks(scene)).result();
+  }
+  if (scene.damage) {
+    return SignatureBuilder("heap_corruption", "corrupt heap")
+        .add(": ", name_damage(*scene.damage))
+        .result();
   }
   const Crash& crash = *scene.crash;
   switch (crash.kind) {

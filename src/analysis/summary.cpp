@@ -58,7 +58,8 @@ Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings) {
     summary.loaded_classes = std::ranges::count_if(runtime.classes(), &JavaClass::loaded);
   });
   findings.attempt("the heap", [&] {
-    summary.gc_in_progress = runtime.pause() != Pause::none;
+    summary.gc_in_progress = runtime.is_in_gc_pause();
+    summary.gc = runtime.gc();
     try {
       summary.histogram = histogram(runtime, jobs, findings);
       add_virtual_deadlocks(runtime, jobs, summary, findings);
@@ -68,24 +69,40 @@ Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings) {
       findings.add({refusal.kind(), Severity::note, Address(), refusal.what()});
     }
   });
+  blame_heap(summary.scene, runtime, jobs);
   return summary;
+}
+
+bool has_run_out_of_heap(const Summary& summary) {
+  const std::optional<Crash>& crash = summary.scene.crash;
+  const auto says = [&](std::string_view words) {
+    return crash->message.find(words) != std::string::npos;
+  };
+  return crash && crash->kind == CrashKind::out_of_memory &&
+         (says("Java heap space") || says("array size") || says("GC overhead limit"));
+}
+
+bool is_collecting_without_gain(const Summary& summary) {
+  // The survivor spaces alone may keep a fifth of the heap from being used.
+  constexpr double kFull = 0.75;
+  return summary.gc && summary.gc->kind == GcKind::full && summary.histogram &&
+         summary.max_heap_bytes &&
+         static_cast<double>(summary.histogram->total.bytes) >=
+             kFull * static_cast<double>(*summary.max_heap_bytes);
 }
 
 bool is_request_too_large(const Summary& summary) {
   // A list that cannot grow is a leak too, and fills a third of the heap by then.
   constexpr std::uint64_t kNearlyEmpty = 10;
-  const std::optional<Crash>& crash = summary.scene.crash;
-  if (!crash || crash->kind != CrashKind::out_of_memory || !summary.histogram) return false;
-  const bool is_of_heap = crash->message.find("Java heap space") != std::string::npos ||
-                          crash->message.find("array size") != std::string::npos;
-  return is_of_heap &&
+  return has_run_out_of_heap(summary) && summary.histogram &&
          summary.histogram->total.bytes < summary.max_heap_bytes.value_or(0) / kNearlyEmpty;
 }
 
 void add_leak_suspect(Summary& summary, const std::function<const HeapGraph&()>& graph,
                       Findings& findings) {
   const std::optional<Crash>& crash = summary.scene.crash;
-  if (!crash || crash->kind != CrashKind::out_of_memory || !summary.histogram) return;
+  const bool has_run_out = crash && crash->kind == CrashKind::out_of_memory && summary.histogram;
+  if (!has_run_out && !is_collecting_without_gain(summary)) return;
   findings.attempt("the leak suspects", [&] {
     try {
       std::vector<Suspect> suspects = find_suspects(graph(), findings);

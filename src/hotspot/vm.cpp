@@ -9,7 +9,8 @@
 #include "hotspot/crash/thread_records.hpp"
 #include "hotspot/gc/collectors.hpp"
 #include "hotspot/gc/object_decoder.hpp"
-#include "hotspot/gc/pause.hpp"
+#include "hotspot/gc/pause/pause.hpp"
+#include "hotspot/gc/pause/paused_heap.hpp"
 #include "hotspot/gc/references.hpp"
 #include "hotspot/integrity.hpp"
 #include "hotspot/jfr/recorder.hpp"
@@ -34,7 +35,9 @@ std::unique_ptr<Runtime> open(const Process& process, const std::filesystem::pat
   if (libjvm == nullptr) return nullptr;
   Manifest manifest = Manifest::built_in("hotspot");
   if (!structs.empty()) manifest.override_with(structs);
-  return std::make_unique<Vm>(process, *libjvm, std::move(manifest), findings, log);
+  auto vm = std::make_unique<Vm>(process, *libjvm, std::move(manifest), findings, log);
+  vm->read_paused_heap();
+  return vm;
 }
 
 Vm::Vm(const Process& process, const Module& libjvm, Manifest manifest, Findings& findings, Log log)
@@ -58,7 +61,30 @@ Vm::Vm(const Process& process, const Module& libjvm, Manifest manifest, Findings
        table_.constants().size(), libjvm.path);
 }
 
+Vm::Vm(const Vm& other, Findings& findings)
+    : process_(other.process_),
+      libjvm_(other.libjvm_),
+      findings_(findings),
+      log_(other.log_),
+      manifest_(other.manifest_),
+      table_(other.table_),
+      release_(other.release_) {
+  // That the classes cannot be read is among these.
+  findings.add_all(other.findings_);
+}
+
 Vm::~Vm() = default;
+
+void Vm::read_paused_heap() {
+  bool is_paused = false;
+  Findings reported_on_use;
+  reported_on_use.attempt("the pause", [&] { is_paused = is_in_gc_pause(); });
+  if (!is_paused) return;
+  as_stored_.reset(new Vm(*this, findings_as_stored_));
+  as_stored_->pause_.make(pause());
+  paused_heap_ = std::make_unique<PausedHeap>(read_heap_in_pause(*as_stored_));
+  if (paused_heap_->memory) memory_ = &*paused_heap_->memory;
+}
 
 const VmInfo& Vm::vm() const {
   return info_.get([&] { return std::make_unique<VmInfo>(read_vm_info(*this)); });
@@ -76,8 +102,16 @@ std::vector<Setting> Vm::counters() const {
   return read_perf_counters(*this);
 }
 
-Pause Vm::pause() const {
-  return pause_.get([&] { return std::make_unique<Pause>(read_pause(*this)); });
+const std::optional<GcState>& Vm::pause() const {
+  return pause_.get([&] { return std::make_unique<std::optional<GcState>>(read_pause(*this)); });
+}
+
+std::optional<GcState> Vm::gc() const {
+  return read_gc_state(as_stored_ ? *as_stored_ : *this);
+}
+
+bool Vm::is_heap_in_doubt() const {
+  return is_in_gc_pause() && (!paused_heap_ || paused_heap_->is_in_doubt());
 }
 
 const ClassTable& Vm::classes() const {

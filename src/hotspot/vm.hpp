@@ -15,6 +15,7 @@ class LoaderGraph;
 class Metadata;
 class ObjectDecoder;
 class ObservedThreads;
+struct PausedHeap;
 class References;
 class ThreadList;
 
@@ -24,13 +25,18 @@ class Vm final : public Runtime {
   Vm(const Process& process, const Module& libjvm, Manifest manifest, Findings& findings, Log log);
   ~Vm() override;
 
+  /// If the core was taken in a pause, works out how to read the heap. Must precede any such read.
+  void read_paused_heap();
+
   const Process& process() const override { return process_; }
+  const AddressSpace& memory() const override { return *memory_; }
   const FieldTable& field_table() const override { return table_; }
   const VmInfo& vm() const override;
   CommandLine command_line() const override;
   std::vector<Setting> flags() const override;
   std::vector<Setting> counters() const override;
-  Pause pause() const override;
+  bool is_in_gc_pause() const override { return pause().has_value(); }
+  std::optional<GcState> gc() const override;
   const ClassTable& classes() const override;
   const std::vector<JavaField>& declared_fields(const JavaClass& java_class) const override;
   std::vector<Slot> class_slots(const JavaClass& java_class, SlotState state) const override;
@@ -64,6 +70,13 @@ class Vm final : public Runtime {
   Findings& findings() const override { return findings_; }
   const Log& log() const { return log_; }
 
+  /// Nothing unless the collector has stopped the program.
+  const std::optional<GcState>& pause() const;
+  /// Null outside a pause.
+  const PausedHeap* paused_heap() const { return paused_heap_.get(); }
+  /// Whether a pause may have left references that cannot be followed.
+  bool is_heap_in_doubt() const;
+
   const Flags& vm_flags() const;
   const Hierarchy& hierarchy() const;
   const LoaderGraph& loaders() const;
@@ -74,7 +87,11 @@ class Vm final : public Runtime {
   const ThreadList& thread_list() const;
 
  private:
+  /// The same VM with its references as they are stored, and findings of its own.
+  Vm(const Vm& other, Findings& findings);
+
   const Process& process_;
+  const AddressSpace* memory_ = &process_.memory;
   const Module& libjvm_;
   Findings& findings_;
   Log log_;
@@ -82,8 +99,12 @@ class Vm final : public Runtime {
   FieldTable table_;
   Release release_;
 
+  Findings findings_as_stored_;
+  std::unique_ptr<Vm> as_stored_;
+  std::unique_ptr<PausedHeap> paused_heap_;
+
   Lazy<VmInfo> info_;
-  Lazy<Pause> pause_;
+  Lazy<std::optional<GcState>> pause_;
   Lazy<Flags> flags_;
   Lazy<Metadata> metadata_;
   Lazy<References> references_;

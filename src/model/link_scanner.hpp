@@ -54,13 +54,13 @@ class alignas(64) LinkScanner {
     return *map;
   }
 
-  /// The address that a field or element with these bytes refers to.
-  Address target_at(const std::uint8_t* slot) const {
+  /// The address that the field or element at `slot`, with these bytes, refers to.
+  Address target_at(const std::uint8_t* bytes, Address slot) const {
     const std::uint64_t stored =
-        format_.bytes == 4 ? load<std::uint32_t>(slot) : load<std::uint64_t>(slot);
+        format_.bytes == 4 ? load<std::uint32_t>(bytes) : load<std::uint64_t>(bytes);
     if (stored == 0) return {};
     const Address pointer(format_.base + (stored << format_.shift));
-    return needs_resolving_ ? links_->resolve(pointer) : pointer;
+    return needs_resolving_ ? links_->resolve(pointer, slot) : pointer;
   }
 
   /// Calls `visit(Link)` for each reference of the object that is not null.
@@ -73,7 +73,7 @@ class alignas(64) LinkScanner {
 
     const std::uint8_t* bytes = bytes_of(object.address, object.bytes);
     const auto follow = [&](std::uint32_t offset, Strength strength) {
-      const Address target = target_at(bytes + offset);
+      const Address target = target_at(bytes + offset, object.address + offset);
       if (target) visit(Link{target, offset, strength});
       return static_cast<bool>(target);
     };
@@ -101,7 +101,8 @@ class alignas(64) LinkScanner {
       const std::uint64_t size = std::min(kPiece, end - start);
       const std::uint8_t* bytes = bytes_of(array.address + start, size);
       for (std::uint64_t at = 0; at + format_.bytes <= size; at += format_.bytes) {
-        if (const Address target = target_at(bytes + at)) visit(Link{target, start + at});
+        if (const Address target = target_at(bytes + at, array.address + start + at))
+          visit(Link{target, start + at});
       }
     }
   }

@@ -43,7 +43,6 @@ class Vm final : public Runtime {
   Address elements_of(Address array, const JavaClass& type) const override;
   std::optional<StringExtent> string_extent(Address string) const override;
 
-  Pause pause() const override { return Pause::unknown; }
   bool is_in_heap(Address /*address*/) const override { refuse("finding the heap"); }
   const Heap& heap() const override { refuse("walking the heap"); }
   const ObjectLinks& links() const override { refuse("the object graph"); }

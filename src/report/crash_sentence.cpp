@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "vmcore/analysis/diagnoses.hpp"
 #include "vmcore/base/text.hpp"
 #include "vmcore/report/crash.hpp"
 #include "vmcore/report/frames.hpp"
@@ -104,6 +105,9 @@ std::string describe_ending(const CrashScene& scene) {
         crash.kind == CrashKind::out_of_memory ? " ran out of memory" : " hit a fatal error";
   }
   if (thread != nullptr) sentence += describe_place(crash, *thread);
+  if (scene.damage)
+    return fmt::format("the heap is corrupt: {}; then {}", describe_damage(*scene.damage),
+                       sentence);
   if (crash.message.empty()) return sentence;
   std::string message = shorten(crash.message, kSentenceMessageCharacters);
   std::ranges::replace(message, '\n', ' ');

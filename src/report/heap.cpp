@@ -63,9 +63,17 @@ void write_json(JsonWriter& json, const Histogram& histogram, std::uint64_t top)
   });
 }
 
+void write_gc_state(JsonWriter& json, const std::optional<GcState>& gc) {
+  json.key("gc");
+  if (!gc) return json.null();
+  json.object([&] {
+    json.text_or_null("kind", name_of(gc->kind));
+    json.text_or_null("phase", name_of(gc->phase));
+  });
+}
+
 void write_text(TextWriter& text, const HeapLayout& layout, std::uint64_t top) {
-  text.line("{} heap{}", layout.collector,
-            layout.gc_in_progress ? ", in the middle of a collection" : "");
+  text.line("{} heap{}", layout.collector, layout.gc ? ", in " + describe(*layout.gc) : "");
   text.blank();
   Table totals("<>>>");
   totals.row({"generation", "regions", "used", "capacity"});
@@ -96,6 +104,7 @@ void write_json(JsonWriter& json, const HeapLayout& layout, std::uint64_t top) {
   };
   json.member("collector", layout.collector);
   json.member("gc_in_progress", layout.gc_in_progress);
+  write_gc_state(json, layout.gc);
   write_use(layout.total);
   json.objects("generations", layout.generations, [&](const GenerationUse& use) {
     json.member("name", use.name);

@@ -51,11 +51,11 @@ void write_json(JsonWriter& json, const NativeSummary& summary, std::uint64_t to
     json.objects("frames", first_of(thread.frames, top),
                  [&](const Frame& frame) { write_frame_members(json, frame); });
   });
-  for (const char* key : {"deadlocks", "top_classes"}) json.key(key).array([] {});
+  for (const char* key : {"deadlocks", "top_classes", "diagnoses"}) json.key(key).array([] {});
   for (const char* key : {"java_command", "loaded_classes", "suspect", "recording"})
     json.key(key).null();
   json.key("heap").object([&] {
-    for (const char* key : {"used_bytes", "objects", "max_bytes", "gc_in_progress"}) {
+    for (const char* key : {"used_bytes", "objects", "max_bytes", "gc_in_progress", "gc"}) {
       json.key(key).null();
     }
   });

@@ -6,6 +6,7 @@ namespace vmcore::report {
 namespace {
 
 std::string show_step(const PathStep& step) {
+  if (step.java_class == nullptr) return "(damaged)";
   return show_class(*step.java_class, step.mirrored);
 }
 
@@ -14,7 +15,12 @@ std::string show_root(const Root& root) {
 }
 
 void write_step_members(JsonWriter& json, const PathStep& step) {
-  write_object_members(json, step.address, *step.java_class, step.mirrored);
+  if (step.java_class != nullptr) {
+    write_object_members(json, step.address, *step.java_class, step.mirrored);
+  } else {
+    json.member("address", step.address);
+    json.key("class").null();
+  }
   json.member("via", step.via);
   if (step.skipped != 0) json.member("skipped", step.skipped);
 }

@@ -124,9 +124,9 @@ void write_remains_as_summary(JsonWriter& json, const Process& process) {
     json.key("crash").null();
   }
   json.key("heap").object(
-      [&] { write_nulls(json, {"used_bytes", "objects", "max_bytes", "gc_in_progress"}); });
+      [&] { write_nulls(json, {"used_bytes", "objects", "max_bytes", "gc_in_progress", "gc"}); });
   write_nulls(json, {"headline", "signature", "loaded_classes"});
-  write_empty_lists(json, {"top_classes", "threads", "deadlocks"});
+  write_empty_lists(json, {"top_classes", "diagnoses", "threads", "deadlocks"});
 }
 
 void write_remains_as_info(JsonWriter& json, const Process& process) {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "vmcore/analysis/diagnoses.hpp"
 #include "vmcore/analysis/mixed_stacks.hpp"
 #include "vmcore/analysis/signature.hpp"
 #include "vmcore/base/text.hpp"
@@ -23,7 +24,7 @@ std::string describe_heap(const Summary& summary) {
   if (summary.histogram && summary.histogram->method == "trace") line += " (garbage not counted)";
   if (summary.max_heap_bytes)
     line += fmt::format(", limit {}", human_bytes(*summary.max_heap_bytes));
-  return summary.gc_in_progress ? line + ", in the middle of a collection" : line;
+  return line;
 }
 
 /// "12 Java (7 RUNNABLE, 5 WAITING), 8 other".
@@ -102,6 +103,7 @@ void write_top_classes(TextWriter& text, const Histogram& histogram, std::uint64
 void write_text(TextWriter& text, const Summary& summary, std::uint64_t top) {
   constexpr std::size_t kCommandCharacters = 100;
   text.line("{}", describe_ending(summary.scene));
+  if (summary.gc) text.line("the core was taken in {}", describe(*summary.gc));
   text.blank();
   write_crash(text, summary.scene);
   Table facts("<<");
@@ -115,6 +117,8 @@ void write_text(TextWriter& text, const Summary& summary, std::uint64_t top) {
   if (is_request_too_large(summary)) {
     facts.row({"Cause", std::string(kRequestTooLarge)});
   } else if (summary.suspect) {
+    if (is_collecting_without_gain(summary))
+      facts.row({"Cause", "the heap is nearly all reachable, so collections free next to nothing"});
     facts.row({"Suspect", summary.suspect->description});
   }
   facts.write(text);
@@ -135,6 +139,13 @@ void write_json(JsonWriter& json, const Summary& summary, std::uint64_t top) {
     json.member("objects", histogram ? std::optional(histogram->total.instances) : std::nullopt);
     json.member("max_bytes", summary.max_heap_bytes);
     json.member("gc_in_progress", summary.gc_in_progress);
+    write_gc_state(json, summary.gc);
+  });
+  json.objects("diagnoses", diagnose(summary), [&](const Diagnosis& each) {
+    json.member("kind", name_of(each.kind));
+    json.member("message", each.message);
+    json.values("threads", each.threads);
+    json.member("holder", each.holder);
   });
   json.key("suspect");
   summary.suspect ? json.object([&] { write_suspect_members(json, *summary.suspect); })

@@ -6,10 +6,26 @@
 namespace vmcore::report {
 namespace {
 
+void add_referrer_rows(Table& table, std::string_view label, std::span<const PathStep> referrers) {
+  for (const PathStep& each : referrers) {
+    table.row({std::string(&each == referrers.data() ? label : ""),
+               fmt::format("{}  {}, {}", each.address, each.java_class->name, each.via)});
+  }
+}
+
+void write_referrers(JsonWriter& json, std::span<const PathStep> referrers) {
+  json.objects("referrers", referrers, [&](const PathStep& each) {
+    json.member("address", each.address);
+    json.member("class", each.java_class->name);
+    json.member("via", each.via);
+  });
+}
+
 void write_wound(TextWriter& text, const Wound& wound, const ClassTable& classes) {
   text.blank();
-  text.line("{}: {}{}", name_of(wound.severity), wound.kind,
-            wound.address ? fmt::format(" at {}", wound.address) : "");
+  text.line("{}: {}{}{}", name_of(wound.severity), wound.kind,
+            wound.address ? fmt::format(" at {}", wound.address) : "",
+            wound.ended_process ? ", on which the process crashed" : "");
   text.paragraph(wound.message, 2);
   Table details("<<");
   if (!wound.found.empty()) {
@@ -23,6 +39,8 @@ void write_wound(TextWriter& text, const Wound& wound, const ClassTable& classes
                  fmt::format("{}  {}, {}", before.address, classes[before.class_id].name,
                              counted(before.bytes, "byte"))});
   }
+  add_referrer_rows(details, "held by", wound.referrers);
+  if (wound.overrun) add_referrer_rows(details, "array held by", wound.overrun->referrers);
   if (wound.follow_ons != 0)
     details.row({"explains", counted(wound.follow_ons, "further bad reference or header",
                                      "further bad references or headers")});
@@ -48,12 +66,17 @@ void write_wound(JsonWriter& json, const Wound& wound, const ClassTable& classes
   json.objects("preceding", wound.preceding,
                [&](const HeapObject& each) { write_heap_object(json, each, classes); });
   json.member("follow_ons", wound.follow_ons);
+  json.member("ended_process", wound.ended_process);
+  json.reference("moved_to", wound.moved_to);
+  write_referrers(json, wound.referrers);
   json.key("overrun");
   if (!wound.overrun) return json.null();
   json.object([&] {
     write_heap_object(json, wound.overrun->array, classes);
     json.member("length", wound.overrun->length);
     json.member("text", wound.overrun->text);
+    json.reference("moved_to", wound.overrun->moved_to);
+    write_referrers(json, wound.overrun->referrers);
   });
 }
 

@@ -60,7 +60,9 @@ def test_whatis_gives_the_offset_within_a_mapped_file(need_jdk, scratch):
         parts = re.findall(r"^(\w+)-\w+ \S+ (\w+) .* (/.*\.jsa)$",
                            Path(f"/proc/{jvm.pid}/maps").read_text(), re.MULTILINE)
         core = jvm.dump(scratch / "core")
-    start, offset, path = max(parts, key=lambda part: int(part[0], 16))
+    # The part that holds symbols, and no class.
+    start, offset, path = max((part for part in parts if int(part[0], 16) >> 32),
+                              key=lambda part: int(part[1], 16))
     found = answer("whatis", core, hex(int(start, 16) + 0x35b3))
     assert (found["kind"], found["offset"]) == ("module", int(offset, 16) + 0x35b3)
     assert f"{path}, at offset {found['offset']:#x}" in found["description"]

@@ -49,6 +49,7 @@ def test_waiting_threads(jdk, scratch):
                      "Java_fixture_Faults_waitInHandler", f"{FAULTS}.waitInHandler"],
                     names(mixed["in-handler"]))
     after = names(mixed["after-handler"])
+    del after[:after.index("pause")]  # newer C libraries make the system call in a helper
     assert after[:5] == ["pause", "wait_forever", "wait_above_old_frame",
                          "Java_fixture_Faults_waitAfterHandler", f"{FAULTS}.waitAfterHandler"]
     assert in_order(["call_java", "Java_fixture_Faults_callBack", f"{FAULTS}.callBack",

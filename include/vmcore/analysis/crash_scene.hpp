@@ -2,6 +2,7 @@
 
 #include "vmcore/analysis/deadlocks.hpp"
 #include "vmcore/analysis/mixed_stacks.hpp"
+#include "vmcore/analysis/verify.hpp"
 #include "vmcore/model/crash.hpp"
 #include "vmcore/model/runtime.hpp"
 #include "vmcore/model/thread.hpp"
@@ -18,6 +19,8 @@ struct CrashScene {
   std::vector<Deadlock> deadlocks;
   /// What ran, in a process whose Java frames cannot be read; otherwise empty.
   std::string program;
+  /// The damage to the heap that the process crashed on. Set by blame_heap().
+  std::optional<Wound> damage;
 
   /// Null for a kill or a snapshot.
   const JavaThread* crashed_thread() const;
@@ -26,7 +29,11 @@ struct CrashScene {
 /// A part that cannot be read is left out, with a finding.
 CrashScene read_crash_scene(const Runtime& runtime, unsigned jobs, Findings& findings);
 
-/// The same from the core's notes and native stacks alone. It lists only the threads of `scope`.
+/// If the crash is one that a corrupt heap can cause, as in the collector or in Java code, verifies
+/// the heap and returns the verdict.
+std::optional<Verdict> blame_heap(CrashScene& scene, const Runtime& runtime, unsigned jobs);
+
+/// The scene from the core's notes and native stacks alone. It lists only the threads of `scope`.
 CrashScene read_native_scene(const Process& process, NativeFramesFor scope, Findings& findings);
 
 /// The innermost frame of the application's own Java code, or else of any Java code with a name

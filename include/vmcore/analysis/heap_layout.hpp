@@ -19,7 +19,8 @@ struct HeapLayout {
   std::vector<HeapRegion> regions;
   std::vector<GenerationUse> generations;
   GenerationUse total;
-  bool gc_in_progress = false;
+  bool gc_in_progress = false;  ///< whether the collector had stopped the program
+  std::optional<GcState> gc;
 };
 
 /// Reads the collector's own records.

@@ -14,7 +14,7 @@ inline constexpr std::uint64_t kMostPaths = 1000;
 /// An object, and the reference through which it is reached or that it holds.
 struct PathStep {
   Address address;
-  const JavaClass* java_class = nullptr;
+  const JavaClass* java_class = nullptr;  ///< null for a damaged object
   /// "next", "[3]", "static a.Cache.ENTRIES", or for a root "frame of thread main in a.B.run".
   std::string via;
   const JavaClass* mirrored = nullptr;  ///< the class that a java.lang.Class object stands for

@@ -13,8 +13,8 @@ struct CrashSignature {
   std::string title;
 };
 
-/// All that a signature needs. The heap is walked only if a process that did not crash has used
-/// virtual threads, which may be deadlocked there.
+/// All that a signature needs but blame_heap(). The heap is walked only if a process that did not
+/// crash has used virtual threads, which may be deadlocked there.
 CrashScene read_scene_to_sign(const Runtime& runtime, Findings& findings);
 
 /// Every core has one, a snapshot of a healthy process too.

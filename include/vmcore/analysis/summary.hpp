@@ -18,7 +18,8 @@ struct Summary {
   CommandLine command_line;
   std::optional<std::uint64_t> loaded_classes;
   std::optional<std::uint64_t> max_heap_bytes;
-  bool gc_in_progress = false;
+  bool gc_in_progress = false;  ///< whether the collector had stopped the program
+  std::optional<GcState> gc;
   std::optional<Histogram> histogram;  ///< empty if the heap cannot be walked
   std::optional<Suspect> suspect;      ///< set by add_leak_suspect
   /// The names of the VM's flags that hold no text, sorted. They tell its options from others.
@@ -28,11 +29,16 @@ struct Summary {
 /// The first look at a dump. A part that cannot be read is left out, with a finding.
 Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings);
 
+bool has_run_out_of_heap(const Summary& summary);
+
+/// Whether a full collection is running that will free next to nothing, as in a death spiral.
+bool is_collecting_without_gain(const Summary& summary);
+
 /// Whether the VM ran out of memory for the size of one array, and not for what the heap holds.
 bool is_request_too_large(const Summary& summary);
 
-/// After an out-of-memory crash, adds the first leak suspect. Only then is `graph` called; the
-/// summary must not outlive what it returns.
+/// After an out-of-memory crash or in a death spiral, adds the first leak suspect. Only then is
+/// `graph` called; the summary must not outlive what it returns.
 void add_leak_suspect(Summary& summary, const std::function<const HeapGraph&()>& graph,
                       Findings& findings);
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "vmcore/analysis/paths.hpp"
 #include "vmcore/model/runtime.hpp"
 
 namespace vmcore {
@@ -26,6 +27,8 @@ struct Overrun {
   HeapObject array;
   std::uint32_t length = 0;
   std::optional<std::string> text;  ///< what was written, if it reads as text
+  Address moved_to;                 ///< where the collection in progress has copied the array
+  std::vector<PathStep> referrers;  ///< the first few
 };
 
 /// One piece of damage, with all that follows from it.
@@ -37,7 +40,11 @@ struct Wound : Finding {
   std::vector<std::uint8_t> found;    ///< the bytes at `address`
   std::vector<HeapObject> preceding;  ///< up to three, in address order
   std::optional<Overrun> overrun;
-  std::uint64_t follow_ons = 0;  ///< further findings that this one explains
+  std::uint64_t follow_ons = 0;     ///< further findings that this one explains
+  Address target;                   ///< where a bad reference leads
+  Address moved_to;                 ///< where the collection in progress has copied `object`
+  std::vector<PathStep> referrers;  ///< the first few of `object`, for the first few wounds
+  bool ended_process = false;       ///< the thread that crashed ran into it
 };
 
 struct CheckResult {
@@ -51,7 +58,7 @@ struct Verification {
   const ClassTable* classes = nullptr;
   Verdict verdict = Verdict::clean;
   std::vector<CheckResult> checks;
-  std::vector<Wound> wounds;     ///< the corrupt ones first, by address
+  std::vector<Wound> wounds;     ///< what ended the process, then the corrupt ones, by address
   bool has_more_wounds = false;  ///< more than Limits::kFindings
 };
 

@@ -29,6 +29,12 @@ struct HeapObject {
   ClassId class_id = 0;
 };
 
+/// An object as it lies in memory, be it garbage or the original of a copy.
+struct StoredObject : HeapObject {
+  std::uint32_t length = 0;  ///< of an array
+  Address copy;              ///< where the collection in progress has copied it; else null
+};
+
 /// Receives a walk's objects in batches, from several threads at once.
 class ObjectSink {
  public:
@@ -80,6 +86,13 @@ class Heap {
   virtual std::optional<Excuse> excuse_for(AddressRange extent) const = 0;
   /// Whether objects are found from the roots, so that a walk meets no garbage.
   virtual bool is_traced() const { return false; }
+  /// Up to three objects that lie directly before `address`, in address order. Empty unless the
+  /// heap is traced, since a walk finds them anyway.
+  virtual std::vector<StoredObject> stored_before(Address /*address*/) const { return {}; }
+  /// Where the collection in progress has copied the object at `original`; else that address.
+  virtual Address copy_of(Address original) const { return original; }
+  /// The reverse, which takes a search.
+  virtual Address original_of(Address copy) const { return copy; }
 };
 
 /// Walks the heap with one State per thread, each a copy of `initial`, and returns them for

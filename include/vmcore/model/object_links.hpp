@@ -55,7 +55,8 @@ class ObjectLinks {
   /// Whether objects have moved in this dump, so that resolve() may change an address.
   virtual bool needs_resolving() const = 0;
   /// From `base + (stored << shift)` to where the object is now; null for a null with metadata.
-  virtual Address resolve(Address pointer) const = 0;
+  /// `slot` is where it is stored, since a collector rewrites one slot after another.
+  virtual Address resolve(Address pointer, Address slot) const = 0;
 };
 
 }  // namespace vmcore

@@ -9,6 +9,7 @@
 #include "vmcore/base/finding.hpp"
 #include "vmcore/layout/field_table.hpp"
 #include "vmcore/memory/process.hpp"
+#include "vmcore/model/gc_state.hpp"
 #include "vmcore/model/heap.hpp"
 #include "vmcore/model/java_class.hpp"
 #include "vmcore/model/slot.hpp"
@@ -48,8 +49,6 @@ enum class Coverage {
   whole,    ///< also the heap, the threads and the crash
 };
 
-enum class Pause { none, young, full, unknown };
-
 /// What a hot loop needs to read references and arrays by itself. The address is
 /// `base + (stored << shift)`, unless the collector has moved the object: read_value() knows.
 struct ReferenceFormat {
@@ -86,7 +85,8 @@ class Runtime {
   virtual ~Runtime() = default;
 
   virtual const Process& process() const = 0;
-  const AddressSpace& memory() const { return process().memory; }
+  /// The process's memory, in which objects that a collector was copying are put together again.
+  virtual const AddressSpace& memory() const { return process().memory; }
   virtual const FieldTable& field_table() const = 0;
 
   /// Damage met so far in the file and the VM's shared structures. It bears on every answer.
@@ -96,8 +96,10 @@ class Runtime {
   virtual CommandLine command_line() const = 0;
   virtual std::vector<Setting> flags() const = 0;
   virtual std::vector<Setting> counters() const = 0;
-  /// Which pause of the collector the dump was taken in.
-  virtual Pause pause() const = 0;
+  /// Whether the collector had stopped the program.
+  virtual bool is_in_gc_pause() const { return false; }
+  /// Nothing outside a collection.
+  virtual std::optional<GcState> gc() const { return std::nullopt; }
 
   virtual const ClassTable& classes() const = 0;
   /// The class's own fields, statics included, in declaration order.

@@ -15,6 +15,9 @@ void write_json(JsonWriter& json, const Histogram& histogram, std::uint64_t top 
 void write_histogram_rows(JsonWriter& json, std::string_view name,
                           std::span<const HistogramRow> rows);
 
+/// The member `gc`.
+void write_gc_state(JsonWriter& json, const std::optional<GcState>& gc);
+
 void write_text(TextWriter& text, const HeapLayout& layout, std::uint64_t top = kAll);
 void write_json(JsonWriter& json, const HeapLayout& layout, std::uint64_t top = kAll);
 

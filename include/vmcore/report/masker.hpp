@@ -19,6 +19,7 @@ struct NativeSummary;
 struct Summary;
 struct Suspect;
 struct Verification;
+struct Wound;
 namespace jfr {
 struct LastEvents;
 }
@@ -64,6 +65,7 @@ class Masker {
  private:
   void mask(JavaThread& thread) const;
   void mask(Verification& verification) const;
+  void mask(Wound& wound) const;
   void mask(Suspect& suspect);
   void mask(Leaks& leaks);
   void mask_explanation(std::string& text) const;

@@ -43,14 +43,6 @@ Solidity sweep_unless_reached(Solidity traced) {
 
 }  // namespace
 
-void require_followable_references(const Runtime& runtime) {
-  if (runtime.pause() != Pause::full) return;
-  throw InputError("gc_in_progress",
-                   "the core was taken during a full collection, which rewrites references "
-                   "before it moves their objects, so they cannot be followed; `histogram` still "
-                   "works, or take another core");
-}
-
 struct HeapGraph::Parts {
   const Runtime& runtime;
   GraphOptions options;
@@ -75,7 +67,6 @@ struct HeapGraph::Parts {
 HeapGraph::HeapGraph(const Runtime& runtime, GraphOptions options)
     : parts_(new Parts{runtime, std::move(options)}) {
   parts_->options.jobs = std::max(parts_->options.jobs, 1U);
-  require_followable_references(runtime);
 }
 
 HeapGraph::~HeapGraph() = default;

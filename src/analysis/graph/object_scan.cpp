@@ -40,6 +40,11 @@ void scan_objects(const HeapGraph& graph, std::string label,
   });
 }
 
+bool is_damaged(const HeapGraph& graph, Address address) {
+  return std::ranges::any_of(graph.coverage().skipped,
+                             [&](AddressRange skipped) { return skipped.contains(address); });
+}
+
 ObjectId require_object(const HeapGraph& graph, Address address) {
   const ObjectId id = graph.index().find(address);
   if (id != kNoObject) return id;

@@ -25,10 +25,9 @@ unsigned scan_workers(const HeapGraph& graph);
 void scan_objects(const HeapGraph& graph, std::string label,
                   const std::function<void(const ObjectBatch&)>& visit);
 
-/// Throws InputError if the core was taken during a full collection.
-void require_followable_references(const Runtime& runtime);
-
 /// Throws UsageError, saying what is there instead, unless an object starts at `address`.
+/// Whether `address` is in a stretch of the heap that could not be parsed.
+bool is_damaged(const HeapGraph& graph, Address address);
 ObjectId require_object(const HeapGraph& graph, Address address);
 
 /// The header of an object that the index holds.

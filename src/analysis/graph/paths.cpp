@@ -139,6 +139,25 @@ std::uint64_t length_of(const Path& path) {
   return length;
 }
 
+/// A damaged object is not in the graph, so each path is one to a referrer, and a step more.
+Paths paths_to_damage(const HeapGraph& graph, Address object, std::uint64_t most) {
+  std::vector<Referrer> referrers = find_referrers(graph, object, kMostPaths).referrers;
+  std::erase_if(referrers, [](const Referrer& each) { return each.strength != Strength::strong; });
+  std::vector<Address> holders;
+  std::ranges::transform(referrers, std::back_inserter(holders), &Referrer::address);
+  std::vector<Path> paths = paths_in_rounds(graph, holders, {any_root});
+  Paths result{object};
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    if (paths[i].steps.empty()) continue;
+    paths[i].steps.push_back({object, nullptr, referrers[i].via});
+    result.paths.push_back(std::move(paths[i]));
+  }
+  std::ranges::stable_sort(result.paths, {}, length_of);
+  result.paths.resize(std::min<std::uint64_t>(result.paths.size(), most));
+  if (result.paths.empty()) result.solidity = Solidity::sweep;
+  return result;
+}
+
 }  // namespace
 
 std::vector<Path> shortest_paths(const HeapGraph& graph, std::span<const Address> objects) {
@@ -150,6 +169,8 @@ std::vector<Path> lasting_paths(const HeapGraph& graph, std::span<const Address>
 }
 
 Paths find_paths(const HeapGraph& graph, Address object, std::uint64_t most) {
+  object = graph.runtime().heap().copy_of(object);
+  if (is_damaged(graph, object)) return paths_to_damage(graph, object, most);
   const ObjectId id = require_object(graph, object);
   Paths result{object};
   PathBuilder paths(graph);

@@ -5,7 +5,8 @@
 namespace vmcore {
 
 Referrers find_referrers(const HeapGraph& graph, Address object, std::uint64_t most) {
-  require_object(graph, object);
+  object = graph.runtime().heap().copy_of(object);
+  if (!is_damaged(graph, object)) require_object(graph, object);
   Referrers result{object};
   for (const Root& root : graph.roots()) {
     if (root.object == object) result.roots.push_back(&root);

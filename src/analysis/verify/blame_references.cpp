@@ -134,6 +134,7 @@ class Blamer {
         {kKinds.at(static_cast<std::size_t>(suspect.flaw)), Severity::corrupt, suspect.slot},
         std::string(suspect.check),
         suspect.holder};
+    wound.target = suspect.target;
     std::string place = suspect.place;
     if (suspect.holder) {
       const Object holder(runtime_, suspect.holder);

@@ -2,58 +2,14 @@
 
 #include "analysis/verify/evidence.hpp"
 #include "base/prefetch.hpp"
-#include "vmcore/base/lazy.hpp"
+#include "model/reference_maps.hpp"
+#include "vmcore/analysis/whatis.hpp"
 #include "vmcore/memory/memory_window.hpp"
 #include "vmcore/model/object.hpp"
 #include "vmcore/model/object_links.hpp"
 
 namespace vmcore {
 namespace {
-
-/// Where the instances of one class hold references, and of which types.
-struct ReferenceMap {
-  struct Field {
-    std::uint32_t offset;
-    TypeId expected;
-  };
-  std::vector<Field> fields;
-  bool has_elements = false;
-  Field first_element{};
-};
-
-class ReferenceMaps {
- public:
-  ReferenceMaps(Evidence& evidence, Findings& findings)
-      : evidence_(evidence), findings_(findings), maps_(evidence.runtime.classes().size()) {}
-
-  const ReferenceMap& of(ClassId id) const {
-    return maps_[id].get(
-        [&] { return std::make_unique<ReferenceMap>(build(evidence_.runtime.classes()[id])); });
-  }
-
- private:
-  ReferenceMap build(const JavaClass& type) const {
-    const Runtime& runtime = evidence_.runtime;
-    ReferenceMap map;
-    findings_.attempt(fmt::format("class {}", type.name), [&] {
-      if (const JavaClass* element = runtime.element_class(type)) {
-        map.has_elements = true;
-        map.first_element = {type.fixed_bytes, evidence_.types.id_of(element->id)};
-      }
-      for (const JavaField* field : instance_fields(runtime, type)) {
-        if (field->kind == JavaKind::reference &&
-            field->offset + runtime.reference_bytes() <= type.fixed_bytes) {
-          map.fields.push_back({field->offset, evidence_.types.expected_by(type, *field)});
-        }
-      }
-    });
-    return map;
-  }
-
-  Evidence& evidence_;
-  Findings& findings_;
-  std::vector<Lazy<ReferenceMap>> maps_;
-};
 
 /// One thread's part of the check. It accepts what is plainly right, and has the rest judged.
 template <class Stored>
@@ -130,7 +86,7 @@ class alignas(64) ReferenceChecker {
     if (stored == 0) return;
     Address target(format_.base + (std::uint64_t{stored} << format_.shift));
     if (resolver_ != nullptr) {
-      target = resolver_->resolve(target);
+      target = resolver_->resolve(target, holder + offset);
       if (!target) return;
     }
     evidence_.starts.prefetch(target);
@@ -186,7 +142,16 @@ class alignas(64) ReferenceChecker {
     TypeId expected;
   };
 
+  /// A collector links the References that it has discovered, of which some may since have died.
+  bool is_collectors_link(const Source& source) const {
+    const Object holder(evidence_.runtime, source.holder);
+    return evidence_.heap->is_traced() &&
+           holder.java_class().is_subclass_of("java.lang.ref.Reference") &&
+           field_at(holder, source.slot - source.holder) == "discovered";
+  }
+
   [[gnu::noinline]] void judge(const Source& source) {
+    if (is_collectors_link(source)) return;
     const Address target = evidence_.runtime.read_value(source.slot, JavaKind::reference).address();
     evidence_.judge({"references", source.holder, source.slot, target, source.expected});
   }
@@ -243,7 +208,7 @@ std::uint64_t check_references_of_width(Evidence& evidence, const ReferenceMaps&
 std::uint64_t check_references(Evidence& evidence) {
   if (evidence.heap == nullptr) throw InputError("not_checked", "the heap could not be walked");
   Findings findings;
-  const ReferenceMaps maps(evidence, findings);
+  const ReferenceMaps maps(evidence.runtime, evidence.types, findings);
   const std::uint64_t examined = evidence.runtime.reference_bytes() == 4
                                      ? check_references_of_width<std::uint32_t>(evidence, maps)
                                      : check_references_of_width<std::uint64_t>(evidence, maps);

@@ -14,6 +14,15 @@ void merge_wounds(Evidence& evidence);
 /// Adds the bytes found, the objects before, a likely overrun, and any innocent explanation.
 void add_context(Wound& wound, Evidence& evidence);
 
+/// Marks the wound that the process crashed on, which no instant of a healthy VM then excuses.
+void find_fatal_wound(Evidence& evidence);
+
+/// Says who refers to the first few damaged objects, and to the arrays that overran them.
+void add_referrers(std::span<Wound> wounds, const Evidence& evidence, Findings& findings);
+
+/// Gives the address at which an object was damaged, if a collection has since copied it.
+void trace_back_to_original(Wound& wound, const Evidence& evidence);
+
 /// The stretch of the heap that a wound spoils; empty for one elsewhere.
 AddressRange extent_of(const Wound& wound, Evidence& evidence);
 

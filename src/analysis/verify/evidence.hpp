@@ -4,8 +4,8 @@
 #include <map>
 #include <mutex>
 
-#include "analysis/verify/type_rules.hpp"
 #include "model/object_starts.hpp"
+#include "model/type_rules.hpp"
 #include "vmcore/analysis/verify.hpp"
 
 namespace vmcore {

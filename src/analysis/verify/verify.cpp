@@ -46,13 +46,8 @@ Verdict verdict_of(const std::vector<Wound>& wounds, std::string_view check) {
 std::uint64_t run_check(std::size_t index, Evidence& evidence) {
   std::uint64_t examined = 0;
   Findings findings;
-  findings.attempt(fmt::format("the {}", kChecks.at(index).unit), [&] {
-    if (index != 0 && evidence.runtime.pause() == Pause::full) {
-      throw InputError("gc_in_progress",
-                       "a full collection rewrites references before it moves their objects");
-    }
-    examined = kChecks.at(index).run(evidence);
-  });
+  findings.attempt(fmt::format("the {}", kChecks.at(index).unit),
+                   [&] { examined = kChecks.at(index).run(evidence); });
   evidence.add(kCheckNames.at(index), findings);
   return examined;
 }
@@ -82,9 +77,18 @@ void diagnose(Evidence& evidence) {
   Findings findings;
   findings.attempt("the suspect references", [&] { blame_references(evidence); });
   findings.attempt("the damaged objects", [&] { merge_wounds(evidence); });
+  Findings().attempt("the crash", [&] { find_fatal_wound(evidence); });
   for (Wound& wound : evidence.wounds)
     findings.attempt("the surroundings of damage", [&] { add_context(wound, evidence); });
   evidence.add("objects", findings);
+}
+
+/// Each of these takes another pass over the heap, and loses only a detail if it fails.
+void explain_first_wounds(std::span<Wound> wounds, const Evidence& evidence) {
+  Findings ignored;
+  if (!wounds.empty() && wounds.front().severity == Severity::corrupt)
+    ignored.attempt("an original", [&] { trace_back_to_original(wounds.front(), evidence); });
+  ignored.attempt("the referrers", [&] { add_referrers(wounds, evidence, ignored); });
 }
 
 }  // namespace
@@ -123,7 +127,11 @@ Verification verify(const Runtime& runtime, const VerifyOptions& options, Findin
     return wound.check == "objects" && !shows_objects && wound.severity == Severity::corrupt &&
            wound.follow_ons == 0;
   });
-  std::ranges::stable_sort(result.wounds, {}, &Wound::severity);
+  for (Wound& wound : result.wounds) wound.ended_process &= wound.severity == Severity::corrupt;
+  std::ranges::stable_sort(result.wounds, {}, [](const Wound& wound) {
+    return std::pair(wound.severity, !wound.ended_process);
+  });
+  explain_first_wounds(result.wounds, evidence);
   for (CheckResult& check : result.checks) check.verdict = verdict_of(result.wounds, check.name);
   result.verdict = verdict_of(result.wounds, "");
   result.has_more_wounds = evidence.overflowed || result.wounds.size() > Limits::kFindings;

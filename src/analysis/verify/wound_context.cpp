@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "analysis/verify/diagnosis.hpp"
 #include "vmcore/base/text.hpp"
@@ -15,12 +16,14 @@ std::vector<std::uint8_t> bytes_at(const AddressSpace& memory, Address address,
   return bytes;
 }
 
-std::vector<HeapObject> objects_before(const Evidence& evidence, Address object) {
-  std::vector<HeapObject> before;
+std::vector<StoredObject> objects_before(const Evidence& evidence, Address object) {
+  std::vector<StoredObject> before =
+      evidence.heap != nullptr ? evidence.heap->stored_before(object) : std::vector<StoredObject>();
+  if (!before.empty()) return before;
   for (Address start = evidence.starts.previous(object, Address()); start && before.size() < 3;
        start = evidence.starts.previous(start, Address())) {
     const ObjectHeader header = evidence.runtime.read_header(start);
-    before.insert(before.begin(), {start, header.bytes, header.java_class->id});
+    before.insert(before.begin(), {{start, header.bytes, header.java_class->id}, header.length});
   }
   return before;
 }
@@ -42,31 +45,37 @@ std::optional<std::string> text_at(const AddressSpace& memory, Address start) {
 }
 
 /// Whether the first word of a damaged object is damaged too. If not, no overrun reached it.
-bool first_word_is_damaged(const Wound& wound) {
+bool first_word_is_damaged(const Wound& wound, const Runtime& runtime) {
   if (wound.kind == "bad_mark_word") return true;
-  if (wound.found.size() < kWord) return false;
+  if (wound.found.size() < 2 * kWord) return false;
   const auto word = load<std::uint64_t>(wound.found.data());
+  // A full collection overwrites the mark before it trips over the class, which is then all that
+  // is left to tell by.
+  constexpr std::uint32_t kMarked = 3;
+  if (runtime.is_in_gc_pause() && static_cast<std::uint32_t>(word) == kMarked) {
+    const std::uint64_t class_offset = runtime.reference_format().array_length_offset - 4;
+    return load<std::uint32_t>(&wound.found[std::min(class_offset, kWord)]) != 0;
+  }
   return (word & 3) != 1 || !fits_user_address(word);
 }
 
-void suspect_overrun(Wound& wound, Evidence& evidence) {
-  const HeapObject before = wound.preceding.back();
-  const Object array(evidence.runtime, before.address);
-  const JavaClass& type = array.java_class();
+void suspect_overrun(Wound& wound, const StoredObject& before, Evidence& evidence) {
+  const JavaClass& type = evidence.runtime.classes()[before.class_id];
   if (!type.is_array || before.address + before.bytes != wound.address) return;
   const Lost* lost = evidence.lost_at(wound.address);
   const bool may_be_no_object = lost != nullptr && !lost->start_is_referenced;
   const bool is_class_wound = wound.kind == "bad_class_pointer" || wound.kind == "bad_mark_word";
-  if (!is_class_wound || !first_word_is_damaged(wound)) return;
+  if (!is_class_wound || !first_word_is_damaged(wound, evidence.runtime)) return;
 
-  const Address end = array.element_address(array.length());
-  wound.overrun = {before, array.length(), text_at(evidence.runtime.memory(), end)};
+  const Address end =
+      before.address + type.fixed_bytes + std::uint64_t{before.length} * type.element_bytes;
+  wound.overrun = {before, before.length, text_at(evidence.runtime.memory(), end), before.copy};
   wound.message += fmt::format(
       ". The damage starts at the end of the {} of {} at {}, which was probably overrun", type.name,
-      counted(array.length(), "element"), array.address());
+      counted(before.length, "element"), before.address);
   if (may_be_no_object) {
     // Nothing shows that an object ever started there, so the array is all that is known.
-    wound.object = array.address();
+    wound.object = before.address;
     wound.java_class = &type;
     wound.message += ", unless its length was made too short";
   }
@@ -93,9 +102,7 @@ void add_context(Wound& wound, Evidence& evidence) {
   const std::uint64_t size =
       !is_reference ? 3 * kWord : (wound.object ? runtime.reference_bytes() : kWord);
   if (wound.address) wound.found = bytes_at(runtime.memory(), wound.address, size);
-  if (wound.severity == Severity::corrupt && runtime.pause() != Pause::none)
-    kDuringCollection.apply(wound);
-  if (wound.severity == Severity::corrupt && evidence.heap != nullptr &&
+  if (wound.severity == Severity::corrupt && !wound.ended_process && evidence.heap != nullptr &&
       (wound.object || is_reference)) {
     if (const std::optional<Excuse> excuse = find_excuse(extent_of(wound, evidence), evidence))
       excuse->apply(wound);
@@ -104,9 +111,25 @@ void add_context(Wound& wound, Evidence& evidence) {
   Findings header_is_the_wound;
   header_is_the_wound.attempt(
       "a header", [&] { wound.java_class = runtime.read_header(wound.object).java_class; });
-  wound.preceding = objects_before(evidence, wound.object);
-  if (!wound.preceding.empty() && wound.severity == Severity::corrupt)
-    suspect_overrun(wound, evidence);
+  const std::vector<StoredObject> before = objects_before(evidence, wound.object);
+  wound.preceding.assign(before.begin(), before.end());
+  if (!before.empty() && wound.severity == Severity::corrupt)
+    suspect_overrun(wound, before.back(), evidence);
+}
+
+void trace_back_to_original(Wound& wound, const Evidence& evidence) {
+  if (evidence.heap == nullptr || !wound.object || !wound.target) return;
+  const Address original = evidence.heap->original_of(wound.object);
+  const Address slot = original + (wound.address - wound.object);
+  if (original == wound.object ||
+      bytes_at(evidence.runtime.memory(), slot, wound.found.size()) != wound.found)
+    return;
+  wound.message +=
+      fmt::format(". The collection in progress has copied that object from {}", original);
+  wound.moved_to = std::exchange(wound.object, original);
+  wound.address = slot;
+  const std::vector<StoredObject> before = objects_before(evidence, original);
+  wound.preceding.assign(before.begin(), before.end());
 }
 
 }  // namespace vmcore

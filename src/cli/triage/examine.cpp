@@ -28,12 +28,15 @@ void send_record(const CoreRecord& record, const Descriptor& output) {
 }
 
 /// Returns whether the core has a VM that can be verified.
-bool find_signature(const Dump& dump, report::Secrets secrets, CoreRecord& record) {
+bool find_signature(const Dump& dump, const ExamineOptions& options, CoreRecord& record) {
   Findings findings;
   const auto native = native_summary(dump, NativeFramesFor::crashed_thread, findings);
   CrashScene scene = native ? native->scene : read_scene_to_sign(dump.runtime(), findings);
+  if (const auto verdict =
+          native ? std::nullopt : blame_heap(scene, dump.runtime(), options.threads))
+    record.verdict = name_of(*verdict);
   // Before a message is cut, so that the length of a secret does not change the signature.
-  const report::Masker masker(secrets, &dump.process());
+  const report::Masker masker(options.secrets, &dump.process());
   masker.mask(scene);
   const CrashSignature found = crash_signature(scene);
   record.vm_version =
@@ -62,7 +65,7 @@ void examine_core(const std::filesystem::path& core, CoreRecord record,
                   const ExamineOptions& options, const Descriptor& output) {
   try {
     const Dump dump(core, options.open);
-    if (find_signature(dump, options.secrets, record) && !options.quick) {
+    if (find_signature(dump, options, record) && !options.quick && record.verdict.empty()) {
       send_record(record, output);
       Findings findings;
       record.verdict = name_of(verify(dump.runtime(), {.jobs = options.threads}, findings).verdict);

@@ -151,7 +151,6 @@ HprofFile write_hprof(const Runtime& runtime, const GraphSource& graph,
                       const std::filesystem::path& path, const HprofOptions& options,
                       Findings& findings) {
   using namespace hprof;
-  require_followable_references(runtime);
   OrderedFile file(path, options.gzip);
   const HeapGraph* live = options.live ? &graph() : nullptr;
   const Contents contents = find_contents(runtime, live, options, findings);

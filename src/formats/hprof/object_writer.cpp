@@ -75,13 +75,14 @@ void ObjectWriter::note_missing_target(Address target, Address holder) {
 }
 
 template <class Stored>
-[[gnu::always_inline]] inline Address ObjectWriter::target_at(const std::uint8_t* slot,
-                                                              Address holder) {
-  const std::uint64_t stored = load<Stored>(slot);
+[[gnu::always_inline]] inline Address ObjectWriter::target_at(const std::uint8_t* bytes,
+                                                              Address holder,
+                                                              std::uint64_t offset) {
+  const std::uint64_t stored = load<Stored>(bytes);
   if (stored == 0) return {};
   Address target(format_.base + (stored << format_.shift));
   if (resolver_ != nullptr) [[unlikely]]
-    target = resolver_->resolve(target);
+    target = resolver_->resolve(target, holder + offset);
   if (written_.contains(target)) [[likely]]
     return target;
   note_missing_target(target, holder);
@@ -105,17 +106,19 @@ template <class Stored>
       BigEndianWriter{values + to}.u8(load<std::uint64_t>(bytes + from));
   }
   for (const auto [from, to] : plan.references)
-    BigEndianWriter{values + to}.id(target_at<Stored>(bytes + from, object));
+    BigEndianWriter{values + to}.id(target_at<Stored>(bytes + from, object, from));
 }
 
 template <class Stored>
 [[gnu::always_inline]] inline void ObjectWriter::write_elements(Address array, const CopyPlan& plan,
                                                                 const std::uint8_t* elements,
+                                                                std::uint64_t first,
                                                                 std::uint64_t count,
                                                                 BigEndianWriter out) {
   if (plan.form == Form::object_array) {
     for (std::uint64_t i = 0; i < count; ++i)
-      out.id(target_at<Stored>(elements + i * sizeof(Stored), array));
+      out.id(target_at<Stored>(elements + i * sizeof(Stored), array,
+                               plan.fixed_bytes + (first + i) * sizeof(Stored)));
   } else if (options_.redact) {
     std::memset(out.at, 0, count * plan.element_bytes);
   } else if (plan.element_bytes == 1) {
@@ -136,7 +139,7 @@ template <class Stored>
   const std::uint64_t bytes = plan.fixed_bytes + std::uint64_t{length} * plan.element_bytes;
   if (align_up(bytes, format_.alignment) >= kLargeArrayBytes) return;
   const BigEndianWriter entry = records_.entry(array_tag(plan), array_entry_bytes(plan, length));
-  write_elements<Stored>(array, plan, bytes_of(array, bytes) + plan.fixed_bytes, length,
+  write_elements<Stored>(array, plan, bytes_of(array, bytes) + plan.fixed_bytes, 0, length,
                          write_array_header(entry, array, plan, length));
 }
 
@@ -182,8 +185,9 @@ std::string_view ObjectWriter::write(const ArraySlice& slice) {
   const std::uint8_t* elements =
       bytes_of(array + plan.fixed_bytes + slice.first * width, slice.count * width);
   const BigEndianWriter out = records_.raw(array_entry_bytes(plan, slice.count) - header_bytes);
-  format_.bytes == 4 ? write_elements<std::uint32_t>(array, plan, elements, slice.count, out)
-                     : write_elements<std::uint64_t>(array, plan, elements, slice.count, out);
+  format_.bytes == 4
+      ? write_elements<std::uint32_t>(array, plan, elements, slice.first, slice.count, out)
+      : write_elements<std::uint64_t>(array, plan, elements, slice.first, slice.count, out);
   return records_.take();
 }
 

@@ -49,9 +49,9 @@ class alignas(64) ObjectWriter {
   void write_small_array(Address array, const CopyPlan& plan);
   template <class Stored>
   void write_elements(Address array, const CopyPlan& plan, const std::uint8_t* elements,
-                      std::uint64_t count, BigEndianWriter out);
+                      std::uint64_t first, std::uint64_t count, BigEndianWriter out);
   template <class Stored>
-  Address target_at(const std::uint8_t* slot, Address holder);
+  Address target_at(const std::uint8_t* bytes, Address holder, std::uint64_t offset);
   void note_missing_target(Address target, Address holder);
 
   /// Valid until the next call. What the core lacks reads as zeros, with a finding.

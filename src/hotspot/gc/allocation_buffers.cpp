@@ -47,7 +47,7 @@ std::vector<AllocationBuffer> read_allocation_buffers(const Vm& vm) {
       if (heap.contains(buffer.start) && buffer.start <= buffer.top && buffer.top <= buffer.end &&
           buffer.end <= heap.end) {
         buffers.push_back(buffer);
-      } else if (!record.in_java && !record.in_vm && vm.pause() == Pause::none) {
+      } else if (!record.in_java && !record.in_vm) {
         throw CorruptData(stored.address(),
                           fmt::format("its start {}, top {} and end {} are impossible",
                                       buffer.start, buffer.top, buffer.end));

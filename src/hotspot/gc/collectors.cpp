@@ -5,6 +5,7 @@
 
 #include "hotspot/gc/allocation_buffers.hpp"
 #include "hotspot/gc/linear_heap.hpp"
+#include "hotspot/gc/pause/compaction.hpp"
 #include "hotspot/gc/references.hpp"
 #include "hotspot/gc/traced_heap.hpp"
 #include "hotspot/vm/flags.hpp"
@@ -13,13 +14,34 @@ namespace vmcore::hotspot {
 namespace {
 
 constexpr std::array<Collector, 7> kCollectors{{
-    {"ZGC", "UseZGC", Moving::by_colored_pointers, plan_zgc},
-    {"Shenandoah", "UseShenandoahGC", Moving::by_marks, plan_shenandoah},
+    {.name = "ZGC",
+     .flag = "UseZGC",
+     .moving = Moving::by_colored_pointers,
+     .plan = plan_zgc,
+     .cycle_timer_holders = zgc_timer_holders},
+    {"Shenandoah", "UseShenandoahGC", Moving::by_marks, plan_shenandoah, numbered_full_gc_phase,
+     read_shenandoah_compaction, shenandoah_timer_holders},
     {"Epsilon", "UseEpsilonGC", Moving::only_in_pauses, plan_epsilon},
-    {"G1", "UseG1GC", Moving::only_in_pauses, plan_g1},
-    {"CMS", "UseConcMarkSweepGC", Moving::only_in_pauses, plan_cms},
-    {"Parallel", "UseParallelGC", Moving::only_in_pauses, plan_parallel},
-    {"Serial", "UseSerialGC", Moving::only_in_pauses, plan_serial},
+    {.name = "G1",
+     .flag = "UseG1GC",
+     .moving = Moving::only_in_pauses,
+     .plan = plan_g1,
+     .full_gc_phase = numbered_full_gc_phase,
+     .read_compaction = read_g1_compaction,
+     .cycle_timer_holders = g1_timer_holders,
+     .has_untimed_cycles = true,
+     .counts_in_copied_arrays = true},
+    {.name = "CMS",
+     .flag = "UseConcMarkSweepGC",
+     .moving = Moving::only_in_pauses,
+     .plan = plan_cms,
+     .full_gc_phase = numbered_full_gc_phase,
+     .read_compaction = read_serial_compaction,
+     .has_untimed_cycles = true},
+    {"Parallel", "UseParallelGC", Moving::only_in_pauses, plan_parallel, parallel_full_gc_phase,
+     read_parallel_compaction},
+    {"Serial", "UseSerialGC", Moving::only_in_pauses, plan_serial, numbered_full_gc_phase,
+     read_serial_compaction},
 }};
 
 // JDK 8 sets no flag when it falls back to Serial on a small machine.
@@ -53,7 +75,7 @@ const Collector& find_collector(const Vm& vm) {
   return found != kCollectors.end() ? *found : kCollectors.back();
 }
 
-std::unique_ptr<Heap> open_heap(const Vm& vm) {
+HeapPlan plan_heap(const Vm& vm) {
   const Collector& collector = find_collector(vm);
   if (!vm.vm_flags().is_on(collector.flag) && vm.vm().major > kLastWithUnflaggedSerial) {
     throw InputError("unsupported_collector",
@@ -62,8 +84,15 @@ std::unique_ptr<Heap> open_heap(const Vm& vm) {
   HeapPlan plan;
   collector.plan(vm, vm.capability("heap").static_pointer("Universe::_collectedHeap"), plan);
   check_spaces(vm, plan.spaces);
-  // The garbage of a concurrent collector may be of classes that are gone.
-  if (collector.moving != Moving::only_in_pauses) return open_traced_heap(vm, std::move(plan));
+  return plan;
+}
+
+std::unique_ptr<Heap> open_heap(const Vm& vm) {
+  HeapPlan plan = plan_heap(vm);
+  // The garbage of a concurrent collector may be of classes that are gone. A pause leaves
+  // originals beside their copies, and gaps that cannot be parsed.
+  if (find_collector(vm).moving != Moving::only_in_pauses || vm.is_in_gc_pause())
+    return open_traced_heap(vm, std::move(plan));
   plan.buffers = read_allocation_buffers(vm);
   vm.log()("heap: {} regions, {} open allocation buffers", plan.spaces.size(), plan.buffers.size());
   return std::make_unique<LinearHeap>(vm, std::move(plan));

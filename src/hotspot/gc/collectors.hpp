@@ -16,9 +16,24 @@ struct Collector {
   Moving moving;
   /// Lists the heap's spaces.
   void (*plan)(const Vm& vm, const StructPtr& heap, HeapPlan& plan);
+
+  /// The phase of a full collection that its timer gives this title. Null if it has none.
+  GcPhase (*full_gc_phase)(std::string_view title) = nullptr;
+  /// Works out how to read the heap while a full collection adjusts pointers or moves objects.
+  void (*read_compaction)(const Vm& stored, const HeapPlan& plan, GcPhase phase,
+                          PausedHeap& heap) = nullptr;
+  /// Words that lead to the timer of its concurrent cycles. Null if it times none.
+  std::vector<Address> (*cycle_timer_holders)(const Vm& vm) = nullptr;
+  /// In some releases, only the plan's `may_hold_stale_garbage` shows a cycle.
+  bool has_untimed_cycles = false;
+  /// In some releases, the length of an array's copy says how much of it has been scanned.
+  bool counts_in_copied_arrays = false;
 };
 
 const Collector& find_collector(const Vm& vm);
+
+/// The spaces, in address order and with bounds that can be trusted.
+HeapPlan plan_heap(const Vm& vm);
 
 std::unique_ptr<Heap> open_heap(const Vm& vm);
 
@@ -32,6 +47,20 @@ void plan_epsilon(const Vm& vm, const StructPtr& heap, HeapPlan& plan);
 void plan_g1(const Vm& vm, const StructPtr& heap, HeapPlan& plan);
 void plan_zgc(const Vm& vm, const StructPtr& heap, HeapPlan& plan);
 void plan_shenandoah(const Vm& vm, const StructPtr& heap, HeapPlan& plan);
+
+GcPhase parallel_full_gc_phase(std::string_view title);
+
+void read_serial_compaction(const Vm& stored, const HeapPlan& plan, GcPhase phase,
+                            PausedHeap& heap);
+void read_parallel_compaction(const Vm& stored, const HeapPlan& plan, GcPhase phase,
+                              PausedHeap& heap);
+void read_g1_compaction(const Vm& stored, const HeapPlan& plan, GcPhase phase, PausedHeap& heap);
+void read_shenandoah_compaction(const Vm& stored, const HeapPlan& plan, GcPhase phase,
+                                PausedHeap& heap);
+
+std::vector<Address> g1_timer_holders(const Vm& vm);
+std::vector<Address> zgc_timer_holders(const Vm& vm);
+std::vector<Address> shenandoah_timer_holders(const Vm& vm);
 
 /// False between cycles, when no reference leads to an object that has been copied.
 bool shenandoah_may_have_copies(const Vm& vm, const StructPtr& heap);

@@ -5,6 +5,7 @@
 #include "hotspot/gc/fast_scan.hpp"
 #include "hotspot/gc/object_decoder.hpp"
 #include "hotspot/gc/references.hpp"
+#include "vmcore/base/parallel.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -38,9 +39,14 @@ bool Excuses::is_half_built(const Space& space, AddressRange extent) const {
           (space.packing == Packing::humongous || allocations_.lacks_registers));
 }
 
+bool Excuses::may_be_garbage(AddressRange extent) const {
+  const HeapTrace& trace = trace_.make(vm_, plan_, available_cpus());
+  return extent.empty() || !trace.surely_reaches(extent.begin);
+}
+
 std::optional<Excuse> Excuses::at(const Space& space, AddressRange extent) const {
-  if (vm_.pause() != Pause::none || allocations_.collector_is_at_work) return kDuringCollection;
-  if (plan_.may_hold_stale_garbage && space.generation == "old") {
+  if (allocations_.collector_is_at_work && may_be_garbage(extent)) return kDuringCollection;
+  if (plan_.may_hold_stale_garbage && space.generation == "old" && may_be_garbage(extent)) {
     return Excuse{"gc_in_progress", "to garbage that a concurrent collection has yet to clear"};
   }
   if (plan_.eden_has_gaps && space.kind == "eden")
@@ -70,7 +76,6 @@ Address Excuses::first_stale_copy(const std::set<Address>& held) const {
 }
 
 std::optional<Finding> Excuses::doubt_about_walk() const {
-  if (vm_.pause() != Pause::none) return std::nullopt;
   Address stale = allocations_.granted.empty() ? Address() : allocations_.granted.front().begin;
   if (!stale) stale = first_stale_copy(allocations_.held_in_buffers);
   if (!stale) stale = first_stale_copy(allocations_.held_elsewhere);

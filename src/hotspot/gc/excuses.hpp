@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hotspot/gc/allocations.hpp"
+#include "hotspot/gc/heap_trace.hpp"
 
 namespace vmcore::hotspot {
 
@@ -18,11 +19,14 @@ class Excuses {
 
  private:
   bool is_half_built(const Space& space, AddressRange extent) const;
+  /// A collector leaves only garbage in disorder. Telling takes a trace, so ask only about damage.
+  bool may_be_garbage(AddressRange extent) const;
   Address first_stale_copy(const std::set<Address>& held) const;
 
   const Vm& vm_;
   const HeapPlan& plan_;
   Allocations allocations_;
+  Lazy<HeapTrace> trace_;
 };
 
 }  // namespace vmcore::hotspot

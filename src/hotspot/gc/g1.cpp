@@ -94,7 +94,8 @@ void plan_g1(const Vm& vm, const StructPtr& heap, HeapPlan& plan) {
           }
           if (!region) return;
           const Space space = reader.read(region);
-          if (space.kind == "humongous_continued" &&
+          // A pause frees or moves a humongous object one region at a time.
+          if (space.kind == "humongous_continued" && !vm.is_in_gc_pause() &&
               (plan.spaces.empty() || !plan.spaces.back().kind.starts_with("humongous"))) {
             throw CorruptData(start,
                               fmt::format("the region at {} continues no humongous object", start));

@@ -5,7 +5,10 @@
 #include <bit>
 #include <set>
 
+#include "hotspot/gc/collectors.hpp"
 #include "hotspot/gc/object_decoder.hpp"
+#include "hotspot/gc/pause/compaction.hpp"
+#include "hotspot/gc/pause/gc_timers.hpp"
 #include "hotspot/gc/references.hpp"
 
 namespace vmcore::hotspot {
@@ -13,7 +16,8 @@ namespace {
 
 struct MarkingState {
   MarkBitmap bitmap;
-  bool has_two_bitmaps = false;
+  Address other_bitmap;  ///< the data of the one that is being built, where there are two
+  Address record;        ///< of the first, near the start of the concurrent marker
 };
 
 /// One of the marker's bitmaps.
@@ -75,7 +79,11 @@ std::optional<MarkingState> find_marker(const Vm& vm, const Capability& fields,
   const bool has_two = bitmaps.size() == 2;
   const Address data = has_two ? completed_bitmap(vm, bitmaps) : bitmaps.begin()->data;
   if (!data) return std::nullopt;
-  return MarkingState{{vm.references().heap_range().begin, data, log_bytes}, has_two};
+  const Address other =
+      data == bitmaps.begin()->data ? bitmaps.rbegin()->data : bitmaps.begin()->data;
+  return MarkingState{{vm.references().heap_range().begin, data, log_bytes},
+                      has_two ? other : Address(),
+                      bitmaps.begin()->start};
 }
 
 /// The last word of a region that points into the region itself is its parsable bottom. With two
@@ -106,13 +114,36 @@ std::optional<Member> find_limit(const Capability& fields, const std::vector<Str
   return std::nullopt;
 }
 
+std::optional<MarkingState> find_marker(const Vm& vm) {
+  return find_marker(vm, vm.capability("g1"),
+                     vm.capability("heap").static_pointer("Universe::_collectedHeap"));
+}
+
 }  // namespace
+
+void read_g1_compaction(const Vm& stored, const HeapPlan& plan, GcPhase phase, PausedHeap& heap) {
+  constexpr int kParallelSince = 10;
+  if (stored.vm().major < kParallelSince) return read_serial_compaction(stored, plan, phase, heap);
+  std::optional<MarkingState> marking = find_marker(stored);
+  if (!marking) throw InputError("missing_field", "G1's mark bitmap was not found");
+  if (marking->other_bitmap) marking->bitmap.data = marking->other_bitmap;
+  read_marked_compaction(stored, plan, marking->bitmap, phase, heap);
+}
+
+std::vector<Address> g1_timer_holders(const Vm& vm) {
+  constexpr std::uint64_t kMarkerBytes = 2048;
+  const std::optional<MarkingState> marking = find_marker(vm);
+  return marking ? words_of(vm, marking->record, kMarkerBytes) : std::vector<Address>();
+}
 
 void plan_g1_marking(const Vm& vm, const Capability& fields, const StructPtr& heap,
                      const std::vector<StructPtr>& regions, HeapPlan& plan) {
+  // In a pause the heap is traced, and the limits may be changing.
+  if (vm.is_in_gc_pause()) return;
   const std::optional<MarkingState> marking = find_marker(vm, fields, heap);
   const std::optional<Member> limit =
-      marking ? find_limit(fields, regions, plan.spaces, marking->has_two_bitmaps) : std::nullopt;
+      marking ? find_limit(fields, regions, plan.spaces, static_cast<bool>(marking->other_bitmap))
+              : std::nullopt;
   if (!limit) {
     vm.log()("G1's mark bitmap was not found");
     plan.may_hold_stale_garbage = true;
@@ -120,8 +151,6 @@ void plan_g1_marking(const Vm& vm, const Capability& fields, const StructPtr& he
   }
   vm.log()("G1: mark bitmap at {}, limit at offset {} of a region", marking->bitmap.data,
            limit->offset);
-  // A full collection reuses the bitmaps, and moves objects away from their marks.
-  if (vm.pause() == Pause::full) return;
   plan.bitmap = marking->bitmap;
   for (std::size_t i = 0; i < regions.size(); ++i) {
     Space& space = plan.spaces[i];
@@ -142,9 +171,7 @@ void plan_g1_marking(const Vm& vm, const Capability& fields, const StructPtr& he
       plan.may_hold_stale_garbage |=
           !vm.memory().gaps({byte_of(space.start), byte_of(space.marked_until)}).empty();
     } else {
-      vm.findings().add({"bad_region",
-                         vm.pause() == Pause::none ? Severity::corrupt : Severity::inconclusive,
-                         space.start,
+      vm.findings().add({"bad_region", Severity::corrupt, space.start,
                          fmt::format("the region at {} has its marking limit outside it, at {}",
                                      space.start, until)});
     }

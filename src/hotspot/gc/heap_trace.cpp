@@ -4,21 +4,29 @@
 
 #include "hotspot/gc/allocations.hpp"
 #include "hotspot/gc/object_decoder.hpp"
+#include "hotspot/gc/pause/moves.hpp"
+#include "hotspot/gc/pause/pause.hpp"
+#include "hotspot/gc/pause/paused_heap.hpp"
 #include "hotspot/roots/root_sets.hpp"
 #include "model/tracer.hpp"
 #include "vmcore/base/parallel.hpp"
 
 namespace vmcore::hotspot {
 
-HeapTrace::HeapTrace(const Vm& vm, const HeapPlan& plan, const std::vector<HeapRegion>& regions,
-                     unsigned jobs)
+bool HeapTrace::ignores_tops(const Vm& vm) {
+  return is_compacting(vm.pause()) && vm.pause().value_or(GcState()).phase >= GcPhase::compact;
+}
+
+HeapTrace::HeapTrace(const Vm& vm, const HeapPlan& plan, unsigned jobs)
     : vm_(vm),
       plan_(plan),
-      ranges_(regions),
+      searched_(ignores_tops(vm) ? whole_spaces(plan)
+                                 : std::vector<HeapRegion>(plan.spaces.begin(), plan.spaces.end())),
+      ranges_(searched_, ignores_tops(vm)),
       maps_(vm, unreadable_links_),
       roots_(roots_outside_heap(vm, {jobs, /*trust_bytecodes=*/true}, findings_)),
-      starts_(vm.memory(), regions),
-      doubtful_(vm.memory(), regions),
+      starts_(vm.memory(), searched_),
+      doubtful_(vm.memory(), searched_),
       is_busy_(!busy_threads(vm).empty()) {
   const Seeds seeds = gather_seeds();
   trace(seeds, jobs);
@@ -30,6 +38,7 @@ HeapTrace::HeapTrace(const Vm& vm, const HeapPlan& plan, const std::vector<HeapR
     remove_overlaps(jobs);
   }
   if (has_gaps_) explain_gaps();
+  if (const PausedHeap* paused = vm.paused_heap()) paused->report(findings_);
   roots_ = {};
   // Elsewhere an unreadable stack chunk may be garbage. Here it hides objects.
   for (Finding& finding : unreadable_links_.list()) {
@@ -123,6 +132,16 @@ bool HeapTrace::remove_overlaps(unsigned jobs) {
   return !wrong.empty();
 }
 
+std::vector<AddressRange> HeapTrace::stripes() const {
+  constexpr std::uint64_t kStripeBytes = 16U << 20;
+  std::vector<AddressRange> pieces;
+  for (const AddressRange range : ranges_.all()) {
+    for (std::uint64_t at = 0; at < range.size(); at += kStripeBytes)
+      pieces.push_back({range.begin + at, range.begin + std::min(at + kStripeBytes, range.size())});
+  }
+  return pieces;
+}
+
 void HeapTrace::list(unsigned workers,
                      const std::function<void(unsigned, std::span<const HeapObject>)>& take) const {
   // Small enough that a batch is still in the cache when it is taken.
@@ -132,8 +151,9 @@ void HeapTrace::list(unsigned workers,
     std::vector<HeapObject> objects;
   };
   std::vector<Buffers> buffers(std::max(workers, 1U));
-  parallel_for(ranges_.all().size(), buffers.size(), [&](std::size_t index, unsigned worker) {
-    const AddressRange range = ranges_.all()[index];
+  const std::vector<AddressRange> pieces = stripes();
+  parallel_for(pieces.size(), buffers.size(), [&](std::size_t index, unsigned worker) {
+    const AddressRange range = pieces[index];
     auto& [addresses, objects] = buffers[worker];
     for (Address at = starts_.next(range.begin - 1, range.end); at;
          at = starts_.next(addresses.back(), range.end)) {
@@ -153,8 +173,22 @@ std::optional<HeapObject> HeapTrace::object_containing(Address address) const {
   return address - start < object.bytes ? std::optional(object) : std::nullopt;
 }
 
+StoredWalk HeapTrace::walk_up_to(Address address) const {
+  const Address floor = ranges_.around(address).begin;
+  Address start = address;
+  for (std::size_t i = 0; floor && i < StoredWalk::kKept && start != floor; ++i)
+    start = std::max(floor, starts_.previous(start, floor));
+  StoredWalk walk(vm_, start);
+  walk.advance_to(address);
+  return walk;
+}
+
+bool HeapTrace::surely_reaches(Address address) const {
+  return (starts_.contains(address) || damaged_.contains(address)) && !excuse_for(address);
+}
+
 std::optional<Excuse> HeapTrace::excuse_for(Address address) const {
-  if (vm_.pause() != Pause::none || plan_.objects_are_in_flux) return kDuringCollection;
+  if (vm_.is_heap_in_doubt() || plan_.objects_are_in_flux) return kDuringCollection;
   if (const auto damaged = damaged_.find(address); damaged != damaged_.end())
     return damaged->second.excuse;
   if (doubtful_.contains(address)) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "hotspot/gc/heap_plan.hpp"
+#include "hotspot/gc/stored_walk.hpp"
 #include "hotspot/gc/used_ranges.hpp"
 #include "hotspot/vm.hpp"
 #include "model/link_scanner.hpp"
@@ -17,8 +18,10 @@ namespace vmcore::hotspot {
 /// and overlaps no other.
 class HeapTrace {
  public:
-  HeapTrace(const Vm& vm, const HeapPlan& plan, const std::vector<HeapRegion>& regions,
-            unsigned jobs);
+  HeapTrace(const Vm& vm, const HeapPlan& plan, unsigned jobs);
+
+  /// Whether the tops of the spaces are out of date, so that objects may lie anywhere.
+  static bool ignores_tops(const Vm& vm);
 
   const ObjectStarts& starts() const { return starts_; }
   const UsedRanges& ranges() const { return ranges_; }
@@ -26,12 +29,18 @@ class HeapTrace {
   /// From each damaged object to the next sound one, in address order.
   const std::vector<AddressRange>& skipped() const { return skipped_; }
 
+  /// The ranges in pieces that one thread takes at a time.
+  std::vector<AddressRange> stripes() const;
   /// Calls `take(worker, objects)` with all objects, each batch in address order.
   void list(unsigned workers,
             const std::function<void(unsigned, std::span<const HeapObject>)>& take) const;
   std::optional<HeapObject> object_containing(Address address) const;
   /// Why the object at `address`, or a reference that it holds, may be wrong in a healthy VM.
   std::optional<Excuse> excuse_for(Address address) const;
+  /// Whether strong and exact references lead to `address`, be the object there sound or not.
+  bool surely_reaches(Address address) const;
+  /// The objects from the last sound one before `address` up to there.
+  StoredWalk walk_up_to(Address address) const;
 
  private:
   struct Seeds {
@@ -58,10 +67,14 @@ class HeapTrace {
   void explain_roots();
   void explain_links(const HeapObject& holder, LinkScanner& scanner);
   void explain(Address target, const std::function<Referrer()>& referrer);
+  void report_bad_reference(Address target, const Referrer& from);
+  /// Garbage is not traced, so a reference into the middle of some looks like one to a bad header.
+  void find_references_into_garbage();
   void report_damaged_objects();
 
   const Vm& vm_;
   const HeapPlan& plan_;
+  std::vector<HeapRegion> searched_;
   UsedRanges ranges_;
   Findings findings_;
   Findings unreadable_links_;

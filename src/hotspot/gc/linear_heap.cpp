@@ -122,7 +122,6 @@ WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& finding
     });
   } while (join_at_false_seams(pieces, ++tries >= kTriesWithSeams));
 
-  note_pause(vm_, findings);
   Findings reported_elsewhere;
   reported_elsewhere.attempt("the allocations", [&] {
     if (auto doubt = excuses_.make(vm_, plan_).doubt_about_walk()) findings.add(std::move(*doubt));
@@ -150,7 +149,6 @@ WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& finding
 std::optional<HeapObject> LinearHeap::object_containing(Address address, Findings& findings) const {
   const Space* space = space_of(address);
   if (space == nullptr || space->packing == Packing::none) return std::nullopt;
-  note_pause(vm_, findings);
   std::optional<HeapObject> found;
   SpaceWalker walker(
       vm_, plan_, *space,

@@ -4,6 +4,7 @@
 
 #include "hotspot/gc/allocations.hpp"
 #include "hotspot/gc/object_decoder.hpp"
+#include "hotspot/gc/pause/pause.hpp"
 #include "hotspot/gc/references.hpp"
 #include "hotspot/stack/stack_references.hpp"
 #include "hotspot/vm/flags.hpp"
@@ -30,6 +31,9 @@ MarkWords::MarkWords(const Vm& vm) : vm_(vm) {
       format.class_pointer == ClassPointer::in_mark ? ~0ULL << format.mark_class_shift : 0;
   unused_bits_ =
       ~(kTagMask | kAgeBits | class_bits | fields.constant("markWord::hash_mask_in_place"));
+  constexpr std::uint64_t kSelfForwarded = 4;
+  if (vm.is_in_gc_pause() && flags.integer("UseCompactObjectHeaders"))
+    self_forwarded_bit_ = kSelfForwarded;
   // An archived object keeps the pattern of the VM that wrote the archive.
   may_be_biased_ = flags.integer("UseBiasedLocking").has_value();
   const LockStacks lock_stacks(vm);
@@ -83,6 +87,17 @@ std::string_view MarkWords::objection_to_thin_lock(Address object, std::uint64_t
              : "says that it is locked, but points into no thread's stack";
 }
 
+/// A collector marks an object in place, forwards it to itself, or links it into a list.
+std::string_view MarkWords::objection_in_pause(std::uint64_t mark) const {
+  const bool is_marked = (mark & unused_bits_) == 0;
+  const bool is_cms_list = vm_.vm_flags().is_on("UseConcMarkSweepGC") &&
+                           (vm_.reference_bytes() == 4 ? static_cast<std::uint32_t>(mark) < kWord
+                                                       : fits_user_address(mark));
+  return is_marked || is_cms_list || vm_.is_in_heap(Address(mark))
+             ? ""
+             : "says that it was moved, but points outside the heap";
+}
+
 std::string_view MarkWords::objection(Address object, std::uint64_t mark) const {
   switch (mark & kTagMask) {
     case kThinLocked:
@@ -97,18 +112,21 @@ std::string_view MarkWords::objection(Address object, std::uint64_t mark) const 
                  ? ""
                  : "says that it has a monitor, but points to none of its own";
     default:
+      if (vm_.is_in_gc_pause()) return objection_in_pause(mark);
       return "says that it was moved, but no collection is running";
   }
   return (mark & unused_bits_) != 0 ? "has bits set that no state uses" : "";
 }
 
 void MarkWords::check(std::span<const HeapObject> objects, Findings& findings) const {
-  if (vm_.pause() != Pause::none) return;
+  // By then a collector has seen every live object, and put their marks aside.
+  if (is_compacting(vm_.pause()) || vm_.is_heap_in_doubt()) return;
   MemoryWindow memory(vm_.memory());
   const std::uint64_t telling_bits = unused_bits_ | kTagMask;
   for (const HeapObject& object : objects) {
     const std::uint8_t* header = memory.find(object.address, kWord);
-    const auto mark = header != nullptr ? load<std::uint64_t>(header) : kUnlocked;
+    const auto mark =
+        header != nullptr ? load<std::uint64_t>(header) & ~self_forwarded_bit_ : kUnlocked;
     if ((mark & telling_bits) == kUnlocked) [[likely]]
       continue;
     const std::string_view wrong = objection(object.address, mark);

@@ -7,7 +7,7 @@
 
 namespace vmcore::hotspot {
 
-/// Knows which mark words are possible outside a collection.
+/// Knows which mark words are possible.
 class MarkWords {
  public:
   explicit MarkWords(const Vm& vm);
@@ -18,11 +18,13 @@ class MarkWords {
   /// Empty if nothing is wrong.
   std::string_view objection(Address object, std::uint64_t mark) const;
   std::string_view objection_to_thin_lock(Address object, std::uint64_t mark) const;
+  std::string_view objection_in_pause(std::uint64_t mark) const;
   bool is_monitor_of(Address monitor, Address object) const;
   void read_lock_stacks(const LockStacks& lock_stacks);
 
   const Vm& vm_;
   std::uint64_t unused_bits_;  // of a mark that holds no pointer
+  std::uint64_t self_forwarded_bit_ = 0;
   bool may_be_biased_;
   bool locks_are_pointers_;
   bool monitors_are_pointers_;

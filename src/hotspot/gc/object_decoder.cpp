@@ -55,15 +55,13 @@ ObjectDecoder::ObjectDecoder(const Vm& vm)
     });
   }
 
-  Address base;
-  unsigned shift = 0;
   if (format_.class_pointer != ClassPointer::wide) {
-    base = fields.static_pointer("CompressedKlassPointers::_base").address();
-    shift = fields.static_integer("CompressedKlassPointers::_shift") & 63;
+    class_base_ = fields.static_pointer("CompressedKlassPointers::_base").address();
+    class_shift_ = fields.static_integer("CompressedKlassPointers::_shift") & 63;
   }
   for (const JavaClass& each : classes_) {
     const bool sizes_itself = &each == mirrors_ || &each == stack_chunks_;
-    SizeTable::Rule rule{(each.address - base) >> shift,
+    SizeTable::Rule rule{(each.address - class_base_) >> class_shift_,
                          sizes_itself ? SizeTable::kNeedsCare : each.fixed_bytes};
     rule.element_bytes = each.element_bytes;
     rule.class_id = each.id;
@@ -88,6 +86,14 @@ DecodedObject ObjectDecoder::decode(Address object) const {
     return decoded;
   }
   decoded.java_class = &classes_[rule.class_id];
+  read_size(object, decoded);
+  return decoded;
+}
+
+DecodedObject ObjectDecoder::decode_as(Address object, const JavaClass& java_class) const {
+  DecodedObject decoded;
+  decoded.java_class = &java_class;
+  decoded.class_key = (java_class.address - class_base_) >> class_shift_;
   read_size(object, decoded);
   return decoded;
 }

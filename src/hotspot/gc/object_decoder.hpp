@@ -61,6 +61,8 @@ class ObjectDecoder {
 
   /// Never throws: what is wrong is in the result.
   DecodedObject decode(Address object) const;
+  /// The same for an object whose class is known, though its header has lost it.
+  DecodedObject decode_as(Address object, const JavaClass& java_class) const;
   /// The same for many at once, and faster. Where there is no valid header, `bytes` is zero.
   void decode_many(std::span<const Address> addresses, std::span<HeapObject> objects) const;
   /// Faster still, for objects that are known to be valid.
@@ -81,6 +83,8 @@ class ObjectDecoder {
   unsigned reference_bytes_;
   HeaderFormat format_;
   SizeTable sizes_;
+  Address class_base_;
+  unsigned class_shift_ = 0;
   // The two classes whose instances carry their own size.
   const JavaClass* mirrors_;
   const JavaClass* stack_chunks_;

@@ -32,7 +32,7 @@ std::vector<Piece> split_into_pieces(const Vm& vm, const HeapPlan& plan, unsigne
   for (const Space& space : plan.spaces) {
     if (space.packing == Packing::none || space.used().empty()) continue;
     pieces.push_back({&space, space.used()});
-    if (space.packing != Packing::contiguous || jobs == 1 || vm.pause() != Pause::none) continue;
+    if (space.packing != Packing::contiguous || jobs == 1) continue;
     const std::uint64_t stride =
         std::max(kSmallestPiece, space.used().size() / jobs / kPiecesPerJob);
     for (std::uint64_t at = stride; at < space.used().size(); at += stride) {

@@ -2,6 +2,8 @@
 
 #include "hotspot/gc/collectors.hpp"
 #include "hotspot/gc/filtered_heap.hpp"
+#include "hotspot/gc/pause/pause.hpp"
+#include "hotspot/gc/pause/paused_heap.hpp"
 #include "hotspot/vm/flags.hpp"
 #include "vmcore/base/chain_guard.hpp"
 
@@ -10,23 +12,33 @@ namespace {
 
 class MarkForwardingBarrier final : public Barrier {
  public:
-  MarkForwardingBarrier(const AddressSpace& memory, AddressRange heap)
-      : memory_(memory), heap_(heap) {}
+  MarkForwardingBarrier(const AddressSpace& memory, AddressRange heap, AddressRange sources,
+                        std::set<Address> lost)
+      : memory_(memory), heap_(heap), sources_(sources), lost_(std::move(lost)) {}
 
   Address resolve(std::uint64_t pointer) const override {
-    const Address copy = forwardee(memory_.try_read<std::uint64_t>(Address(pointer)).value_or(0));
-    return heap_.contains(copy) ? copy : Address(pointer);
+    const Address object(pointer);
+    if (!lost_.empty() && lost_.contains(object)) return {};
+    if (!sources_.contains(object)) return object;
+    const Bytes mark = memory_.view(object);
+    const Address copy =
+        mark.size() >= kWord ? forwardee(load<std::uint64_t>(mark.data())) : Address();
+    return heap_.contains(copy) ? copy : object;
   }
 
  private:
   const AddressSpace& memory_;
   AddressRange heap_;
+  AddressRange sources_;
+  std::set<Address> lost_;
 };
 
 }  // namespace
 
-std::unique_ptr<Barrier> make_mark_forwarding_barrier(const Vm& vm, AddressRange heap) {
-  return std::make_unique<MarkForwardingBarrier>(vm.memory(), heap);
+std::unique_ptr<Barrier> make_mark_forwarding_barrier(const Vm& vm, AddressRange heap,
+                                                      AddressRange sources,
+                                                      std::set<Address> lost) {
+  return std::make_unique<MarkForwardingBarrier>(vm.memory(), heap, sources, std::move(lost));
 }
 
 References::References(const Vm& vm)
@@ -50,17 +62,20 @@ References::References(const Vm& vm)
 
   const Moving moving = find_collector(vm).moving;
   if (moving == Moving::by_colored_pointers) {
-    barrier_ = make_z_barrier(vm);
-    heap_ = barrier_->heap_view().value_or(heap_);
-  } else if ((moving == Moving::by_marks && shenandoah_may_have_copies(vm, heap)) ||
-             vm.pause() == Pause::young) {
-    barrier_ = make_mark_forwarding_barrier(vm, heap_);
+    own_barrier_ = make_z_barrier(vm);
+    heap_ = own_barrier_->heap_view().value_or(heap_);
+  } else if (moving == Moving::by_marks && !is_compacting(vm.pause()) &&
+             shenandoah_may_have_copies(vm, heap)) {
+    own_barrier_ = make_mark_forwarding_barrier(vm, heap_, heap_);
   }
+  const PausedHeap* paused = vm.paused_heap();
+  barrier_ = paused != nullptr && paused->barrier ? paused->barrier.get() : own_barrier_.get();
   explain_filtered_heap(vm, heap_);
 }
 
 Address References::in_heap_slot(Address slot) const {
-  return is_narrow_ ? from_narrow(memory_.read<std::uint32_t>(slot)) : in_root_slot(slot);
+  return is_narrow_ ? from_narrow(memory_.read<std::uint32_t>(slot), slot)
+                    : from_wide(memory_.read<std::uint64_t>(slot), slot);
 }
 
 }  // namespace vmcore::hotspot

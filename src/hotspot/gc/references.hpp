@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "hotspot/vm.hpp"
 
@@ -11,6 +12,10 @@ class Barrier {
  public:
   virtual ~Barrier() = default;
   virtual Address resolve(std::uint64_t pointer) const = 0;
+  /// The same for a pointer that is stored in the heap, at `slot`.
+  virtual Address resolve_field(std::uint64_t pointer, Address /*slot*/) const {
+    return resolve(pointer);
+  }
   /// Whether a word is an address in the heap with a color that the collector uses.
   virtual bool is_colored_pointer(std::uint64_t /*word*/) const { return false; }
   /// Whether some objects are being moved in a way that resolve() cannot follow.
@@ -19,8 +24,11 @@ class Barrier {
   virtual std::optional<AddressRange> heap_view() const { return std::nullopt; }
 };
 
-/// Follows forwarding pointers in mark words, as Shenandoah and a young pause leave them.
-std::unique_ptr<Barrier> make_mark_forwarding_barrier(const Vm& vm, AddressRange heap);
+/// Follows forwarding pointers in mark words, as Shenandoah and a young pause leave them. Only
+/// objects in `sources` have one. A reference to one of the `lost` reads as null.
+std::unique_ptr<Barrier> make_mark_forwarding_barrier(const Vm& vm, AddressRange heap,
+                                                      AddressRange sources,
+                                                      std::set<Address> lost = {});
 std::unique_ptr<Barrier> make_z_barrier(const Vm& vm);
 
 /// Where the object went, if `mark` says that it was copied.
@@ -40,16 +48,20 @@ class References {
   unsigned shift() const { return shift_; }
   AddressRange heap_range() const { return heap_; }
   bool has_barrier() const { return barrier_ != nullptr; }
-  bool objects_are_in_flux() const { return barrier_ && barrier_->objects_are_in_flux(); }
+  bool objects_are_in_flux() const {
+    return barrier_ != nullptr && barrier_->objects_are_in_flux();
+  }
   bool is_colored_pointer(std::uint64_t word) const {
-    return barrier_ && barrier_->is_colored_pointer(word);
+    return barrier_ != nullptr && barrier_->is_colored_pointer(word);
   }
 
-  Address from_narrow(std::uint32_t narrow) const {
-    return narrow == 0 ? Address() : from_wide(base_ + (std::uint64_t{narrow} << shift_));
+  // `slot` is where the reference is stored, if that is in the heap.
+  Address from_narrow(std::uint32_t narrow, Address slot = Address()) const {
+    return narrow == 0 ? Address() : from_wide(base_ + (std::uint64_t{narrow} << shift_), slot);
   }
-  Address from_wide(std::uint64_t pointer) const {
-    return barrier_ && pointer != 0 ? barrier_->resolve(pointer) : Address(pointer);
+  Address from_wide(std::uint64_t pointer, Address slot = Address()) const {
+    if (barrier_ == nullptr || pointer == 0) return Address(pointer);
+    return slot ? barrier_->resolve_field(pointer, slot) : barrier_->resolve(pointer);
   }
 
   Address in_heap_slot(Address slot) const;
@@ -62,7 +74,8 @@ class References {
   std::uint64_t base_ = 0;
   unsigned shift_ = 0;
   AddressRange heap_;
-  std::unique_ptr<Barrier> barrier_;
+  std::unique_ptr<Barrier> own_barrier_;
+  const Barrier* barrier_ = nullptr;  // that one, or a pause's
 };
 
 /// A field of a VM structure that refers to an object: directly, or through a handle.

@@ -1,7 +1,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/only_match.hpp"
 #include "hotspot/gc/collectors.hpp"
+#include "hotspot/gc/pause/compaction.hpp"
+#include "hotspot/gc/pause/gc_timers.hpp"
 #include "vmcore/base/chain_guard.hpp"
 
 namespace vmcore::hotspot {
@@ -58,6 +61,32 @@ void read_shenandoah_regions(const Vm& vm, const StructPtr& heap, HeapPlan& plan
 
 void plan_shenandoah(const Vm& vm, const StructPtr& heap, HeapPlan& plan) {
   read_shenandoah_regions(vm, heap, plan, vm.findings());
+}
+
+/// The words of its record of the heap.
+std::vector<Address> shenandoah_timer_holders(const Vm& vm) {
+  constexpr std::uint64_t kHeapRecordBytes = 4096;
+  return words_of(vm, vm.capability("heap").static_pointer("Universe::_collectedHeap").address(),
+                  kHeapRecordBytes);
+}
+
+void read_shenandoah_compaction(const Vm& stored, const HeapPlan& plan, GcPhase phase,
+                                PausedHeap& heap) {
+  // The marking context is not exported. It starts with a shift, the heap's start and words, and
+  // the bitmap, which has a strong and a weak bit for each possible start of an object.
+  const AddressRange range = stored.references().heap_range();
+  const unsigned log_bytes = std::countr_zero(stored.objects().format().alignment) - 1;
+  OnlyMatch<Address> data;
+  for (const Address context : shenandoah_timer_holders(stored)) {
+    const std::vector<Address> words = words_of(stored, context, 5 * kWord);
+    if (words.size() == 5 && words[1] == range.begin && words[2].value() == range.size() / kWord &&
+        words[4].value() == range.size() >> log_bytes) {
+      data.offer(words[3]);
+    }
+  }
+  const std::optional<Address> found = data.get();
+  if (!found) throw InputError("missing_field", "Shenandoah's mark bitmap was not found");
+  read_marked_compaction(stored, plan, {range.begin, *found, log_bytes}, phase, heap);
 }
 
 bool shenandoah_may_have_copies(const Vm& vm, const StructPtr& heap) {

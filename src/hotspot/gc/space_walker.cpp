@@ -15,7 +15,6 @@ SpaceWalker::SpaceWalker(const Vm& vm, const HeapPlan& plan, const Space& space,
       space_(space),
       objects_(vm.objects()),
       finder_(vm, plan, space),
-      pause_(vm.pause()),
       deliver_(std::move(deliver)),
       skip_(std::move(skip)) {}
 
@@ -79,8 +78,8 @@ Address SpaceWalker::walk_marked(Address cursor, Address stop) {
     if (next == cursor) {
       next = marks->next_marked(cursor + objects_.format().alignment);
       const Address end = step(cursor, next);
-      const bool is_cut_short = end && end != next && pause_ == Pause::none && last_is_array() &&
-                                !finder_.may_be_dead_object({end, next});
+      const bool is_cut_short =
+          end && end != next && last_is_array() && !finder_.may_be_dead_object({end, next});
       if (is_cut_short) --count_;
       if (!end || is_cut_short) skip_({cursor, next});
     }
@@ -96,7 +95,7 @@ Address SpaceWalker::walk_linear(Address cursor, Address stop, Address bound) {
     if (next == cursor) next = step(cursor, bound);
     if (!next) {
       next = resume_after(cursor, stop, bound);
-    } else if (last_is_array() && pause_ == Pause::none) {
+    } else if (last_is_array()) {
       // A wrong length can also end exactly at a later object. Not so checked is an int[],
       // which may be a filler that rightly covers dead objects.
       const HeapObject& last = batch_[count_ - 1];
@@ -113,8 +112,8 @@ Address SpaceWalker::walk_linear(Address cursor, Address stop, Address bound) {
 
 Address SpaceWalker::scan(Address cursor, Address stop, const RegionMarks* marks,
                           std::size_t most_objects) {
-  // Forwarded objects and free chunks show only in the mark word, which the hot loop ignores.
-  if (pause_ != Pause::none || space_.packing == Packing::free_list) return cursor;
+  // Free chunks show only in the mark word, which the hot loop ignores.
+  if (space_.packing == Packing::free_list) return cursor;
   const Bytes bytes = vm_.memory().view(cursor);
   if (bytes.size() <= HeaderFormat::kLongest) return cursor;
   const ScanWindow window{cursor, bytes.data(),
@@ -132,21 +131,10 @@ Address SpaceWalker::step(Address cursor, Address bound) {
     free_bytes_ += free;
     return cursor + free;
   }
-  DecodedObject object = objects_.decode(cursor);
-  bool was_copied = false;
-  // In a full collection the mark holds an address that the object has not reached yet.
-  if (const Address copy = forwardee(object.mark);
-      pause_ != Pause::none && pause_ != Pause::full && copy != cursor && vm_.is_in_heap(copy)) {
-    // The forwarding pointer may have replaced the class, and the collector borrows a length.
-    const DecodedObject copied = objects_.decode(copy);
-    const bool lost_class = objects_.format().class_pointer == ClassPointer::in_mark;
-    was_copied =
-        copied && !forwardee(copied.mark) && (lost_class || copied.java_class == object.java_class);
-    if (was_copied && (lost_class || copied.bytes > object.bytes)) object = copied;
-  }
+  const DecodedObject object = objects_.decode(cursor);
   const std::uint64_t block = finder_.block_bytes(object.bytes);
   if (!object || block > bound - cursor) return {};
-  if (!was_copied) batch_[count_++] = {cursor, object.bytes, object.java_class->id};
+  batch_[count_++] = {cursor, object.bytes, object.java_class->id};
   return cursor + block;
 }
 
@@ -155,7 +143,7 @@ Address SpaceWalker::step(Address cursor, Address bound) {
 bool SpaceWalker::is_inside_object(Address chunk, Address bound) const {
   constexpr std::uint64_t kLookBackBytes = 256;
   constexpr unsigned kChain = 16;
-  if (!last_is_array() || pause_ != Pause::none) return false;
+  if (!last_is_array()) return false;
   const HeapObject& array = batch_[count_ - 1];
   if (array.address + array.bytes != chunk || array.bytes < kLargeObjectBytes ||
       vm_.classes()[array.class_id].element_kind == JavaKind::int32)
@@ -170,7 +158,7 @@ Address SpaceWalker::resume_after(Address damage, Address stop, Address bound) {
   const Address next =
       finder_.find({damage + objects_.format().alignment, stop}, bound, kConvincingChain);
   // The fault may lie with the array before: then objects inside it lead to the same place.
-  if (last_is_array() && pause_ == Pause::none) {
+  if (last_is_array()) {
     const HeapObject array = batch_[count_ - 1];
     if (const Address swallowed = retract_overlong_array(next)) return swallowed;
     // No object is this small, so it is the rest of the array.

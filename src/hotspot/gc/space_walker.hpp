@@ -46,7 +46,6 @@ class SpaceWalker {
   const Space& space_;
   const ObjectDecoder& objects_;
   ObjectFinder finder_;
-  Pause pause_;
   Deliver deliver_;
   Skip skip_;
   std::uint64_t free_bytes_ = 0;

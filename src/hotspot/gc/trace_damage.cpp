@@ -13,6 +13,7 @@ void HeapTrace::explain_gaps() {
   list(1, [&](unsigned /*worker*/, std::span<const HeapObject> objects) {
     for (const HeapObject& object : objects) explain_links(object, scanner);
   });
+  find_references_into_garbage();
   report_damaged_objects();
 }
 
@@ -58,10 +59,30 @@ void HeapTrace::explain(Address target, const std::function<Referrer()>& referre
     if (known == damaged_.end() || !from.excuse) damaged_.insert_or_assign(target, std::move(from));
     return;
   }
+  report_bad_reference(target, from);
+}
+
+void HeapTrace::report_bad_reference(Address target, const Referrer& from) {
   Finding finding{"bad_reference", Severity::corrupt, from.slot ? from.slot : target,
                   fmt::format("{} refers to {}, where no object starts", from.description, target)};
   if (from.excuse) from.excuse->apply(finding);
   findings_.add(std::move(finding));
+}
+
+void HeapTrace::find_references_into_garbage() {
+  if (ignores_tops(vm_)) return;
+  std::optional<StoredWalk> walk;
+  Address searched;
+  for (auto each = damaged_.begin(); each != damaged_.end();) {
+    const Address target = each->first;
+    const Address floor = ranges_.around(target).begin;
+    const Address sound = starts_.previous(target, std::max(floor, searched));
+    if (sound || !walk || searched < floor) walk.emplace(vm_, sound ? sound : floor);
+    searched = target;
+    walk->advance_to(target);
+    if (walk->cursor() > target) report_bad_reference(target, each->second);
+    each = walk->cursor() > target ? damaged_.erase(each) : std::next(each);
+  }
 }
 
 void HeapTrace::report_damaged_objects() {

@@ -2,7 +2,8 @@
 
 #include "hotspot/gc/heap_trace.hpp"
 #include "hotspot/gc/object_decoder.hpp"
-#include "hotspot/gc/walk_findings.hpp"
+#include "hotspot/gc/pause/evacuation.hpp"
+#include "hotspot/gc/pause/pause.hpp"
 #include "vmcore/base/parallel.hpp"
 
 namespace vmcore::hotspot {
@@ -14,27 +15,30 @@ class TracedHeap final : public Heap {
       : vm_(vm), plan_(std::move(plan)), regions_(plan_.spaces.begin(), plan_.spaces.end()) {}
 
   bool is_traced() const override { return true; }
-  const std::vector<HeapRegion>& regions() const override { return regions_; }
+  const std::vector<HeapRegion>& regions() const override {
+    if (!HeapTrace::ignores_tops(vm_)) return regions_;
+    return raised_regions_.get(
+        [&] { return std::make_unique<std::vector<HeapRegion>>(raise_tops()); });
+  }
 
   WalkCoverage walk(ObjectSink& sink, unsigned jobs, Findings& findings) const override {
     const HeapTrace& found = trace(jobs);
     const auto workers = static_cast<unsigned>(
-        std::clamp<std::size_t>(found.ranges().all().size(), 1, std::max(jobs, 1U)));
+        std::clamp<std::size_t>(found.stripes().size(), 1, std::max(jobs, 1U)));
     sink.begin(workers);
     found.list(workers, [&](unsigned worker, std::span<const HeapObject> objects) {
       sink.take(worker, objects);
     });
-    note_pause(vm_, findings);
     findings.add_all(found.findings());
     WalkCoverage coverage{.skipped = found.skipped()};
-    for (const HeapRegion& region : regions_) coverage.used_bytes += region.used().size();
+    for (const HeapRegion& region : regions()) coverage.used_bytes += region.used().size();
     for (const AddressRange skipped : coverage.skipped) coverage.skipped_bytes += skipped.size();
     return coverage;
   }
 
   std::optional<HeapObject> object_containing(Address address, Findings& findings) const override {
     const HeapTrace& found = trace();
-    note_pause(vm_, findings);
+    if (const PausedHeap* paused = vm_.paused_heap()) paused->report(findings);
     const std::optional<HeapObject> object = found.object_containing(address);
     // Any damage may have cut the way to it.
     if (!object && !found.ranges().around(address).empty()) findings.add_all(found.findings());
@@ -55,12 +59,43 @@ class TracedHeap final : public Heap {
     return trace().excuse_for(extent.begin);
   }
 
+  std::vector<StoredObject> stored_before(Address address) const override {
+    const StoredWalk walk = trace().walk_up_to(address);
+    return walk.cursor() == address ? walk.passed() : std::vector<StoredObject>();
+  }
+
+  Address copy_of(Address original) const override {
+    if (is_compacting(vm_.pause()) || trace().starts().contains(original)) return original;
+    const Address copy = forwardee(vm_.memory().try_read<std::uint64_t>(original).value_or(0));
+    return trace().starts().contains(copy) ? copy : original;
+  }
+
+  Address original_of(Address copy) const override {
+    const bool has_copies = vm_.references().has_barrier() && !is_compacting(vm_.pause());
+    const Address original = has_copies ? find_original(vm_, copy) : Address();
+    return original ? original : copy;
+  }
+
  private:
+  /// A compaction sets the tops last, so they are raised to take in every object.
+  std::vector<HeapRegion> raise_tops() const {
+    std::vector<HeapRegion> regions = regions_;
+    Address end;
+    for (HeapRegion& region : regions) {
+      if (const Address last = trace().starts().previous(region.end, region.start))
+        end = last + vm_.objects().decode(last).bytes;
+      region.top = std::max(region.top, std::min(end, region.end));
+      if (region.generation == "free" && !region.used().empty())
+        region.kind = region.generation = "old";
+    }
+    return regions;
+  }
+
   /// Zero jobs are as many as there are CPUs.
   const HeapTrace& trace(unsigned jobs = 0) const {
     return trace_.get([&] {
       vm_.log()("tracing the heap");
-      return std::make_unique<HeapTrace>(vm_, plan_, regions_, jobs != 0 ? jobs : available_cpus());
+      return std::make_unique<HeapTrace>(vm_, plan_, jobs != 0 ? jobs : available_cpus());
     });
   }
 
@@ -68,6 +103,7 @@ class TracedHeap final : public Heap {
   HeapPlan plan_;
   std::vector<HeapRegion> regions_;
   Lazy<HeapTrace> trace_;
+  Lazy<std::vector<HeapRegion>> raised_regions_;
 };
 
 }  // namespace

@@ -9,10 +9,11 @@ namespace vmcore::hotspot {
 /// The stretches of a heap that objects may lie in. None crosses from one to the next.
 class UsedRanges {
  public:
-  explicit UsedRanges(const std::vector<HeapRegion>& regions) {
+  /// With `are_joined`, an object may cross from any region into the next.
+  UsedRanges(const std::vector<HeapRegion>& regions, bool are_joined) {
     for (const HeapRegion& region : regions) {
       if (region.used().empty()) continue;
-      if (region.kind == "humongous_continued" && !ranges_.empty() &&
+      if ((are_joined || region.kind == "humongous_continued") && !ranges_.empty() &&
           ranges_.back().end == region.start) {
         ranges_.back().end = region.top;
       } else {

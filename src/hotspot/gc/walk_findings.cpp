@@ -17,14 +17,4 @@ Finding explain_bad_header(const Vm& vm, Address object) {
   return finding;
 }
 
-void note_pause(const Vm& vm, Findings& findings) {
-  if (vm.pause() == Pause::none) return;
-  findings.add({"gc_in_progress", Severity::inconclusive, Address(),
-                vm.pause() == Pause::full
-                    ? "the core was taken during a full collection: objects may be missed or "
-                      "counted twice, and references may point to where objects were going"
-                    : "the core was taken during a collection: copied objects are counted once, "
-                      "but those being copied may be missed"});
-}
-
 }  // namespace vmcore::hotspot

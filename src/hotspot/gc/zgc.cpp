@@ -2,8 +2,10 @@
 #include <array>
 
 #include "hotspot/gc/collectors.hpp"
+#include "hotspot/gc/pause/gc_threads.hpp"
 #include "hotspot/gc/references.hpp"
 #include "hotspot/gc/z_globals.hpp"
+#include "hotspot/vm/variables.hpp"
 #include "vmcore/base/chain_guard.hpp"
 
 namespace vmcore::hotspot {
@@ -34,6 +36,17 @@ std::optional<Space> read_z_page(const Capability& fields, const StructPtr& page
 
 }  // namespace
 
+/// The thread that drives a cycle has its timer on its stack, or else a static variable is one.
+std::vector<Address> zgc_timer_holders(const Vm& vm) {
+  std::vector<Address> words;
+  for (const GcThread& thread : read_gc_threads(vm))
+    words.insert(words.end(), thread.stack.begin(), thread.stack.end());
+  for (const auto [slot, word] : read_variables(vm)) {
+    if (!vm.libjvm().range.contains(word)) words.push_back(word);
+  }
+  return words;
+}
+
 void plan_zgc(const Vm& vm, const StructPtr& /*heap*/, HeapPlan& plan) {
   const Capability fields = z_fields(vm);
   const AddressRange view = vm.references().heap_range();
@@ -61,7 +74,8 @@ void plan_zgc(const Vm& vm, const StructPtr& /*heap*/, HeapPlan& plan) {
         },
         "bad_region");
   }
-  plan.objects_are_in_flux = vm.references().objects_are_in_flux();
+  // Its pauses change the meaning of the colors in several steps.
+  plan.objects_are_in_flux = vm.references().objects_are_in_flux() || vm.is_in_gc_pause();
 }
 
 }  // namespace vmcore::hotspot

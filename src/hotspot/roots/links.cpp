@@ -112,7 +112,9 @@ class HotSpotLinks final : public ObjectLinks {
   }
 
   bool needs_resolving() const override { return references_.has_barrier(); }
-  Address resolve(Address pointer) const override { return references_.from_wide(pointer.value()); }
+  Address resolve(Address pointer, Address slot) const override {
+    return references_.from_wide(pointer.value(), slot);
+  }
 
  private:
   void add_fields(const JavaClass& java_class, const JavaClass& owner, bool is_reference,

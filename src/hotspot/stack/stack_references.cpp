@@ -12,8 +12,7 @@ namespace vmcore::hotspot {
 StackReferences::StackReferences(const Vm& vm)
     : vm_(&vm),
       is_colored_(find_collector(vm).moving == Moving::by_colored_pointers),
-      may_be_stale_(find_collector(vm).moving != Moving::only_in_pauses ||
-                    vm.pause() != Pause::none),
+      may_be_stale_(find_collector(vm).moving != Moving::only_in_pauses || vm.is_in_gc_pause()),
       is_generational_(is_generational_zgc(vm)) {}
 
 StackReferences StackReferences::of_thread(const StructPtr& thread) const {
@@ -27,6 +26,7 @@ StackReferences StackReferences::of_frame(const PhysicalFrame& frame) const {
   StackReferences references = *this;
   if (is_generational_ && frame.chunk)
     references.colors_ = StackColors::of_chunk(*vm_, frame.chunk->whole.end);
+  references.place_in_heap_ = frame.chunk ? frame.sp : Address();
   return references.of_frame_at(frame.sp);
 }
 
@@ -45,7 +45,7 @@ Address StackReferences::from_wide(std::uint64_t stored) const {
   if (color_ != 0 && vm_->is_in_heap(Address(stored))) {
     return vm_->references().from_wide(stored << std::bit_width(color_) | color_);
   }
-  return from_code(stored);
+  return is_colored_ ? from_code(stored) : vm_->references().from_wide(stored, place_in_heap_);
 }
 
 Address StackReferences::from_code(std::uint64_t stored) const {
@@ -54,7 +54,7 @@ Address StackReferences::from_code(std::uint64_t stored) const {
 }
 
 Address StackReferences::from_narrow(std::uint32_t stored) const {
-  return vm_->references().from_narrow(stored);
+  return vm_->references().from_narrow(stored, place_in_heap_);
 }
 
 ObjectType StackReferences::type_of(Address object) const {

@@ -38,6 +38,7 @@ class StackReferences {
   bool is_generational_;
   StackColors colors_;
   std::uint64_t color_ = 0;
+  Address place_in_heap_;  // of a frame in a stack chunk
 };
 
 }  // namespace vmcore::hotspot

@@ -78,7 +78,7 @@ class HotspotThreads final : public ObservedThreads {
       damage.attempt(fmt::format("its object at {}", found[index]), [&] {
         read_virtual(Object(vm_, found[index]), monitors, stacks, thread, damage);
       });
-      const bool at_rest = vm_.pause() == Pause::none && thread.state != "RUNNABLE";
+      const bool at_rest = !vm_.is_heap_in_doubt() && thread.state != "RUNNABLE";
       if (thread.is_virtual) observe({thread, nullptr, at_rest, stacks, damage});
       report_thread_damage(thread, at_rest, damage, findings);
     });
@@ -121,7 +121,7 @@ class HotspotThreads final : public ObservedThreads {
   }
 
   bool is_at_rest(const ThreadRecord& record) const {
-    return !record.in_java && !record.in_vm && vm_.pause() == Pause::none;
+    return !record.in_java && !record.in_vm && !vm_.is_heap_in_doubt();
   }
 
   /// Each worker reads methods and code for itself, which a few threads do not repay.

@@ -60,7 +60,7 @@ void write_facts(Page& page, const Summary& summary) {
   const VmInfo& vm = summary.vm;
   page.add("<dl><dt>Process<dd>{}, pid {}<dt>VM<dd>{} {}, {} collector{}", summary.process->name,
            summary.process->pid, vm.name, vm.version, vm.collector,
-           summary.gc_in_progress ? ", in the middle of a collection" : "");
+           summary.gc ? ", in " + describe(*summary.gc) : "");
   page.add("<dt>Main<dd><code>{}</code><dt>Options<dd><code>", summary.command_line.java_command);
   const std::uint64_t left =
       page.list(summary.command_line.jvm_args, kMostArguments,

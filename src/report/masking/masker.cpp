@@ -49,7 +49,7 @@ const Process& Masker::process() {
 
 void Masker::mask(Summary& summary) {
   if (!is_on_) return;
-  auto& [subject, vm, scene, command_line, loaded_classes, max_heap_bytes, gc_in_progress,
+  auto& [subject, vm, scene, command_line, loaded_classes, max_heap_bytes, gc_in_progress, gc,
          histogram, suspect, numeric_flags] = summary;
   subject = &process();
   mask(scene);
@@ -83,7 +83,8 @@ void Masker::mask(Dossier& dossier) {
 
 void Masker::mask(CrashScene& scene) const {
   if (!is_on_) return;
-  auto& [crash, is_ending_known, threads, deadlocks, program] = scene;
+  auto& [crash, is_ending_known, threads, deadlocks, program, damage] = scene;
+  if (damage) mask(*damage);
   if (crash) mask_crash(*crash, memory());
   for (JavaThread& thread : threads) mask(thread);
   mask_deadlocks(deadlocks);
@@ -131,19 +132,21 @@ void Masker::mask(JavaThread& thread) const {
 
 void Masker::mask(Verification& verification) const {
   auto& [classes, verdict, checks, wounds, has_more_wounds] = verification;
-  for (Wound& wound : wounds) {
-    mask(static_cast<Finding&>(wound));
-    std::vector<std::string> hidden;
-    if (!wound.found.empty()) hidden.push_back(counted(wound.found.size(), "byte"));
-    if (wound.overrun && wound.overrun->text) {
-      hidden.push_back(counted(wound.overrun->text->size(), "character") + " of text");
-      wound.overrun->text.reset();
-    }
-    wound.found.clear();
-    if (hidden.empty()) continue;
-    wound.message +=
-        fmt::format(". Found there: <masked: {}; `verify` shows them>", fmt::join(hidden, ", "));
+  for (Wound& wound : wounds) mask(wound);
+}
+
+void Masker::mask(Wound& wound) const {
+  mask(static_cast<Finding&>(wound));
+  std::vector<std::string> hidden;
+  if (!wound.found.empty()) hidden.push_back(counted(wound.found.size(), "byte"));
+  if (wound.overrun && wound.overrun->text) {
+    hidden.push_back(counted(wound.overrun->text->size(), "character") + " of text");
+    wound.overrun->text.reset();
   }
+  wound.found.clear();
+  if (hidden.empty()) return;
+  wound.message +=
+      fmt::format(". Found there: <masked: {}; `verify` shows them>", fmt::join(hidden, ", "));
 }
 
 /// Its sentences may name the thread that holds it.

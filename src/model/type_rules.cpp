@@ -1,4 +1,4 @@
-#include "analysis/verify/type_rules.hpp"
+#include "model/type_rules.hpp"
 
 #include <algorithm>
 

@@ -1,0 +1,54 @@
+#include "analysis/diagnoses/diagnoses.hpp"
+#include "vmcore/base/text.hpp"
+
+namespace vmcore {
+namespace {
+
+/// "a.Pair.buffer", or "[La.Pair;[]" whatever the index.
+std::string name_slot(const JavaClass& holder, const std::string& field) {
+  if (field.starts_with("static ")) return field;
+  // The name of a hidden class ends with an address.
+  const std::string owner = holder.name.substr(0, holder.name.find('/'));
+  return holder.is_array ? owner + "[]" : fmt::format("{}.{}", owner, field);
+}
+
+std::string name_holder(std::span<const PathStep> referrers) {
+  return referrers.empty()
+             ? ""
+             : " in " + name_slot(*referrers.front().java_class, referrers.front().via);
+}
+
+}  // namespace
+
+std::string name_damage(const Wound& wound) {
+  if (wound.overrun) return "overrun of an array" + name_holder(wound.overrun->referrers);
+  if (!wound.target) return "damaged header of an object" + name_holder(wound.referrers);
+  if (wound.java_class == nullptr) return "bad reference";
+  return "bad reference in " + name_slot(*wound.java_class, wound.field.value_or("?"));
+}
+
+std::string describe_damage(const Wound& wound) {
+  if (wound.overrun) {
+    return fmt::format("a write past the end of the array of {} at {}{} damaged the object at {}",
+                       counted(wound.overrun->length, "element"), wound.overrun->array.address,
+                       name_holder(wound.overrun->referrers), wound.address);
+  }
+  if (!wound.target) {
+    return fmt::format("the header of the object at {}{} is damaged", wound.address,
+                       name_holder(wound.referrers));
+  }
+  return fmt::format("there is a {} at {}", name_damage(wound), wound.address);
+}
+
+void diagnose_heap_corruption(const Summary& summary, std::vector<Diagnosis>& found) {
+  const CrashScene& scene = summary.scene;
+  if (!scene.damage) return;
+  Diagnosis& diagnosis = found.emplace_back(Diagnosis{
+      DiagnosisKind::heap_corruption,
+      fmt::format(
+          "The process crashed on a corrupt heap: {}. `verify` shows the bytes and the neighbours.",
+          describe_damage(*scene.damage))});
+  if (const JavaThread* thread = scene.crashed_thread()) diagnosis.threads.push_back(thread->name);
+}
+
+}  // namespace vmcore

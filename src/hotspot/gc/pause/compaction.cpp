@@ -1,0 +1,149 @@
+#include "hotspot/gc/pause/compaction.hpp"
+
+#include "hotspot/gc/allocations.hpp"
+#include "hotspot/gc/pause/adjusted_roots.hpp"
+#include "hotspot/gc/pause/gc_threads.hpp"
+
+namespace vmcore::hotspot {
+namespace {
+
+class AdjustingBarrier final : public Barrier {
+ public:
+  AdjustingBarrier(Moves moves, RangeMap adjusted, AdjustedRoots roots)
+      : moves_(std::move(moves)), adjusted_(std::move(adjusted)), roots_(std::move(roots)) {}
+
+  Address resolve(std::uint64_t pointer) const override {
+    const auto known = roots_.objects.find(Address(pointer));
+    if (known != roots_.objects.end() && known->second) return known->second;
+    const Address object = find(pointer, roots_.are_new);
+    // While some roots are rewritten and others not, one that was not listed may be either.
+    const bool may_be_other = !roots_.objects.empty() && !moves_.starts.contains(object);
+    return may_be_other ? find(pointer, !roots_.are_new) : object;
+  }
+
+  Address resolve_field(std::uint64_t pointer, Address slot) const override {
+    return find(pointer, static_cast<bool>(adjusted_.find(slot)));
+  }
+
+ private:
+  /// A pointer to no live object must not pass for one to whatever lies there now.
+  Address find(std::uint64_t pointer, bool is_new) const {
+    const Address object = (is_new ? moves_.by_new : moves_.by_old).find(Address(pointer));
+    return object ? object : Address(pointer | 1);
+  }
+
+  Moves moves_;
+  RangeMap adjusted_;
+  AdjustedRoots roots_;
+};
+
+class MovingBarrier final : public Barrier {
+ public:
+  explicit MovingBarrier(RangeMap elsewhere) : elsewhere_(std::move(elsewhere)) {}
+
+  Address resolve(std::uint64_t pointer) const override {
+    const Address object = elsewhere_.find(Address(pointer));
+    return object ? object : Address(pointer);
+  }
+
+ private:
+  RangeMap elsewhere_;
+};
+
+}  // namespace
+
+GcPhase numbered_full_gc_phase(std::string_view title) {
+  constexpr std::string_view kLead = "Phase ";
+  constexpr std::array kPhases{GcPhase::mark, GcPhase::compute_addresses, GcPhase::adjust_pointers,
+                               GcPhase::compact, GcPhase::cleanup};
+  // JDK 8 writes only "phase 3".
+  if (title.size() <= kLead.size() || !title.substr(1).starts_with(kLead.substr(1)))
+    return GcPhase::unknown;
+  const auto index = static_cast<std::size_t>(title[kLead.size()] - '1');
+  return index < kPhases.size() ? kPhases.at(index) : GcPhase::unknown;
+}
+
+void read_partly_adjusted(const Vm& stored, const HeapPlan& plan, Moves moves,
+                          const AdjustProgress& progress, RootProgress roots, PausedHeap& heap) {
+  if (plan.spaces.empty()) throw CorruptData(Address(), "the heap has no spaces");
+  moves.finish();
+  SlotReadings readings(stored, moves);
+  const StoredRoots stored_roots(stored, readings);
+  AdjustedSlots adjusted = find_adjusted_slots(
+      stored, plan, readings, progress, stored_roots.possible_objects(),
+      addresses_at_hand(read_gc_threads(stored), stored.references().heap_range()));
+  AdjustedRoots decided{.are_new = true};
+  if (roots == RootProgress::unknown ||
+      (roots == RootProgress::before_heap && !adjusted.is_any_adjusted))
+    decided = stored_roots.decide(adjusted.is_any_adjusted);
+  heap.doubtful_references = adjusted.doubtful + decided.doubtful;
+  heap.barrier = std::make_unique<AdjustingBarrier>(std::move(moves), std::move(adjusted.slots),
+                                                    std::move(decided));
+}
+
+void read_partly_moved(RangeMap elsewhere, PausedHeap& heap) {
+  heap.barrier = std::make_unique<MovingBarrier>(std::move(elsewhere));
+}
+
+void note_sliding_objects(const Vm& stored, const HeapPlan& plan, const RangeMap& elsewhere,
+                          PausedHeap& heap) {
+  // A smaller object is copied by loading all of it and then storing all of it.
+  constexpr std::uint64_t kCopiedAtOnceBytes = 16;
+  const FullGcForwarding forwarding(stored);
+  for (const Address address :
+       addresses_at_hand(read_gc_threads(stored), stored.references().heap_range())) {
+    const DecodedObject object = stored.objects().decode(address);
+    const Space* space = space_holding(plan, address);
+    // JDK 8 forwards a humongous object to itself.
+    if (!object || forwarding.new_address(object.mark) != address ||
+        (space != nullptr && space->packing == Packing::humongous))
+      continue;
+    const Address original = elsewhere.find(address);
+    if ((!original || original == address) && object.bytes > kCopiedAtOnceBytes)
+      heap.in_flight.push_back({address, address + object.bytes});
+  }
+}
+
+void read_marked_compaction(const Vm& stored, const HeapPlan& plan, const MarkBitmap& bitmap,
+                            GcPhase phase, PausedHeap& heap) {
+  const FullGcForwarding forwarding(stored);
+  const ObjectDecoder& objects = stored.objects();
+  const auto for_each_live = [&](AddressRange range, const auto& visit) {
+    Address previous;
+    for_each_mark(stored, bitmap, range, [&](Address mark) {
+      const Address at(mark.value() & ~(objects.format().alignment - 1));
+      if (std::exchange(previous, at) == at) return;
+      if (const DecodedObject object = objects.decode(at))
+        visit(at, forwarding.new_address(object.mark), object.bytes);
+    });
+  };
+  if (phase == GcPhase::compact) {
+    // An object whose old header is still there is whole, whether or not it has been copied.
+    RangeMap elsewhere;
+    for (const Space& space : plan.spaces) {
+      for_each_live({space.start, space.end}, [&](Address from, Address to, std::uint64_t bytes) {
+        if (to && to != from) elsewhere.add(to, bytes, from);
+      });
+    }
+    elsewhere.finish();
+    note_sliding_objects(stored, plan, elsewhere, heap);
+    return read_partly_moved(std::move(elsewhere), heap);
+  }
+  Moves moves(stored, plan);
+  AdjustProgress progress;
+  for (const Space& space : plan.spaces) {
+    // Archived objects never move, and not all of them are marked.
+    const bool is_pinned = space.kind == "archive";
+    if (is_pinned) {
+      moves.by_old.add(space.used());
+      moves.by_new.add(space.used());
+    }
+    for_each_live(space.used(), [&](Address from, Address to, std::uint64_t bytes) {
+      moves.add({from, to ? to : from, from, is_pinned ? 0 : bytes});
+    });
+    progress.add_unknown(space.used());
+  }
+  read_partly_adjusted(stored, plan, std::move(moves), progress, RootProgress::unknown, heap);
+}
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,46 @@
+#include "hotspot/gc/pause/slot_readings.hpp"
+
+namespace vmcore::hotspot {
+
+SlotReadings::SlotReadings(const Vm& stored, const Moves& moves)
+    : vm_(stored),
+      moves_(moves),
+      format_(stored.reference_format()),
+      memory_(stored.memory()),
+      types_(stored),
+      maps_(stored, types_, stored.findings()),
+      known_maps_(stored.classes().size()),
+      mirrors_(stored.classes().boot_class("java.lang.Class")),
+      static_count_offset_(stored.capability("loader_data")
+                               .static_integer("java_lang_Class::_static_oop_field_count_offset")) {
+}
+
+const ReferenceMap& SlotReadings::map_of(ClassId id) {
+  if (known_maps_[id] == nullptr) known_maps_[id] = &maps_.of(id);
+  return *known_maps_[id];
+}
+
+std::uint64_t SlotReadings::count_statics(Address at, const DecodedObject& object) const {
+  if (object.java_class != mirrors_) return 0;
+  return vm_.memory().try_read<std::uint32_t>(at + static_count_offset_).value_or(0);
+}
+
+bool SlotReadings::fits(Address object, TypeId expected) {
+  if (!moves_.starts.contains(object)) return false;
+  if (expected == TypeRules::kAnyObject) return true;
+  const JavaClass* type = vm_.objects().decode(object).java_class;
+  // An object that was put together from pieces has no header in the core at its address.
+  if (type == nullptr) return true;
+  const auto [known, is_new] = accepted_.try_emplace(std::uint64_t{expected} << 32 | type->id);
+  if (is_new) known->second = types_.accepts(expected, type->id);
+  return known->second;
+}
+
+Readings SlotReadings::of(Address pointer, TypeId expected) {
+  const Address as_old = moves_.by_old.find(pointer);
+  const Address as_new = moves_.by_new.find(pointer);
+  if (as_old == as_new) return {as_old, as_new};
+  return {fits(as_old, expected) ? as_old : Address(), fits(as_new, expected) ? as_new : Address()};
+}
+
+}  // namespace vmcore::hotspot

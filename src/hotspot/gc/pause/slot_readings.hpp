@@ -1,0 +1,87 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "hotspot/gc/pause/moves.hpp"
+#include "model/reference_maps.hpp"
+#include "vmcore/memory/memory_window.hpp"
+
+namespace vmcore::hotspot {
+
+/// The objects that a stored reference leads to, if it is an old address and if it is a new one.
+/// Each is null unless a live object of a fitting type starts there.
+struct Readings {
+  Address as_old;
+  Address as_new;
+
+  bool is_only_old() const { return as_old && !as_new; }
+  bool is_only_new() const { return as_new && !as_old; }
+  bool is_ambiguous() const { return as_old && as_new && as_old != as_new; }
+};
+
+/// Reads the references of live objects both ways. For one thread only.
+class SlotReadings {
+ public:
+  SlotReadings(const Vm& stored, const Moves& moves);
+
+  Readings of(Address pointer, TypeId expected);
+  TypeRules& types() { return types_; }
+
+  /// Calls `visit(slot, pointer, expected type)` for each reference that is stored in `slots` and
+  /// is not null, in address order, until it returns false.
+  template <class Visit>
+  void for_each(AddressRange slots, const Visit& visit) {
+    const Address first = moves_.starts.previous(slots.begin + 1, Address());
+    for (Address at = first ? first : moves_.starts.next(slots.begin, slots.end); at;
+         at = moves_.starts.next(std::max(at, slots.begin), slots.end)) {
+      const DecodedObject object = vm_.objects().decode(at);
+      if (object && !visit_object(at, object, slots, visit)) return;
+    }
+  }
+
+ private:
+  template <class Visit>
+  bool visit_object(Address at, const DecodedObject& object, AddressRange slots,
+                    const Visit& visit) {
+    const auto visit_slot = [&](Address slot, TypeId expected) {
+      const Address pointer = slots.contains(slot) ? pointer_at(slot) : Address();
+      return !pointer || visit(slot, pointer, expected);
+    };
+    const ReferenceMap& map = map_of(object.java_class->id);
+    for (const auto [offset, expected] : map.fields) {
+      if (!visit_slot(at + offset, expected)) return false;
+    }
+    const Address first = at + object.java_class->fixed_bytes;
+    const std::uint64_t count = map.has_elements ? object.length : count_statics(at, object);
+    const Address end = std::min({first + count * format_.bytes, at + object.bytes, slots.end});
+    for (Address slot = std::max(first, slots.begin); slot < end; slot += format_.bytes) {
+      if (!visit_slot(slot, map.first_element.expected)) return false;
+    }
+    return true;
+  }
+
+  Address pointer_at(Address slot) {
+    const std::uint8_t* bytes = memory_.find(slot, format_.bytes);
+    if (bytes == nullptr) return {};
+    const std::uint64_t stored =
+        format_.bytes == 4 ? load<std::uint32_t>(bytes) : load<std::uint64_t>(bytes);
+    return Address(stored != 0 ? format_.base + (stored << format_.shift) : 0);
+  }
+
+  const ReferenceMap& map_of(ClassId id);
+  std::uint64_t count_statics(Address at, const DecodedObject& object) const;
+  bool fits(Address object, TypeId expected);
+
+  const Vm& vm_;
+  const Moves& moves_;
+  ReferenceFormat format_;
+  MemoryWindow memory_;
+  TypeRules types_;
+  ReferenceMaps maps_;
+  std::vector<const ReferenceMap*> known_maps_;
+  const JavaClass* mirrors_;
+  std::uint64_t static_count_offset_;
+  std::unordered_map<std::uint64_t, bool> accepted_;  // by type and class
+};
+
+}  // namespace vmcore::hotspot
