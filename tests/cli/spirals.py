@@ -13,8 +13,12 @@ from corekit.jvm import Jvm
 EITHER = (COMPLETE, PARTIAL)
 THREADS = {"main", "sleeper", "worker-0", "worker-1"}
 SHAPES = ("list", "array", "map", "chain")
-# Most draws go to the phases in which references or objects are half-way.
-MOMENTS = ("young", "young", *FULL_GC_PHASES, *["adjust_pointers", "compact"] * 2)
+# Most draws go to the phases in which references or objects are half-way. "crowded" is a young
+# pause in a full heap, where evacuation fails.
+MOMENTS = ("young", "mixed", "crowded", *FULL_GC_PHASES, *["adjust_pointers", "compact"] * 2)
+EAGER_MIXED_COLLECTIONS = [
+    "-XX:InitiatingHeapOccupancyPercent=5", "-XX:G1MixedGCLiveThresholdPercent=100",
+    "-XX:G1HeapWastePercent=0", "-XX:MaxTenuringThreshold=0"]
 # Against what the program built.
 COUNT_WRONG_REFERENCES = """
 import warnings
@@ -47,6 +51,7 @@ def compacting_collectors(jdk):
 class Spiral:
     core: Path
     facts: dict = field(repr=False)
+    is_full: bool
     moment: str  # by the VM's own log; None on JDK 8, which has no such log
 
 
@@ -55,7 +60,7 @@ def draw_flags(jdk, collector, chance):
              f"-XX:ParallelGCThreads={chance.choice([2, 4])}"]
     if collector == "Shenandoah":
         generational = jdk.major >= 25 and chance.random() < 0.5
-        flags += ["-XX:ShenandoahGCMode=generational", "-XX:ShenandoahFullGCThreshold=0"] \
+        flags += ["-XX:ShenandoahGCMode=generational", "-XX:-ExplicitGCInvokesConcurrent"] \
             if generational else ["-XX:ShenandoahGCMode=passive", "-XX:-ShenandoahDegeneratedGC"]
         flags.insert(0, "-XX:+UnlockDiagnosticVMOptions")
     choices = [["-XX:-UsePerfData"], FORMATS["wide_oops"], ["-XX:MarkSweepDeadRatio=0"]]
@@ -67,17 +72,24 @@ def draw_flags(jdk, collector, chance):
 def take_spiral(jdk, collector, moment, seed, folder):
     chance = random.Random(seed)
     flags, log = draw_flags(jdk, collector, chance), GcLog(folder / "gc.log")
-    if collector == "Shenandoah" and moment == "young":
+    if collector == "Shenandoah" and moment not in FULL_GC_PHASES:
         moment = "compact"
-    args = [chance.choice(SHAPES), "30" if moment == "young" else "100"]
+    args = [chance.choice(SHAPES), "20" if moment in ("young", "mixed") else "100"]
+    if moment == "mixed" and collector == "G1":
+        flags += EAGER_MIXED_COLLECTIONS
+    elif moment not in FULL_GC_PHASES:
+        moment = "young"
+    # This mode would rather run cycles without end than give up.
+    if "-XX:ShenandoahGCMode=generational" in flags:
+        args[1:] = ["50", "gc"]
     with Jvm(jdk, "Spiral", [*flags, *(log.flags if jdk.major > 8 else [])], args) as jvm:
         jvm.tell("spiral")
         time.sleep(chance.uniform(0.05, 0.3))
         if jdk.major > 8:
             log.await_moment(moment, chance)
-        core = jvm.dump(folder / "core", at_rest=False)
+        core = jvm.dump_at_once(folder / "core")
     print(f"{jdk.name} {' '.join([*flags, *args])}")
-    return Spiral(core, jvm.facts, log.catch_up() if jdk.major > 8 else None)
+    return Spiral(core, jvm.facts, args[1] == "100", log.catch_up() if jdk.major > 8 else None)
 
 
 def count_wrong_references(core):
@@ -91,6 +103,10 @@ def check_spiral(spiral):
     verdict = answer("verify", core, status=EITHER)
     histogram = answer("histogram", core, status=EITHER)
     gc = answer("heap", core, status=EITHER)["gc"]
+    if spiral.moment in FULL_GC_PHASES[1:-1]:
+        # The log is written a moment after a phase's timer stops, and before the next one starts.
+        at = FULL_GC_PHASES.index(spiral.moment)
+        assert gc["kind"] == "full" and gc["phase"] in FULL_GC_PHASES[at - 1:at + 2], gc
     is_in_pause = histogram["method"] == "trace"
     expected = {"fixture.Spiral$Marker": int(spiral.facts["markers"]),
                 "fixture.Spiral$Ballast": int(spiral.facts["ballast"])}

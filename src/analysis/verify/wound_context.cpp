@@ -103,7 +103,7 @@ void add_context(Wound& wound, Evidence& evidence) {
       !is_reference ? 3 * kWord : (wound.object ? runtime.reference_bytes() : kWord);
   if (wound.address) wound.found = bytes_at(runtime.memory(), wound.address, size);
   if (wound.severity == Severity::corrupt && !wound.ended_process && evidence.heap != nullptr &&
-      (wound.object || is_reference)) {
+      (wound.object || is_reference || (runtime.is_in_gc_pause() && wound.check != "structures"))) {
     if (const std::optional<Excuse> excuse = find_excuse(extent_of(wound, evidence), evidence))
       excuse->apply(wound);
   }

@@ -83,11 +83,9 @@ bool are_request_flags(Address word) {
 
 /// The request for a collection is on the thread's stack. It starts with a vtable and the thread,
 /// and soon goes on with one or two words of flags, a size in words and the address granted.
-std::vector<AddressRange> granted_blocks(const Vm& vm, const HeapPlan& plan,
-                                         const ThreadRecord& record) {
+bool has_granted_block(const Vm& vm, const HeapPlan& plan, const ThreadRecord& record) {
   constexpr std::size_t kRequestWords = 14;
   const std::vector<Address> words = words_in_hand(vm, record);
-  std::vector<AddressRange> blocks;
   std::size_t request_end = 0;
   for (std::size_t i = 3; i < words.size(); ++i) {
     if (words[i] == record.thread.address() && vm.libjvm().range.contains(words[i - 1]))
@@ -99,9 +97,9 @@ std::vector<AddressRange> granted_blocks(const Vm& vm, const HeapPlan& plan,
     const AddressRange block{words[i], words[i] + size * kWord};
     if (space->packing == Packing::humongous ? block.begin == space->start
                                              : block.end <= space->top)
-      blocks.push_back(block);
+      return true;
   }
-  return blocks;
+  return false;
 }
 
 /// Only a thread that Java calls runnable can be waiting for memory. What is left of an earlier
@@ -140,7 +138,7 @@ std::vector<ThreadRecord> busy_threads(const Vm& vm) {
 }
 
 Allocations find_allocations(const Vm& vm, const HeapPlan& plan) {
-  Allocations found{.collector_is_at_work = has_collection_cause(vm)};
+  Allocations found{.follows_pause = has_collection_cause(vm)};
   for (const ThreadRecord& record : busy_threads(vm)) {
     found.threads.insert(record.thread.address());
     found.any_busy = true;
@@ -153,11 +151,9 @@ Allocations find_allocations(const Vm& vm, const HeapPlan& plan) {
     // A compiler makes the strings that a method's constants stand for.
     if (record.in_vm && !record.last_java_sp) found.threads.insert(record.thread.address());
     if (!record.is_blocked || record.os_thread == nullptr) continue;
-    for (const AddressRange block : granted_blocks(vm, plan, record)) {
-      if (!runnable) runnable = runnable_threads(vm);
-      if (runnable->contains(record.thread.address()) && found.granted.size() < Limits::kFindings)
-        found.granted.push_back(block);
-    }
+    if (!has_granted_block(vm, plan, record)) continue;
+    if (!runnable) runnable = runnable_threads(vm);
+    found.follows_pause |= runnable->contains(record.thread.address());
   }
   return found;
 }

@@ -18,13 +18,11 @@ struct Allocations {
   bool any_busy = false;
   bool any_in_vm = false;
   bool lacks_registers = false;
-  /// A collection ends by allocating for the thread that asked for it, after the pause proper.
-  bool collector_is_at_work = false;
+  /// A pause is ending, or has allocated a block for a thread that has yet to wake.
+  bool follows_pause = false;
   /// The heap addresses that busy threads have at hand.
   std::set<Address> held_in_buffers;
   std::set<Address> held_elsewhere;
-  /// Blocks that a collection has allocated for threads that have yet to wake.
-  std::vector<AddressRange> granted;
 };
 
 Allocations find_allocations(const Vm& vm, const HeapPlan& plan);

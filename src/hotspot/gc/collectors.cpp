@@ -95,7 +95,9 @@ std::unique_ptr<Heap> open_heap(const Vm& vm) {
     return open_traced_heap(vm, std::move(plan));
   plan.buffers = read_allocation_buffers(vm);
   vm.log()("heap: {} regions, {} open allocation buffers", plan.spaces.size(), plan.buffers.size());
-  return std::make_unique<LinearHeap>(vm, std::move(plan));
+  auto heap = std::make_unique<LinearHeap>(vm, plan);
+  if (heap->follows_pause()) return open_traced_heap(vm, std::move(plan));
+  return heap;
 }
 
 }  // namespace vmcore::hotspot

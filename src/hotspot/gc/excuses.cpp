@@ -21,10 +21,6 @@ bool Excuses::is_half_built(const Space& space, AddressRange extent) const {
     const auto first = held.lower_bound(start);
     return first != held.end() && *first < extent.end;
   };
-  const auto reaches = [&](AddressRange block) {
-    return block.begin < extent.end && extent.begin < block.end + kLargeObjectBytes;
-  };
-  if (std::ranges::any_of(allocations_.granted, reaches)) return true;
   if (const AllocationBuffer* buffer = buffer_holding(plan_, extent.begin)) {
     if (allocations_.threads.contains(buffer->thread) &&
         (extent.end >= buffer->top || allocations_.lacks_registers ||
@@ -45,7 +41,6 @@ bool Excuses::may_be_garbage(AddressRange extent) const {
 }
 
 std::optional<Excuse> Excuses::at(const Space& space, AddressRange extent) const {
-  if (allocations_.collector_is_at_work && may_be_garbage(extent)) return kDuringCollection;
   if (plan_.may_hold_stale_garbage && space.generation == "old" && may_be_garbage(extent)) {
     return Excuse{"gc_in_progress", "to garbage that a concurrent collection has yet to clear"};
   }
@@ -76,14 +71,12 @@ Address Excuses::first_stale_copy(const std::set<Address>& held) const {
 }
 
 std::optional<Finding> Excuses::doubt_about_walk() const {
-  Address stale = allocations_.granted.empty() ? Address() : allocations_.granted.front().begin;
-  if (!stale) stale = first_stale_copy(allocations_.held_in_buffers);
+  Address stale = first_stale_copy(allocations_.held_in_buffers);
   if (!stale) stale = first_stale_copy(allocations_.held_elsewhere);
-  if (!stale && !allocations_.collector_is_at_work) return std::nullopt;
+  if (!stale) return std::nullopt;
   Finding finding{.address = stale,
-                  .message = fmt::format("stale objects{} may be counted",
-                                         stale ? fmt::format(" from {} on", stale) : "")};
-  (stale ? kWhileAllocating : kDuringCollection).apply(finding);
+                  .message = fmt::format("stale objects from {} on may be counted", stale)};
+  kWhileAllocating.apply(finding);
   return finding;
 }
 

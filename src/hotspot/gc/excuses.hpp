@@ -16,6 +16,7 @@ class Excuses {
   /// Objects of an earlier age can fill a new block so well that a walk notices nothing. This says
   /// where that may have happened.
   std::optional<Finding> doubt_about_walk() const;
+  bool follows_pause() const { return allocations_.follows_pause; }
 
  private:
   bool is_half_built(const Space& space, AddressRange extent) const;

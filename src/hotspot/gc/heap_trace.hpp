@@ -88,6 +88,7 @@ class HeapTrace {
   bool is_busy_ = false;
 
   std::map<Address, Referrer> damaged_;
+  std::set<Address> marked_by_mistake_;
   std::uint64_t explained_ = 0;
   std::vector<AddressRange> skipped_;
 };

@@ -55,6 +55,14 @@ const std::vector<HeapRegion>& LinearHeap::regions() const {
   });
 }
 
+bool LinearHeap::follows_pause() const {
+  bool follows = false;
+  Findings reported_elsewhere;
+  reported_elsewhere.attempt("the allocations",
+                             [&] { follows = excuses_.make(vm_, plan_).follows_pause(); });
+  return follows;
+}
+
 /// For the rest of a humongous object, the space where it starts.
 const Space* LinearHeap::space_of(Address address) const {
   const Space* space = space_holding(plan_, address);

@@ -18,6 +18,10 @@ class LinearHeap final : public Heap {
   bool holds_objects(AddressRange range) const override;
   std::optional<Excuse> excuse_for(AddressRange extent) const override;
 
+  /// Whether a pause has only just ended. It then has allocated for the thread that asked for it,
+  /// and that block is full of stale objects until the thread wakes.
+  bool follows_pause() const;
+
  private:
   const Space* space_of(Address address) const;
   std::optional<Excuse> excuse_for_skip(AddressRange skipped) const;

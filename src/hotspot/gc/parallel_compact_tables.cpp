@@ -4,6 +4,7 @@
 
 #include "base/only_match.hpp"
 #include "hotspot/gc/object_decoder.hpp"
+#include "hotspot/gc/pause/gc_timers.hpp"
 #include "hotspot/gc/references.hpp"
 #include "hotspot/vm/variables.hpp"
 
@@ -53,17 +54,29 @@ ParallelCompactTables::ParallelCompactTables(const Vm& vm)
 void ParallelCompactTables::find_bitmap(std::span<const Address> slots) {
   const unsigned log_bytes = std::countr_zero(vm_.objects().format().alignment);
   const std::uint64_t bits = heap_.size() >> log_bytes;
+  // The heap's start and words are followed by one or two maps, each a pointer and a count of bits.
+  const auto maps_at = [&](Address slot) {
+    constexpr std::uint64_t kRecordBytes = 14 * kWord;
+    const std::vector<Address> words = words_of(vm_, slot, kRecordBytes);
+    std::vector<Address> maps;
+    for (std::size_t i = 2; i + 1 < words.size() && words[1].value() == heap_.size() / kWord; ++i) {
+      const bool is_next = maps.empty() ? vm_.memory().segment_at(words[i]) != nullptr
+                                        : words[i] == maps[0] + bits / 8;
+      if (is_next && words[i + 1].value() == bits) maps.push_back(words[i]);
+      // Only JDK 8 has anything, all zeros, before the first.
+      if (maps.empty() && words[i]) break;
+    }
+    return maps;
+  };
   OnlyMatch<Address> record;
   for (const Address slot : slots) {
-    const TableWords words = vm_.memory().try_read<TableWords>(slot).value_or(TableWords());
-    if (words[1] == heap_.size() / kWord && words[3] == bits) record.offer(slot);
+    if (!maps_at(slot).empty()) record.offer(slot);
   }
   bitmap_record_ = record.get().value_or(Address());
   if (!bitmap_record_) refuse_tables("mark bitmap");
-  const auto words = vm_.memory().read<TableWords>(bitmap_record_);
-  starts_ = {heap_.begin, Address(words[2]), log_bytes};
-  if (words[5] == bits && words[4] == words[2] + bits / 8)
-    ends_ = MarkBitmap{heap_.begin, Address(words[4]), log_bytes};
+  const std::vector<Address> maps = maps_at(bitmap_record_);
+  starts_ = {heap_.begin, maps[0], log_bytes};
+  if (maps.size() > 1) ends_ = MarkBitmap{heap_.begin, maps[1], log_bytes};
 }
 
 void ParallelCompactTables::read_regions(Address data, std::span<const GcThread> threads) {

@@ -81,6 +81,7 @@ class ParallelCompaction {
       if (object && to && !is_overwritten({from, from + kWord}) && to != from) return to;
     }
     const ParallelCompactTables::Region& region = tables_.region_at(from);
+    if (!region.destination) return from;  // the dense prefix, in later releases
     const Address anchor = region.destination + region.partial_bytes;
     // Since JDK 24, the objects of one region may go to two spaces. Its own destination is then the
     // start of the second, and the first is filled for as long as objects fit.

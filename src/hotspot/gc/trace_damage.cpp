@@ -80,8 +80,18 @@ void HeapTrace::find_references_into_garbage() {
     if (sound || !walk || searched < floor) walk.emplace(vm_, sound ? sound : floor);
     searched = target;
     walk->advance_to(target);
-    if (walk->cursor() > target) report_bad_reference(target, each->second);
-    each = walk->cursor() > target ? damaged_.erase(each) : std::next(each);
+    // A full collection marks whatever a reference leads to, and so breaks a header there.
+    constexpr std::uint32_t kMarked = 3;
+    const bool broke_header = walk->cursor() < target &&
+                              target - walk->cursor() < HeaderFormat::kLongest &&
+                              vm_.memory().try_read<std::uint32_t>(target) == kMarked;
+    if (walk->cursor() <= target && !broke_header) {
+      ++each;
+      continue;
+    }
+    if (broke_header) marked_by_mistake_.insert(target);
+    report_bad_reference(target, each->second);
+    each = damaged_.erase(each);
   }
 }
 
@@ -91,6 +101,9 @@ void HeapTrace::report_damaged_objects() {
     Address end = ranges_.around(object).end;
     if (each != damaged_.end()) end = std::min(end, each->first);
     if (const Address sound = starts_.next(object, end)) end = sound;
+    if (const auto inner = marked_by_mistake_.upper_bound(object);
+        inner != marked_by_mistake_.end())
+      end = std::min(end, *inner);
     skipped_.push_back({object, end});
     if (vm_.findings().knows_cause_at(object)) continue;
     Finding finding = explain_bad_header(vm_, object);
