@@ -24,12 +24,12 @@ class Death:
     core: Path
     damage: str
     victim: int  # the id of the Pair and of its Victim
-    # Since JDK 24 one bit of a mark says "stays in place". A young collection that believes it
-    # passes over the victim, and the bytes of the overrun are gone before the VM dies.
+    # A young collection passes over a victim whose mark now says "forwarded" or, since JDK 24,
+    # "stays in place". New objects may then cover the overrun before the VM dies.
     may_be_reclaimed: bool
 
 
-def take_death(jdk, collector, damage, seed, folder):
+def take_death(jdk, collector, damage, seed, folder, args=None):
     """None if the VM survives, as when the damage lands in garbage."""
     chance = random.Random(seed)
     choices = [["-XX:-UsePerfData"], *([FORMATS["wide_oops"]] * (collector != "ZGC"))]
@@ -38,11 +38,13 @@ def take_death(jdk, collector, damage, seed, folder):
     # A VM may hang in its own crash report, as it prints the objects in the registers.
     flags = [COLLECTORS[collector], *(["-XX:ErrorLogTimeout=2"] * (jdk.major > 8)),
              *(flag for each in choices if chance.random() < 0.3 for flag in each)]
-    args = [damage, chance.choice(["young", "old"]), str(seed)]
+    args = args or [damage, chance.choice(["young", "old"]), str(seed),
+                    *["use"] * (chance.random() < 0.3)]
     print(f"{jdk.name} {' '.join([*flags, *args])}")
     with Jvm(jdk, "Wounded", flags, args, Ending.CRASH) as jvm:
         core = jvm.await_death("wound", folder / "core")
-    is_passed_over = jdk.major >= 24 and damage == "overrun" and int(jvm.facts["first_byte"]) & 4
+    mark = int(jvm.facts["first_byte"])
+    is_passed_over = damage == "overrun" and (mark & 3 == 3 or jdk.major >= 24 and mark & 4)
     return core and Death(core, damage, int(jvm.facts["victim"]), bool(is_passed_over))
 
 
@@ -62,7 +64,7 @@ def is_held_by_victims_pair(death, referrers, field):
 
 
 def blames_the_victim(death, finding):
-    if death.may_be_reclaimed and finding["field"] == "victim":
+    if death.may_be_reclaimed and finding["field"] == "victim" and not finding["overrun"]:
         return id_of(death.core, finding["object"]) == death.victim
     if death.damage == "overrun":
         return bool(finding["overrun"]) and is_held_by_victims_pair(

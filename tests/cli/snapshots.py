@@ -1,12 +1,9 @@
 """A core together with what the live VM said about itself just before."""
 
-import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from analyzer import COMPLETE, PARTIAL, answer
 from cases import Case
-from corekit.flags import COLLECTORS
 from corekit.jcmd import HistogramRow
 from corekit.jdks import Jdk
 from corekit.jvm import Jvm
@@ -79,15 +76,3 @@ def take_shop(jdk, case, core):
         shared = jvm.dumps_shared_files()
         return ShopSnapshot(jvm.dump(core), jdk, jvm.facts, histogram, case, jvm.jvm_args,
                             flags, properties, counters, shared)
-
-
-def take_in_full_collection(jdk, core):
-    """The program spends nearly all its time collecting, but not quite all."""
-    for _ in range(20):
-        with Jvm(jdk, "Churn", [COLLECTORS["G1"]], ["gc"]) as jvm:
-            time.sleep(0.05)  # it can say that it is ready only between two collections
-            jvm.dump(core, at_rest=False)
-        warnings = answer("histogram", core, status=(COMPLETE, PARTIAL))["warnings"]
-        if any("full collection" in each["message"] for each in warnings):
-            return core
-    raise AssertionError("no core was taken during a full collection")

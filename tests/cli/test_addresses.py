@@ -57,14 +57,14 @@ def test_whatis_knows_a_module(sample):
 def test_whatis_gives_the_offset_within_a_mapped_file(need_jdk, scratch):
     """A class archive is mapped in several parts, far apart and none from its start."""
     with Jvm(need_jdk("system"), "Spawner", [COLLECTORS["G1"]]) as jvm:
-        parts = re.findall(r"^(\w+)-\w+ \S+ (\w+) .* (/.*\.jsa)$",
+        parts = re.findall(r"^(\w+)-(\w+) \S+ (\w+) .* (/.*\.jsa)$",
                            Path(f"/proc/{jvm.pid}/maps").read_text(), re.MULTILINE)
         core = jvm.dump(scratch / "core")
-    # The part that holds symbols, and no class.
-    start, offset, path = max((part for part in parts if int(part[0], 16) >> 32),
-                              key=lambda part: int(part[1], 16))
-    found = answer("whatis", core, hex(int(start, 16) + 0x35b3))
-    assert (found["kind"], found["offset"]) == ("module", int(offset, 16) + 0x35b3)
+    # The last part ends in symbols and tables, where no class lies.
+    start, end, offset, path = parts[-1]
+    place = int(end, 16) - 0x35b3
+    found = answer("whatis", core, hex(place))
+    assert (found["kind"], found["offset"]) == ("module", int(offset, 16) + place - int(start, 16))
     assert f"{path}, at offset {found['offset']:#x}" in found["description"]
 
 

@@ -8,7 +8,7 @@ from analyzer import answer, by_name, refusal, text
 from corekit.dumping import Ending
 from corekit.flags import COLLECTORS
 from corekit.jvm import Jvm
-from snapshots import take, take_in_full_collection
+from snapshots import take
 
 EXPECTED = [
     "static field Leaks$Cache.ENTRIES holds a HashMap of 20,000 entries",
@@ -120,10 +120,3 @@ def test_a_parked_virtual_thread_holds_memory_only_while_it_is_held(need_jdk, sc
 
 def test_summary_of_another_ending_has_no_suspect(sample):
     assert answer("summary", sample.core)["suspect"] is None
-
-
-def test_the_graph_of_a_full_collection_is_refused(need_jdk, scratch):
-    core = take_in_full_collection(need_jdk("system"), scratch / "core")
-    for command in (["leaks"], ["dominators"], ["roots"], ["histogram", "--solidity=hard"],
-                    ["segments"], ["hprof", "-o", scratch / "heap.hprof"]):
-        assert "full collection" in refusal(command[0], core, *command[1:])

@@ -27,7 +27,8 @@ def gdb_backtraces(jdk, core):
                       "-ex=set backtrace past-main", "-ex=thread apply all bt 30",
                       jdk.tool("java"), core)
     return {int(tid): [int(pc, 16) for pc in re.findall(r"^#\d+ +(0x\w+) in", frames, re.M)]
-            for tid, frames in re.findall(r"^Thread .*LWP (\d+).*\n((?:#.*\n)+)", output, re.M)}
+            for tid, frames in re.findall(r"^Thread .*LWP (\d+).*\n(?:warning.*\n)?((?:#.*\n)+)",
+                                          output, re.M)}
 
 
 def test_waiting_threads(jdk, scratch):

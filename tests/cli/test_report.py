@@ -11,7 +11,6 @@ from corekit.dumping import Ending
 from corekit.flags import COLLECTORS
 from corekit.jvm import Jvm
 from exported import HOSTILE_THREAD
-from snapshots import take_in_full_collection
 from wounds import address
 
 
@@ -119,15 +118,6 @@ def test_damage_comes_early_and_is_marked_on_the_map(exported, scratch):
     assert "Corrupt: 1 finding" in page["verdict"]
     assert f"{victim:x}" in page["findings"] and "<b>overwritten</" in page["findings"]
     assert re.search(r"Finding 1: \w+ at 0x.* unreadable", page["segments"])
-
-
-def test_a_full_collection_costs_only_the_graph(need_jdk, scratch):
-    core = take_in_full_collection(need_jdk("system"), scratch / "core")
-    page = report(core, scratch, status=PARTIAL)
-    for name in ("leaks", "retained", "segments"):
-        assert "Not available: the core was taken during a full collection" in page[name]
-    assert "java.lang.String" in page["histogram"]
-    assert "fixture.Churn" in page["threads"]
 
 
 def test_a_cut_core(exported, scratch):

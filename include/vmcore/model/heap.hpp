@@ -93,6 +93,8 @@ class Heap {
   virtual Address copy_of(Address original) const { return original; }
   /// The reverse, which takes a search.
   virtual Address original_of(Address copy) const { return copy; }
+  /// The array whose overrun made a collection store `target`, which is no object, in a reference.
+  virtual std::optional<StoredObject> overrun_behind(Address /*target*/) const { return {}; }
 };
 
 /// Walks the heap with one State per thread, each a copy of `initial`, and returns them for

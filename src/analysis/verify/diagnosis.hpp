@@ -23,6 +23,9 @@ void add_referrers(std::span<Wound> wounds, const Evidence& evidence, Findings& 
 /// Gives the address at which an object was damaged, if a collection has since copied it.
 void trace_back_to_original(Wound& wound, const Evidence& evidence);
 
+/// Names the array whose overrun a collection has since turned into this bad reference.
+void trace_back_to_overrun(Wound& wound, const Evidence& evidence);
+
 /// The stretch of the heap that a wound spoils; empty for one elsewhere.
 AddressRange extent_of(const Wound& wound, Evidence& evidence);
 

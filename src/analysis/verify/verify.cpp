@@ -86,8 +86,10 @@ void diagnose(Evidence& evidence) {
 /// Each of these takes another pass over the heap, and loses only a detail if it fails.
 void explain_first_wounds(std::span<Wound> wounds, const Evidence& evidence) {
   Findings ignored;
-  if (!wounds.empty() && wounds.front().severity == Severity::corrupt)
+  if (!wounds.empty() && wounds.front().severity == Severity::corrupt) {
     ignored.attempt("an original", [&] { trace_back_to_original(wounds.front(), evidence); });
+    ignored.attempt("an overrun", [&] { trace_back_to_overrun(wounds.front(), evidence); });
+  }
   ignored.attempt("the referrers", [&] { add_referrers(wounds, evidence, ignored); });
 }
 

@@ -59,6 +59,13 @@ bool first_word_is_damaged(const Wound& wound, const Runtime& runtime) {
   return (word & 3) != 1 || !fits_user_address(word);
 }
 
+Overrun overrun_of(const StoredObject& array, const Runtime& runtime) {
+  const JavaClass& type = runtime.classes()[array.class_id];
+  const Address end =
+      array.address + type.fixed_bytes + std::uint64_t{array.length} * type.element_bytes;
+  return {array, array.length, text_at(runtime.memory(), end), array.copy};
+}
+
 void suspect_overrun(Wound& wound, const StoredObject& before, Evidence& evidence) {
   const JavaClass& type = evidence.runtime.classes()[before.class_id];
   if (!type.is_array || before.address + before.bytes != wound.address) return;
@@ -67,9 +74,7 @@ void suspect_overrun(Wound& wound, const StoredObject& before, Evidence& evidenc
   const bool is_class_wound = wound.kind == "bad_class_pointer" || wound.kind == "bad_mark_word";
   if (!is_class_wound || !first_word_is_damaged(wound, evidence.runtime)) return;
 
-  const Address end =
-      before.address + type.fixed_bytes + std::uint64_t{before.length} * type.element_bytes;
-  wound.overrun = {before, before.length, text_at(evidence.runtime.memory(), end), before.copy};
+  wound.overrun = overrun_of(before, evidence.runtime);
   wound.message += fmt::format(
       ". The damage starts at the end of the {} of {} at {}, which was probably overrun", type.name,
       counted(before.length, "element"), before.address);
@@ -115,6 +120,26 @@ void add_context(Wound& wound, Evidence& evidence) {
   wound.preceding.assign(before.begin(), before.end());
   if (!before.empty() && wound.severity == Severity::corrupt)
     suspect_overrun(wound, before.back(), evidence);
+}
+
+void trace_back_to_overrun(Wound& wound, const Evidence& evidence) {
+  if (evidence.heap == nullptr || wound.kind != "reference_outside_heap" || wound.overrun) return;
+  const std::optional<StoredObject> array = evidence.heap->overrun_behind(wound.target);
+  if (!array) {
+    const auto is_text = [](std::uint8_t byte) { return byte >= ' ' && byte <= '~'; };
+    if (!wound.found.empty() && std::ranges::all_of(wound.found, is_text)) {
+      wound.message +=
+          ". Its bytes read as text: an overrun may have written them into the header of the "
+          "object that it referred to, where an earlier collection took them for a new address";
+    }
+    return;
+  }
+  wound.overrun = overrun_of(*array, evidence.runtime);
+  wound.message += fmt::format(
+      ". That value also lies at the end of the {} of {} at {}, which was probably overrun: a "
+      "collection took the bytes in the next object's header for that object's new address",
+      evidence.runtime.classes()[array->class_id].name, counted(array->length, "element"),
+      array->address);
 }
 
 void trace_back_to_original(Wound& wound, const Evidence& evidence) {

@@ -28,20 +28,6 @@ Address crashed_stack_pointer(const Vm& vm) {
   return sp;
 }
 
-/// The thread's registers, then the words of the VM's frames on its stack.
-std::vector<Address> words_in_hand(const Vm& vm, const ThreadRecord& record) {
-  constexpr std::uint64_t kMostStackBytes = 64U << 10;
-  const Registers& registers = record.os_thread->registers;
-  std::vector<Address> words(registers.general.begin(), registers.general.end());
-  const Address end = std::min(record.last_java_sp, registers.sp + kMostStackBytes);
-  MemoryWindow memory(vm.memory());
-  for (Address slot = registers.sp; slot < end && end - slot >= kWord; slot += kWord) {
-    const std::uint8_t* word = memory.find(slot, kWord);
-    words.push_back(word != nullptr ? load<Address>(word) : Address());
-  }
-  return words;
-}
-
 /// Whether Java code may have taken `word` straight from the shared eden. It does so without
 /// buffers, and where the interpreter and C1's stubs refill a buffer by themselves.
 bool may_be_taken_from_eden(const Vm& vm, const HeapPlan& plan, const Registers& registers,
@@ -125,6 +111,19 @@ bool has_collection_cause(const Vm& vm) {
 }
 
 }  // namespace
+
+std::vector<Address> words_in_hand(const Vm& vm, const ThreadRecord& record) {
+  constexpr std::uint64_t kMostStackBytes = 64U << 10;
+  const Registers& registers = record.os_thread->registers;
+  std::vector<Address> words(registers.general.begin(), registers.general.end());
+  const Address end = std::min(record.last_java_sp, registers.sp + kMostStackBytes);
+  MemoryWindow memory(vm.memory());
+  for (Address slot = registers.sp; slot < end && end - slot >= kWord; slot += kWord) {
+    const std::uint8_t* word = memory.find(slot, kWord);
+    words.push_back(word != nullptr ? load<Address>(word) : Address());
+  }
+  return words;
+}
 
 std::vector<ThreadRecord> busy_threads(const Vm& vm) {
   std::vector<ThreadRecord> busy;

@@ -11,6 +11,10 @@ namespace vmcore::hotspot {
 /// The threads that may be half-way through allocating or locking an object.
 std::vector<ThreadRecord> busy_threads(const Vm& vm);
 
+/// The registers of a thread that has some in the core, then the words of the VM's frames on its
+/// stack.
+std::vector<Address> words_in_hand(const Vm& vm, const ThreadRecord& record);
+
 /// Where objects may be under construction. An allocation moves a top first and writes the header
 /// last, so for a while the objects of an earlier age show through.
 struct Allocations {

@@ -2,6 +2,7 @@
 
 #include "hotspot/gc/excuses.hpp"
 #include "hotspot/gc/heap_plan.hpp"
+#include "hotspot/gc/misread_mark.hpp"
 #include "hotspot/vm.hpp"
 
 namespace vmcore::hotspot {
@@ -17,6 +18,9 @@ class LinearHeap final : public Heap {
   void classes_of(std::span<const Address> objects, std::span<ClassId> classes) const override;
   bool holds_objects(AddressRange range) const override;
   std::optional<Excuse> excuse_for(AddressRange extent) const override;
+  std::optional<StoredObject> overrun_behind(Address target) const override {
+    return find_array_before_misread_mark(vm_, target);
+  }
 
   /// Whether a pause has only just ended. It then has allocated for the thread that asked for it,
   /// and that block is full of stale objects until the thread wakes.

@@ -45,7 +45,14 @@ MarkWords::MarkWords(const Vm& vm) : vm_(vm) {
                                .value_or(flags.integer("UseCompactObjectHeaders").has_value()) == 0;
   monitor_object_ = fields.member("ObjectMonitor::_object");
 
-  locks_may_be_changing_ = !busy_threads(vm).empty();
+  for (const ThreadRecord& busy : busy_threads(vm)) {
+    // A thread that takes a lightweight lock has the object in hand, if perhaps in another form.
+    if (locks_are_pointers_ || busy.os_thread == nullptr || vm.references().has_barrier()) {
+      locks_may_be_changing_ = true;
+    } else {
+      for (const Address word : words_in_hand(vm, busy)) in_hand_.insert(word);
+    }
+  }
   for (const ThreadRecord& record : vm.thread_list()) stacks_.push_back(record.stack);
   std::ranges::sort(stacks_, {}, &AddressRange::end);
   if (!locks_are_pointers_) read_lock_stacks(lock_stacks);
@@ -137,7 +144,7 @@ void MarkWords::check(std::span<const HeapObject> objects, Findings& findings) c
     // A zero marks a lock being inflated, and a lightweight lock is taken before it is listed.
     const bool could_be_passing =
         locks_are_pointers_ ? mark == 0 : (mark & telling_bits) == kThinLocked;
-    if (could_be_passing && locks_may_be_changing_) {
+    if (could_be_passing && (locks_may_be_changing_ || in_hand_.contains(object.address))) {
       if (!locks_are_pointers_ && mark != 0) continue;
       Excuse{"lock_in_progress", "while a thread is taking a lock"}.apply(finding);
     }

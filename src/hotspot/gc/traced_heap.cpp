@@ -1,6 +1,7 @@
 #include "hotspot/gc/traced_heap.hpp"
 
 #include "hotspot/gc/heap_trace.hpp"
+#include "hotspot/gc/misread_mark.hpp"
 #include "hotspot/gc/object_decoder.hpp"
 #include "hotspot/gc/pause/evacuation.hpp"
 #include "hotspot/gc/pause/pause.hpp"
@@ -74,6 +75,10 @@ class TracedHeap final : public Heap {
     const bool has_copies = vm_.references().has_barrier() && !is_compacting(vm_.pause());
     const Address original = has_copies ? find_original(vm_, copy) : Address();
     return original ? original : copy;
+  }
+
+  std::optional<StoredObject> overrun_behind(Address target) const override {
+    return find_array_before_misread_mark(vm_, target);
   }
 
  private:

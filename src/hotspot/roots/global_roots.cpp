@@ -1,3 +1,4 @@
+#include <bit>
 #include <unordered_set>
 
 #include "hotspot/gc/object_decoder.hpp"
@@ -59,6 +60,8 @@ class GlobalRoots {
       const bool holds_nothing =
           decoded.java_class->is_array ? decoded.length == 0 : decoded.java_class->super == nullptr;
       if (object.value() % kSpaceAlignment == 0 && !holds_nothing) continue;
+      // So are masks such as -64, which point just below the end of a heap that ends at 4 GiB.
+      if (std::has_single_bit((1ULL << 32) - word.value()) && !holds_nothing) continue;
       roots_.push_back(
           {.object = object, .slot = slot, .owner = "VM Global", .conservative = true});
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "hotspot/classes/class_slots.hpp"
 #include "hotspot/roots/root_sets.hpp"
 
 namespace vmcore::hotspot {
@@ -34,6 +35,15 @@ StoredRoots::StoredRoots(const Vm& stored, SlotReadings& readings) {
       if (mirrored != &each && found.is_ambiguous()) *object = Address();
     }
     entries_.push_back({each.mirror, found, "classes", true});
+  }
+  const TypeId arrays = readings.types().id_of("[Ljava.lang.Object;");
+  const ClassSlots slots(stored);
+  for (const JavaClass& each : stored.classes()) {
+    Findings().attempt("the resolved references of a class", [&] {
+      const Address slot = slots.resolved_references_slot(each);
+      if (const Address array = slot ? stored.references().in_root_slot(slot) : Address())
+        entries_.push_back({array, readings.of(array, arrays), "classes", true});
+    });
   }
   const TypeId loaders = readings.types().id_of("java.lang.ClassLoader");
   for (const Address loader : stored.classes().loaders()) {
