@@ -10,6 +10,7 @@ from pathlib import Path
 Command = Sequence[str | Path]
 
 _ANONYMOUS_KIB = re.compile(r"^RssAnon:\s+(\d+)", re.MULTILINE)
+_PARTIAL = 4
 _IDLE_TICKS = 5
 _MOST_BUSY_SECONDS = 600
 
@@ -51,8 +52,12 @@ def median_seconds(action: Callable[[], object], runs: int, output: Path | None 
     return seconds_in_turns([action], runs, output)[0]
 
 
-def running(command: Command) -> Callable[[], object]:
-    return lambda: subprocess.run(command, check=True, capture_output=True)
+def running(command: Command, may_be_partial: bool = False) -> Callable[[], object]:
+    def run() -> None:
+        result = subprocess.run(command, capture_output=True)
+        if not (may_be_partial and result.returncode == _PARTIAL):
+            result.check_returncode()
+    return run
 
 
 def command_seconds(command: Command, runs: int, output: Path | None = None) -> float:

@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -72,7 +73,7 @@ class Workload:
 
     def _beside_live_vm(self, heap: Heap, command: Command, *request: str) -> tuple[float, float]:
         """The command's seconds, and those of a VM with such a heap, less jcmd's start-up."""
-        with self._start(heap.shape) as jvm:
+        with self.start(heap.shape) as jvm:
             await_idle(jvm.pid)
             jcmd = jvm.jcmd
             ours, start_up, whole = seconds_in_turns(
@@ -100,13 +101,13 @@ class Workload:
     def jhsdb(self, heap: Heap, *tool: str) -> Command:
         return [self.jdk.tool("jhsdb"), *tool, "--exe", self.jdk.tool("java"), "--core", heap.core]
 
-    def _start(self, shape: Shape) -> Jvm:
+    def start(self, shape: Shape, more_flags: Sequence[str] = ()) -> Jvm:
         flags = [COLLECTORS["G1"], f"-Xmx{shape.heap_megabytes}m",
-                 "-XX:CompressedClassSpaceSize=128m"]
+                 "-XX:CompressedClassSpaceSize=128m", *more_flags]
         return Jvm(self.jdk, shape.program, flags, list(map(str, shape.args)))
 
     def build(self, name: str, shape: Shape) -> Heap:
-        with self._start(shape) as jvm:
+        with self.start(shape) as jvm:
             histogram = jvm.jcmd.histogram()
             core = jvm.dump(self.folder / name)
         # Otherwise the kernel would still be writing the core out during the measurements.

@@ -28,7 +28,9 @@ void advise_str_in_type_errors(py::handle type) {
 
 Session::Session(const std::filesystem::path& core, OpenOptions options, unsigned jobs)
     : dump_(core, std::move(options)), memory_(dump_.process().memory), jobs_(jobs) {
-  if (!dump_.has_lost_vm()) runtime_ = &dump_.runtime();
+  if (dump_.has_lost_vm()) return;
+  runtime_ = &dump_.runtime();
+  memory_ = MemoryWindow(runtime_->memory());
 }
 
 py::handle Session::owner() {

@@ -79,8 +79,10 @@ def main():
     cases = [*draw(corrupt, names, deaths.collectors_of, deaths.DAMAGES, options.corrupt, chance),
              *draw(healthy, names, spirals.compacting_collectors, spirals.MOMENTS, options.healthy,
                    chance)]
-    with multiprocessing.Pool() as pool:
-        counts = collections.Counter(itertools.chain.from_iterable(pool.imap(run_one, cases)))
+    counts = collections.Counter()
+    with multiprocessing.Pool() as pool, contextlib.suppress(KeyboardInterrupt):
+        for outcomes in pool.imap_unordered(run_one, cases):
+            counts.update(outcomes)
     for outcome, count in sorted(counts.items()):
         print(f"{count:5}  {outcome}")
     sys.exit(any("WRONG" in outcome for outcome in counts))

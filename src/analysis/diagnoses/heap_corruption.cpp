@@ -1,15 +1,17 @@
 #include "analysis/diagnoses/diagnoses.hpp"
 #include "vmcore/base/text.hpp"
+#include "vmcore/model/source_name.hpp"
 
 namespace vmcore {
 namespace {
 
-/// "a.Pair.buffer", or "[La.Pair;[]" whatever the index.
+/// "a.Pair.buffer", or "a.Pair[]" whatever the index.
 std::string name_slot(const JavaClass& holder, const std::string& field) {
   if (field.starts_with("static ")) return field;
   // The name of a hidden class ends with an address.
   const std::string owner = holder.name.substr(0, holder.name.find('/'));
-  return holder.is_array ? owner + "[]" : fmt::format("{}.{}", owner, field);
+  if (!holder.is_array) return fmt::format("{}.{}", owner, field);
+  return source_name(owner == holder.name ? owner : owner + ';');
 }
 
 std::string name_holder(std::span<const PathStep> referrers) {

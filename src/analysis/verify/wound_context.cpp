@@ -109,8 +109,12 @@ void add_context(Wound& wound, Evidence& evidence) {
   if (wound.address) wound.found = bytes_at(runtime.memory(), wound.address, size);
   if (wound.severity == Severity::corrupt && !wound.ended_process && evidence.heap != nullptr &&
       (wound.object || is_reference || (runtime.is_in_gc_pause() && wound.check != "structures"))) {
-    if (const std::optional<Excuse> excuse = find_excuse(extent_of(wound, evidence), evidence))
-      excuse->apply(wound);
+    std::optional<Excuse> excuse = find_excuse(extent_of(wound, evidence), evidence);
+    // These checks come to the heap from the VM's roots, which a pause may be rewriting.
+    if (!excuse && runtime.is_in_gc_pause() &&
+        (wound.check == "threads" || wound.check == "classes"))
+      excuse = evidence.heap->excuse_for({});
+    if (excuse) excuse->apply(wound);
   }
   if (!wound.object) return;
   Findings header_is_the_wound;
@@ -127,7 +131,9 @@ void trace_back_to_overrun(Wound& wound, const Evidence& evidence) {
   const std::optional<StoredObject> array = evidence.heap->overrun_behind(wound.target);
   if (!array) {
     const auto is_text = [](std::uint8_t byte) { return byte >= ' ' && byte <= '~'; };
-    if (!wound.found.empty() && std::ranges::all_of(wound.found, is_text)) {
+    // A collection clears the two bits that it took for the sign of a forwarding pointer.
+    if (!wound.found.empty() && wound.found.front() % 4 == 0 &&
+        std::ranges::all_of(wound.found, is_text)) {
       wound.message +=
           ". Its bytes read as text: an overrun may have written them into the header of the "
           "object that it referred to, where an earlier collection took them for a new address";

@@ -189,6 +189,9 @@ bool HeapTrace::surely_reaches(Address address) const {
 
 std::optional<Excuse> HeapTrace::excuse_for(Address address) const {
   if (vm_.is_heap_in_doubt() || plan_.objects_are_in_flux) return kDuringCollection;
+  if (const PausedHeap* paused = vm_.paused_heap();
+      paused != nullptr && paused->are_roots_in_flux && !vm_.is_in_heap(address))
+    return kDuringCollection;
   if (const auto damaged = damaged_.find(address); damaged != damaged_.end())
     return damaged->second.excuse;
   if (doubtful_.contains(address)) {

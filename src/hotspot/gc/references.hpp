@@ -16,6 +16,10 @@ class Barrier {
   virtual Address resolve_field(std::uint64_t pointer, Address /*slot*/) const {
     return resolve(pointer);
   }
+  /// The same for one that the VM keeps at `slot`, outside the heap.
+  virtual Address resolve_root(std::uint64_t pointer, Address /*slot*/) const {
+    return resolve(pointer);
+  }
   /// Whether a word is an address in the heap with a color that the collector uses.
   virtual bool is_colored_pointer(std::uint64_t /*word*/) const { return false; }
   /// Whether some objects are being moved in a way that resolve() cannot follow.
@@ -66,7 +70,11 @@ class References {
 
   Address in_heap_slot(Address slot) const;
   /// A slot outside the heap, which is always full width.
-  Address in_root_slot(Address slot) const { return from_wide(memory_.read<std::uint64_t>(slot)); }
+  Address in_root_slot(Address slot) const {
+    const auto pointer = memory_.read<std::uint64_t>(slot);
+    return barrier_ != nullptr && pointer != 0 ? barrier_->resolve_root(pointer, slot)
+                                               : Address(pointer);
+  }
 
  private:
   const AddressSpace& memory_;

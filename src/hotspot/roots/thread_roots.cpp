@@ -96,9 +96,11 @@ class ThreadRoots {
       const RootField field(fields_, key);
       const Address slot = field.slot(record);
       if (!slot) continue;
-      const bool is_handle = slot != record.address_of(field.member());
+      // A concurrent collector mends a thread's own fields together with its stack.
+      const bool is_plain = slot != record.address_of(field.member()) ||
+                            vm_.pause().value_or(GcState()).kind == GcKind::full;
       add(RootKind::thread,
-          is_handle ? FrameReference{vm_.references().in_root_slot(slot), slot} : in_slot(slot),
+          is_plain ? FrameReference{vm_.references().in_root_slot(slot), slot} : in_slot(slot),
           std::nullopt);
     }
   }

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "hotspot/classes/class_slots.hpp"
 #include "hotspot/roots/root_sets.hpp"
+#include "hotspot/vm/thread_list.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -42,7 +44,7 @@ StoredRoots::StoredRoots(const Vm& stored, SlotReadings& readings) {
     Findings().attempt("the resolved references of a class", [&] {
       const Address slot = slots.resolved_references_slot(each);
       if (const Address array = slot ? stored.references().in_root_slot(slot) : Address())
-        entries_.push_back({array, readings.of(array, arrays), "classes", true});
+        entries_.push_back({array, readings.of(array, arrays), "classes", true, slot});
     });
   }
   const TypeId loaders = readings.types().id_of("java.lang.ClassLoader");
@@ -50,16 +52,26 @@ StoredRoots::StoredRoots(const Vm& stored, SlotReadings& readings) {
     if (loader) entries_.push_back({loader, readings.of(loader, loaders), "classes", true});
   }
   const TypeId threads = readings.types().id_of("java.lang.Thread");
+  // Read apart, since a thread whose object is misread may give no roots at all.
+  const RootField thread_object(stored.capability("threads"), "JavaThread::_threadObj");
+  std::set<Address> thread_objects;
+  for (const ThreadRecord& record : stored.thread_list()) {
+    Findings().attempt("a thread's object", [&] {
+      const Address object = thread_object.read(stored.references(), record.thread);
+      if (!object) return;
+      thread_objects.insert(object);
+      entries_.push_back({object, readings.of(object, threads), "threads", true,
+                          thread_object.slot(record.thread)});
+    });
+  }
   Findings misread_objects;
   for (const Root& root : roots_outside_heap(stored, {}, misread_objects)) {
-    if (root.kind == RootKind::system_class || stored.is_in_heap(root.slot)) continue;
-    const bool is_thread = root.object == root.thread;
-    entries_.push_back({root.object,
-                        readings.of(root.object, is_thread ? threads : TypeRules::kAnyObject),
-                        root.thread && !is_thread ? fmt::format("{}", root.thread)
-                        : is_thread               ? "threads"
-                                                  : root.owner,
-                        !root.conservative});
+    if (root.kind == RootKind::system_class || stored.is_in_heap(root.slot) ||
+        thread_objects.contains(root.object))
+      continue;
+    entries_.push_back({root.object, readings.of(root.object, TypeRules::kAnyObject),
+                        root.thread ? fmt::format("{}", root.thread) : root.owner,
+                        !root.conservative, root.thread ? Address() : root.slot});
   }
 }
 
@@ -91,7 +103,12 @@ AdjustedRoots StoredRoots::decide(bool are_probably_new) const {
     const Address object = is_new ? each.readings.as_new : each.readings.as_old;
     // One pointer may be an old address in one root, and a new one in another.
     const auto [known, is_first] = result.objects.emplace(each.pointer, object);
-    if (!is_first && each.is_exact && known->second != object) ++result.doubtful;
+    if (is_first || !each.is_exact || known->second == object) continue;
+    if (each.slot && object) {
+      result.by_slot.emplace(each.slot, object);
+    } else {
+      ++result.doubtful;
+    }
   }
   return result;
 }

@@ -10,6 +10,7 @@ namespace vmcore::hotspot {
 struct AdjustedRoots {
   bool are_new = false;  ///< what holds for a pointer that is not listed, if both readings fit
   std::unordered_map<Address, Address> objects;  ///< by the pointer as it is stored
+  std::unordered_map<Address, Address> by_slot;  ///< those that differ from that
   std::uint64_t doubtful = 0;
 };
 
@@ -31,6 +32,7 @@ class StoredRoots {
     Readings readings;
     std::string group;
     bool is_exact = false;
+    Address slot = Address();  // null unless it is read as a root's slot
   };
 
   std::vector<Entry> entries_;

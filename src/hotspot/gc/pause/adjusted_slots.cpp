@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "vmcore/base/parallel.hpp"
+
 namespace vmcore::hotspot {
 namespace {
 
@@ -143,12 +145,27 @@ class AdjustSolver {
     RangeMap undecided;
     for (const Cut& cut : cuts_) undecided.add(cut.undecided());
     undecided.finish();
-    readings_.for_each({spaces.front().start, spaces.back().end}, [&](Address slot, Address pointer,
-                                                                      TypeId expected) {
-      const Readings readings = readings_.of(pointer, expected);
-      if (!undecided.find(slot) || !readings.is_ambiguous())
-        referenced.claim(adjusted.find(slot) ? readings.as_new : readings.as_old);
-      return true;
+    ObjectStarts targets(vm_.memory(), spaces);
+    for (const Candidate& each : candidates_) targets.claim(each.target);
+    const Moves& moves = readings_.moves();
+    const unsigned jobs = available_cpus();
+    std::vector<std::optional<SlotReadings>> by_worker(jobs);
+    const AddressRange heap{spaces.front().start, spaces.back().end};
+    constexpr std::uint64_t kPieceBytes = 16U << 20;
+    parallel_for(heap.size() / kPieceBytes + 1, jobs, [&](std::size_t piece, unsigned worker) {
+      std::optional<SlotReadings>& own = by_worker[worker];
+      if (!own) own.emplace(vm_, moves);
+      const Address begin = heap.begin + piece * kPieceBytes;
+      own->for_each({begin, begin + kPieceBytes},
+                    [&](Address slot, Address pointer, TypeId expected) {
+                      const bool is_new = static_cast<bool>(adjusted.find(slot));
+                      if (!targets.contains((is_new ? moves.by_new : moves.by_old).find(pointer)))
+                        return true;
+                      const Readings readings = own->of(pointer, expected);
+                      if (!undecided.find(slot) || !readings.is_ambiguous())
+                        referenced.claim(is_new ? readings.as_new : readings.as_old);
+                      return true;
+                    });
     });
     // The collector keeps some dead space as fillers, which nothing refers to.
     const auto may_be_filler = [&](Address object) {

@@ -21,6 +21,11 @@ class AdjustingBarrier final : public Barrier {
     return may_be_other ? find(pointer, !roots_.are_new) : object;
   }
 
+  Address resolve_root(std::uint64_t pointer, Address slot) const override {
+    const auto known = roots_.by_slot.find(slot);
+    return known != roots_.by_slot.end() ? known->second : resolve(pointer);
+  }
+
   Address resolve_field(std::uint64_t pointer, Address slot) const override {
     return find(pointer, static_cast<bool>(adjusted_.find(slot)));
   }
@@ -73,9 +78,9 @@ void read_partly_adjusted(const Vm& stored, const HeapPlan& plan, Moves moves,
       stored, plan, readings, progress, stored_roots.possible_objects(),
       addresses_at_hand(read_gc_threads(stored), stored.references().heap_range()));
   AdjustedRoots decided{.are_new = true};
-  if (roots == RootProgress::unknown ||
-      (roots == RootProgress::before_heap && !adjusted.is_any_adjusted))
-    decided = stored_roots.decide(adjusted.is_any_adjusted);
+  heap.are_roots_in_flux = roots == RootProgress::unknown ||
+                           (roots == RootProgress::before_heap && !adjusted.is_any_adjusted);
+  if (heap.are_roots_in_flux) decided = stored_roots.decide(adjusted.is_any_adjusted);
   heap.doubtful_references = adjusted.doubtful + decided.doubtful;
   heap.barrier = std::make_unique<AdjustingBarrier>(std::move(moves), std::move(adjusted.slots),
                                                     std::move(decided));
@@ -108,14 +113,27 @@ void read_marked_compaction(const Vm& stored, const HeapPlan& plan, const MarkBi
                             GcPhase phase, PausedHeap& heap) {
   const FullGcForwarding forwarding(stored);
   const ObjectDecoder& objects = stored.objects();
+  MemoryWindow memory(stored.memory());
   const auto for_each_live = [&](AddressRange range, const auto& visit) {
+    std::array<Address, 256> addresses;
+    std::array<HeapObject, addresses.size()> decoded;
+    std::size_t count = 0;
+    const auto flush = [&] {
+      objects.decode_many(std::span(addresses).first(count), decoded);
+      for (const HeapObject& object : std::span(decoded).first(std::exchange(count, 0))) {
+        const std::uint8_t* mark = memory.find(object.address, kWord);
+        if (object.bytes != 0 && mark != nullptr)
+          visit(object.address, forwarding.new_address(load<std::uint64_t>(mark)), object.bytes);
+      }
+    };
     Address previous;
     for_each_mark(stored, bitmap, range, [&](Address mark) {
       const Address at(mark.value() & ~(objects.format().alignment - 1));
       if (std::exchange(previous, at) == at) return;
-      if (const DecodedObject object = objects.decode(at))
-        visit(at, forwarding.new_address(object.mark), object.bytes);
+      addresses[count++] = at;
+      if (count == addresses.size()) flush();
     });
+    flush();
   };
   if (phase == GcPhase::compact) {
     // An object whose old header is still there is whole, whether or not it has been copied.

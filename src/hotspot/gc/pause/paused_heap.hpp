@@ -18,6 +18,8 @@ struct PausedHeap {
   std::uint64_t lost_objects = 0;
   /// References that may or may not have been rewritten yet.
   std::uint64_t doubtful_references = 0;
+  /// Whether the references outside the heap may be only partly rewritten. Not all can be listed.
+  bool are_roots_in_flux = false;
   /// Why the collector's state could not be read; else empty.
   std::string failure;
 

@@ -4,6 +4,7 @@ namespace vmcore::hotspot {
 
 SlotReadings::SlotReadings(const Vm& stored, const Moves& moves)
     : vm_(stored),
+      classes_(stored.classes()),
       moves_(moves),
       format_(stored.reference_format()),
       memory_(stored.memory()),
@@ -18,11 +19,6 @@ SlotReadings::SlotReadings(const Vm& stored, const Moves& moves)
 const ReferenceMap& SlotReadings::map_of(ClassId id) {
   if (known_maps_[id] == nullptr) known_maps_[id] = &maps_.of(id);
   return *known_maps_[id];
-}
-
-std::uint64_t SlotReadings::count_statics(Address at, const DecodedObject& object) const {
-  if (object.java_class != mirrors_) return 0;
-  return vm_.memory().try_read<std::uint32_t>(at + static_count_offset_).value_or(0);
 }
 
 bool SlotReadings::fits(Address object, TypeId expected) {

@@ -26,38 +26,55 @@ class SlotReadings {
 
   Readings of(Address pointer, TypeId expected);
   TypeRules& types() { return types_; }
+  const Moves& moves() const { return moves_; }
 
   /// Calls `visit(slot, pointer, expected type)` for each reference that is stored in `slots` and
   /// is not null, in address order, until it returns false.
   template <class Visit>
   void for_each(AddressRange slots, const Visit& visit) {
+    constexpr std::uint64_t kBatchBytes = 4096;
+    std::vector<Address> addresses;
+    std::vector<HeapObject> objects;
     const Address first = moves_.starts.previous(slots.begin + 1, Address());
     for (Address at = first ? first : moves_.starts.next(slots.begin, slots.end); at;
-         at = moves_.starts.next(std::max(at, slots.begin), slots.end)) {
-      const DecodedObject object = vm_.objects().decode(at);
-      if (object && !visit_object(at, object, slots, visit)) return;
+         at = moves_.starts.next(std::max(addresses.back(), slots.begin), slots.end)) {
+      moves_.starts.list({at, std::min(at + kBatchBytes, slots.end)}, addresses);
+      if (addresses.empty()) return;
+      objects.resize(addresses.size());
+      vm_.objects().decode_many(addresses, objects);
+      for (const HeapObject& object : objects) {
+        if (object.bytes != 0 && !visit_object(object, slots, visit)) return;
+      }
     }
   }
 
  private:
   template <class Visit>
-  bool visit_object(Address at, const DecodedObject& object, AddressRange slots,
-                    const Visit& visit) {
+  bool visit_object(const HeapObject& object, AddressRange slots, const Visit& visit) {
+    const Address at = object.address;
     const auto visit_slot = [&](Address slot, TypeId expected) {
       const Address pointer = slots.contains(slot) ? pointer_at(slot) : Address();
       return !pointer || visit(slot, pointer, expected);
     };
-    const ReferenceMap& map = map_of(object.java_class->id);
+    const ReferenceMap& map = map_of(object.class_id);
     for (const auto [offset, expected] : map.fields) {
       if (!visit_slot(at + offset, expected)) return false;
     }
-    const Address first = at + object.java_class->fixed_bytes;
-    const std::uint64_t count = map.has_elements ? object.length : count_statics(at, object);
+    const JavaClass& type = classes_[object.class_id];
+    if (!map.has_elements && &type != mirrors_) return true;
+    const Address first = at + type.fixed_bytes;
+    const std::uint64_t count =
+        count_at(at + (map.has_elements ? format_.array_length_offset : static_count_offset_));
     const Address end = std::min({first + count * format_.bytes, at + object.bytes, slots.end});
     for (Address slot = std::max(first, slots.begin); slot < end; slot += format_.bytes) {
       if (!visit_slot(slot, map.first_element.expected)) return false;
     }
     return true;
+  }
+
+  std::uint32_t count_at(Address address) {
+    const std::uint8_t* bytes = memory_.find(address, sizeof(std::uint32_t));
+    return bytes != nullptr ? load<std::uint32_t>(bytes) : 0;
   }
 
   Address pointer_at(Address slot) {
@@ -69,10 +86,10 @@ class SlotReadings {
   }
 
   const ReferenceMap& map_of(ClassId id);
-  std::uint64_t count_statics(Address at, const DecodedObject& object) const;
   bool fits(Address object, TypeId expected);
 
   const Vm& vm_;
+  const ClassTable& classes_;
   const Moves& moves_;
   ReferenceFormat format_;
   MemoryWindow memory_;
