@@ -37,6 +37,8 @@ constexpr const char* kInstalledPackages = "@python_from_program@";
 constexpr const char* kRemedyWithoutModule = "@python_remedy@";
 ]])
 
+target_include_directories(vmcore_launcher PRIVATE ${PROJECT_BINARY_DIR}/generated)
+
 set(python_package ${PROJECT_BINARY_DIR}/python/vmcore)
 file(MAKE_DIRECTORY ${python_package})
 file(GLOB python_files CONFIGURE_DEPENDS

@@ -1,7 +1,7 @@
 // The streams of class metadata: fields, the tables and bytecodes of methods, and names.
 #include "hotspot/classes/field_records.hpp"
-#include "hotspot/crash/call_sites.hpp"
-#include "hotspot/stack/reference_locals.hpp"
+#include "hotspot/code/call_sites.hpp"
+#include "hotspot/code/reference_locals.hpp"
 #include "refusals.hpp"
 #include "vmcore/base/text.hpp"
 

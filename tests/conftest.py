@@ -1,9 +1,9 @@
 """Options of the Python tests, which pytest reads only from the top folder, and their grouping."""
 
-import re
-from pathlib import Path
-
 import pytest
+
+pytest.register_assert_rewrite("analyzer", "spirals", "deaths")
+pytest_plugins = ["core_fixtures"]
 
 
 def pytest_addoption(parser):
@@ -13,31 +13,13 @@ def pytest_addoption(parser):
                      help="fail, rather than skip, when a JDK is missing")
     parser.addoption("--thin", action="store_true",
                      help="run each test of the matrix on a third of its cases, not on all")
-    parser.addoption("--single-wounds", type=int, default=50,
-                     help="wounds in the campaign that measures how well verify locates them")
-    parser.addoption("--random-wounds", type=int, default=100,
-                     help="wounds in the campaign that looks for crashes and hangs")
-    parser.addoption("--wound-seed", type=int, default=1, help="the seed of those wounds")
+    parser.addoption("--single-corruptions", type=int, default=50,
+                     help="corruptions in the campaign that measures how well verify locates them")
+    parser.addoption("--random-corruptions", type=int, default=100,
+                     help="corruptions in the campaign that looks for crashes and hangs")
+    parser.addoption("--corruption-seed", type=int, default=1, help="the seed of those corruptions")
     parser.addoption("--moments", type=int, default=1,
                      help="cores of a busy VM to take for each JDK and collector")
-    parser.addoption("--failed-list", type=Path,
-                     help="a file for the names of the failed tests; empty after a grave fault")
-
-
-def _is_grave(report):
-    return "test_random_wounds" in report.nodeid or bool(
-        re.search(r"^E +analyzer\.GraveFault", report.longreprtext, re.MULTILINE))
-
-
-def pytest_terminal_summary(terminalreporter, config):
-    if path := config.getoption("--failed-list"):
-        reports = [each for outcome in ("failed", "error")
-                   for each in terminalreporter.stats.get(outcome, [])]
-        if any(_is_grave(each) for each in reports):
-            reports = []
-        # pytest-xdist adds the group's name after an @.
-        names = {re.sub(r"@[^\]]*$", "", each.nodeid) for each in reports}
-        path.write_text("".join(f"{name}\n" for name in sorted(names)))
 
 
 def _shared_core(item):

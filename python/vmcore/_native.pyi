@@ -3,8 +3,6 @@
 import builtins
 from typing import Any, Generic, TypeVar, final
 
-from .dump import Dump
-
 _Item = TypeVar("_Item", covariant=True)
 # kind, severity, address, message
 _Findings = list[tuple[str, str, int, str]]
@@ -27,7 +25,7 @@ class Handle:
     @property
     def bytes(self) -> int: ...
     @property
-    def dump(self) -> Dump: ...
+    def dump(self) -> Any: ...
     @property
     def _class_id(self) -> int: ...
     def __getitem__(self, __name: str) -> Any: ...

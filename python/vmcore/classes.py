@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ._native import printable
+from ._session import DumpBase
 from .errors import UnknownName
-from .values import Object
-
-if TYPE_CHECKING:
-    from .dump import Dump
 
 
 class JavaField(NamedTuple):
@@ -25,7 +22,7 @@ class JavaField(NamedTuple):
 class JavaClass:
     """There is one of these for each class of a dump, so `is` compares them."""
 
-    def __init__(self, dump: Dump, class_id: int) -> None:
+    def __init__(self, dump: DumpBase, class_id: int) -> None:
         self.dump = dump
         self._id = class_id
         (self.name, self.address, self._super, self._loader, self._mirror, self.hidden,
@@ -54,12 +51,12 @@ class JavaClass:
                 or any(other in (each, each.name) for each in self.interfaces))
 
     @property
-    def loader(self) -> Object | None:
+    def loader(self) -> Any:
         """None for the boot loader."""
         return self.dump._object_or_none(self._loader)
 
     @property
-    def mirror(self) -> Object | None:
+    def mirror(self) -> Any:
         """Its java.lang.Class object."""
         return self.dump._object_or_none(self._mirror)
 
@@ -112,12 +109,12 @@ class _Statics(Mapping[str, Any]):
 class Slot:
     """One place where a class holds a reference. `address` is where it is stored."""
 
-    def __init__(self, dump: Dump, state: str, name: str, address: int, referent: int) -> None:
+    def __init__(self, dump: DumpBase, state: str, name: str, address: int, referent: int) -> None:
         self._dump = dump
         self.state, self.name, self.address, self.referent_address = state, name, address, referent
 
     @property
-    def referent(self) -> Object | None:
+    def referent(self) -> Any:
         return self._dump._object_or_none(self.referent_address)
 
     def __repr__(self) -> str:

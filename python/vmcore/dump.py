@@ -7,19 +7,19 @@ import os
 from functools import cached_property
 from typing import Any
 
-from ._native import Session
+from ._session import DumpBase
 from .classes import JavaClass
 from .errors import UnknownName, UntestedWarning, UsageError, warn, warn_incomplete
 from .heap import Heap, Root
 from .records import Record
-from .structs import Struct, VmField
+from .structs import Struct, VmField, checked_struct
 from .threads import Thread
 from .values import Object
 
 Path = str | os.PathLike[str]
 
 
-class Dump(Session):
+class Dump(DumpBase):
     """An open core. It stays open while this, or anything read from it, is referred to."""
 
     def __init__(self, path: Path, *, sysroot: Path = "", libjvm: Path = "", structs: Path = "",
@@ -29,7 +29,7 @@ class Dump(Session):
         self.path = os.fspath(path)
         self._files = {"sysroot": sysroot, "libjvm": libjvm, "structs": structs}
         self._classes: dict[int, JavaClass] = {}
-        self._map_indexes: dict[int, dict[Any, Any]] = {}
+        self._map_indexes = {}
         if caveat := self._caveat():
             warn(caveat, UntestedWarning)
 
@@ -81,8 +81,7 @@ class Dump(Session):
         return [Root(self, each) for each in self.run("roots").roots]
 
     def struct(self, type_name: str, address: int | str) -> Struct:
-        self._vm_type_fields(type_name)  # refuses an unknown type now, and not at the first read
-        return Struct(self, type_name, _as_address(address))
+        return checked_struct(self, type_name, _as_address(address))
 
     def field(self, name: str) -> VmField:
         """A field of the VM, as in "Universe::_collectedHeap"."""
@@ -134,17 +133,6 @@ class Dump(Session):
     def _class(self, class_id: int) -> JavaClass:
         known = self._classes.get(class_id)
         return known or self._classes.setdefault(class_id, JavaClass(self, class_id))
-
-    def _object_or_none(self, address: int | None) -> Object | None:
-        return self._object(address) if address else None
-
-    def _from_graph(self, question: str, address: int) -> Any:
-        answer, findings = self._ask_graph(question, address)
-        warn_incomplete([message for *_, message in findings + self._damage()])
-        return answer
-
-    def _warn_of_damage(self) -> None:
-        warn_incomplete([message for *_, message in self._damage()])
 
 
 def open(path: Path, *, sysroot: Path = "", libjvm: Path = "", structs: Path = "", jobs: int = 0,

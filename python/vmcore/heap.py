@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .classes import JavaClass
 from ._native import printable
+from ._session import DumpBase
 from .errors import CorruptData, MissingMemory, warn_incomplete
 from .records import Described, Record
 from .values import Object, String
-
-if TYPE_CHECKING:
-    from .dump import Dump
 
 
 class Root(Described):
@@ -30,7 +28,7 @@ class Root(Described):
 
 
 class Heap:
-    def __init__(self, dump: Dump) -> None:
+    def __init__(self, dump: DumpBase) -> None:
         self._dump = dump
 
     def objects(self, of: str | JavaClass | Iterable[JavaClass] | None = None, *,
@@ -70,7 +68,7 @@ class Heap:
             raise ValueError("a class of another dump was given")
         if not subclasses:
             return named
-        return [each for each in dump.classes
+        return [each for each in dump.find_classes("*")
                 if not named.isdisjoint(each.ancestry + each.interfaces)]
 
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from .dump import Dump
+from ._session import DumpBase
 
 
 class Record(dict[str, Any]):
@@ -24,7 +23,7 @@ class Record(dict[str, Any]):
 class Described:
     """Takes its attributes from a record. A subclass's properties turn addresses into objects."""
 
-    def __init__(self, dump: Dump, record: Record) -> None:
+    def __init__(self, dump: DumpBase, record: Record) -> None:
         vars(self).update(record, class_name=record.get("class"))
         self._dump = dump
         self.record = record

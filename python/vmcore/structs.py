@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ._native import printable
+from ._session import DumpBase
 from .errors import UsageError
-
-if TYPE_CHECKING:
-    from .dump import Dump
 
 
 class VmField:
     """An instance field has an `offset`; a static has an `address` and a `value`."""
 
-    def __init__(self, dump: Dump, name: str) -> None:
+    def __init__(self, dump: DumpBase, name: str) -> None:
         self._dump = dump
         self.name, self.type, self.static, self._location, self.source = dump._vm_field(name)
 
@@ -51,27 +49,27 @@ class VmField:
 class Struct(Mapping[str, Any]):
     """An instance of a VM type. `struct["_name"]` and `struct._name` read a field."""
 
-    def __init__(self, dump: Dump, type_name: str, address: int) -> None:
+    def __init__(self, dump: DumpBase, type_name: str, address: int) -> None:
         self.dump, self.address = dump, address
         self.type = re.sub(r"^((const|volatile|class|struct|union) )+", "", type_name)
 
     def address_of(self, name: str) -> int:
-        field = self.dump.field(f"{self.type}::{name}")
+        field = VmField(self.dump, f"{self.type}::{name}")
         return field.address if field.static else self.address + field.offset
 
     def follow(self, name: str, type_name: str | None = None) -> Struct | None:
         """What a pointer field points to, as its declared type or another; None for null."""
-        declared = self.dump.field(f"{self.type}::{name}").type
+        declared = VmField(self.dump, f"{self.type}::{name}").type
         relative = re.fullmatch(r"J9W?SRP(?:\((.*)\))?", declared)
         pointee = relative[1] if relative else declared.endswith("*") and declared[:-1].strip()
         type_name = type_name or pointee or None
         if type_name is None:
             raise UsageError(f"{name} is no pointer; say which type it leads to", "not_a_pointer")
         target = self.dump._vm_scalar(declared if relative else "void*", self.address_of(name))
-        return self.dump.struct(type_name, target) if target else None
+        return checked_struct(self.dump, type_name, target) if target else None
 
     def __getitem__(self, name: str) -> Any:
-        return self.dump.field(f"{self.type}::{name}")._read(self.address_of(name))
+        return VmField(self.dump, f"{self.type}::{name}")._read(self.address_of(name))
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or name not in self.dump._vm_type_fields(self.type):
@@ -95,3 +93,8 @@ class Struct(Mapping[str, Any]):
 
     def __repr__(self) -> str:
         return f"<{printable(self.type)} at {self.address:#x}>"
+
+
+def checked_struct(dump: DumpBase, type_name: str, address: int) -> Struct:
+    dump._vm_type_fields(type_name)  # refuses an unknown type now, and not at the first read
+    return Struct(dump, type_name, address)

@@ -6,14 +6,12 @@ import builtins
 import operator
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ._native import Handle, printable
+from .classes import JavaClass
 from .errors import Error, UnknownName, warn_incomplete
 from .records import Record
-
-if TYPE_CHECKING:
-    from .classes import JavaClass
 
 _SHOWN_CHARACTERS = 80
 _INDEXED_MAPS = 16

@@ -57,7 +57,8 @@ ClassDetails class_details(const Runtime& runtime, std::string_view name, Findin
   for (const JavaClass* java_class : runtime.classes().named(name)) {
     ClassDetail& detail = details.classes.emplace_back(ClassDetail{java_class});
     findings.attempt(fmt::format("the fields of class {}", java_class->name), [&] {
-      std::ranges::copy_if(runtime.declared_fields(*java_class), std::back_inserter(detail.fields),
+      std::ranges::copy_if(runtime.class_reader().declared_fields(*java_class),
+                           std::back_inserter(detail.fields),
                            [](const JavaField& field) { return !field.injected; });
     });
     for (const JavaField& field : detail.fields) {

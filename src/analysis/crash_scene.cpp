@@ -15,13 +15,15 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
 
 /// Lambdas and other hidden classes are named by a counter or an address.
 bool has_lasting_name(const Frame& frame) {
-  return frame.kind != FrameKind::native && frame.class_name.find('/') == std::string::npos &&
-         frame.class_name.find("$$Lambda") == std::string::npos;
+  return frame.kind != FrameKind::native &&
+         frame.method().class_name.find('/') == std::string::npos &&
+         frame.method().class_name.find("$$Lambda") == std::string::npos;
 }
 
 bool is_application_code(const Frame& frame) {
   return has_lasting_name(frame) && frame.kind != FrameKind::native_method &&
-         !starts_with_any(frame.class_name, {"java.", "javax.", "jdk.", "sun.", "com.sun.proxy."});
+         !starts_with_any(frame.method().class_name,
+                          {"java.", "javax.", "jdk.", "sun.", "com.sun.proxy."});
 }
 
 /// A library's own fault, or one at an address that the program gave to Unsafe, does not.
@@ -29,7 +31,8 @@ bool may_come_from_heap(const Crash& crash, const JavaThread& thread) {
   const bool is_failure = crash.kind == CrashKind::signal || crash.kind == CrashKind::fatal_error;
   const auto java = std::ranges::find_if(
       thread.frames, [](const Frame& frame) { return frame.kind != FrameKind::native; });
-  const bool is_in_unsafe = java != thread.frames.end() && java->class_name.ends_with(".Unsafe");
+  const bool is_in_unsafe =
+      java != thread.frames.end() && java->method().class_name.ends_with(".Unsafe");
   return is_failure && !is_in_unsafe && library_site(thread) == nullptr;
 }
 
@@ -64,8 +67,8 @@ std::optional<Verdict> blame_heap(CrashScene& scene, const Runtime& runtime, uns
   left_to_verify.attempt("the heap", [&] {
     Verification result = verify(runtime, {.jobs = jobs}, left_to_verify);
     verdict = result.verdict;
-    if (!result.wounds.empty() && result.wounds.front().ended_process)
-      scene.damage = std::move(result.wounds.front());
+    if (!result.defects.empty() && result.defects.front().ended_process)
+      scene.damage = std::move(result.defects.front());
   });
   return verdict;
 }
@@ -89,10 +92,10 @@ const Frame* java_site(const JavaThread& thread) {
 const Frame* library_site(const JavaThread& thread) {
   for (const Frame& frame : thread.frames) {
     if (frame.kind != FrameKind::native) break;
-    if (!frame.module.empty() &&
+    if (!frame.module.empty() && module_name(frame) != kJniLibrary &&
         !starts_with_any(module_name(frame),
-                         {"libjvm.", "libc.", "libc-2", "libm.", "libm-2", "libpthread", "ld-",
-                          "libstdc++", "libgcc_s", "[vdso]", "linux-vdso"})) {
+                         {"libc.", "libc-2", "libm.", "libm-2", "libpthread", "ld-", "libstdc++",
+                          "libgcc_s", "[vdso]", "linux-vdso"})) {
       return &frame;
     }
   }

@@ -25,7 +25,7 @@ class LockOwners {
   std::optional<std::size_t> of(const LockWait& wait) const {
     if (const auto found = by_id_.find(wait.owner_id); found != by_id_.end()) return found->second;
     if (wait.owner_id != 0 || wait.kind == WaitKind::park) return std::nullopt;
-    // An unmounted virtual thread takes its record of light locks with it into the heap.
+    // An unmounted virtual thread takes its lock stack with it into the heap.
     const auto found = by_object_.find(wait.object);
     return found != by_object_.end() ? std::optional(found->second) : std::nullopt;
   }

@@ -1,16 +1,17 @@
 #include "vmcore/analysis/info.hpp"
 
-#include "vmcore/model/system_properties.hpp"
-
 namespace vmcore {
 
 Info gather_info(const Runtime& runtime, Findings& findings) {
   Info info{&runtime.process(), runtime.vm()};
-  findings.attempt("the command line", [&] { info.command_line = runtime.command_line(); });
-  findings.attempt("the flags", [&] { info.flags = runtime.flags(); });
+  findings.attempt("the command line",
+                   [&] { info.command_line = runtime.launch().command_line(); });
   findings.attempt("the system properties",
-                   [&] { info.properties = system_properties(runtime, findings); });
-  findings.attempt("the performance counters", [&] { info.counters = runtime.counters(); });
+                   [&] { info.properties = runtime.launch().properties(findings); });
+  if (!runtime.has(Part::flags)) return info;
+  findings.attempt("the flags", [&] { info.flags = runtime.flag_reader().flags(); });
+  findings.attempt("the performance counters",
+                   [&] { info.counters = runtime.flag_reader().counters(); });
   return info;
 }
 

@@ -10,15 +10,16 @@ Object object_starting_at(const Runtime& runtime, Address address, Findings& fin
   Findings on_the_way;
   const std::optional<HeapObject> found = runtime.heap().object_containing(address, on_the_way);
   if (found && found->address == address) {
-    if (runtime.is_in_gc_pause()) findings.add_all(on_the_way);
+    if (runtime.gc().is_in_gc_pause()) findings.add_all(on_the_way);
     return {runtime, address};
   }
   if (!found && !on_the_way.complete()) {
     findings.add_all(on_the_way);
     return {runtime, address};
   }
-  throw UsageError("not_an_object", fmt::format("no object starts at {}: it is {}", address,
-                                                whatis(runtime, address, on_the_way).description));
+  throw UsageError(FindingKind::not_an_object,
+                   fmt::format("no object starts at {}: it is {}", address,
+                               whatis(runtime, address, on_the_way).description));
 }
 
 CollectionDetail describe_collection(const Collection& collection, const Describer& describer,

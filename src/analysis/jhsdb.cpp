@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vmcore/analysis/heap_graph.hpp"
+#include "vmcore/analysis/graph/heap_graph.hpp"
 #include "vmcore/base/chain_guard.hpp"
 #include "vmcore/model/object.hpp"
 
@@ -78,7 +78,8 @@ std::vector<LoaderStatistics> loader_statistics(const Runtime& runtime, const He
     if (each.is_array || !each.loaded || position == positions.end()) continue;
     LoaderStatistics& loader = loaders[position->second];
     ++loader.classes;
-    findings.attempt("a class", [&] { loader.metadata_bytes += runtime.metadata_bytes(each); });
+    findings.attempt("a class",
+                     [&] { loader.metadata_bytes += runtime.class_reader().metadata_bytes(each); });
   }
   return loaders;
 }

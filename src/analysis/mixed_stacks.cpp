@@ -14,10 +14,10 @@ namespace {
 
 class StackMixer {
  public:
-  /// `runtime` is null for a process without one.
-  StackMixer(const Process& process, const Runtime* runtime, const std::optional<Crash>& crash,
+  /// `names` is null where no back end knows the VM's own.
+  StackMixer(const Process& process, const NativeNames* names, const std::optional<Crash>& crash,
              Findings& findings)
-      : process_(process), runtime_(runtime), code_(process), crash_(crash), findings_(findings) {}
+      : process_(process), names_(names), code_(process), crash_(crash), findings_(findings) {}
 
   void mix_all(NativeFramesFor scope, std::vector<JavaThread>& threads) {
     const auto is_chosen = [&](const JavaThread& thread) {
@@ -70,18 +70,18 @@ class StackMixer {
     std::string name;
     Findings costs_only_the_name;
     costs_only_the_name.attempt("a thread's name", [&] {
-      if (runtime_ != nullptr) name = runtime_->vm_thread_name(*thread.os_thread);
+      if (names_ != nullptr) name = names_->vm_thread_name(*thread.os_thread);
     });
     if (name.empty() && thread.tid == process_.pid) name = process_.name;
     for (const Frame& frame : thread.frames) {
-      if (name.empty() && runtime_ != nullptr) name = runtime_->thread_that_runs(frame);
+      if (name.empty() && names_ != nullptr) name = names_->thread_that_runs(frame);
     }
     return name.empty() ? fmt::format("native thread {}", thread.tid) : name;
   }
 
   void drop_error_reporting(std::vector<Frame>& frames) const {
     const auto reports_error = [&](const Frame& frame) {
-      return frame.symbol == "abort" || (runtime_ != nullptr && runtime_->reports_error(frame));
+      return frame.symbol == "abort" || (names_ != nullptr && names_->reports_error(frame));
     };
     const auto last = std::ranges::find_if(frames | std::views::reverse, reports_error).base();
     if (last != frames.end()) frames.erase(frames.begin(), last);
@@ -102,7 +102,7 @@ class StackMixer {
       frame.module_offset = location.module_offset;
     }
     if (stack.broken_because.empty()) return;
-    findings_.add({"broken_native_stack",
+    findings_.add({FindingKind::broken_native_stack,
                    stack.lacked_rules ? Severity::note : Severity::inconclusive, start.registers.sp,
                    fmt::format("native frames of thread {} are missing: {}", thread.tid,
                                stack.broken_because)});
@@ -116,7 +116,7 @@ class StackMixer {
   }
 
   const Process& process_;
-  const Runtime* runtime_;
+  const NativeNames* names_;
   elf::NativeCode code_;
   const std::optional<Crash>& crash_;
   Findings& findings_;
@@ -132,7 +132,8 @@ bool is_crashed(const JavaThread& thread, const std::optional<Crash>& crash) {
 void add_native_frames(const Runtime& runtime, const std::optional<Crash>& crash,
                        NativeFramesFor scope, std::vector<JavaThread>& threads,
                        Findings& findings) {
-  StackMixer(runtime.process(), &runtime, crash, findings).mix_all(scope, threads);
+  const NativeNames* names = runtime.has(Part::native_names) ? &runtime.native_names() : nullptr;
+  StackMixer(runtime.process(), names, crash, findings).mix_all(scope, threads);
 }
 
 std::vector<JavaThread> native_threads(const Process& process, const std::optional<Crash>& crash,

@@ -24,13 +24,14 @@ enum class Line { left_out, kept };
 
 std::string name_java_site(const Frame& frame, Line line) {
   // Frameworks name the classes that they generate Base$$Kind$$hash.
-  const std::size_t generated = std::min(frame.class_name.find("$$"), frame.class_name.size());
-  const std::string owner =
-      frame.class_name.substr(0, generated) + without_numbers(frame.class_name.substr(generated));
+  const std::size_t generated =
+      std::min(frame.method().class_name.find("$$"), frame.method().class_name.size());
+  const std::string owner = frame.method().class_name.substr(0, generated) +
+                            without_numbers(frame.method().class_name.substr(generated));
   // javac numbers the bodies of lambdas, each release in its own way.
-  const std::string method = frame.method.starts_with("lambda$")
-                                 ? frame.method.substr(0, frame.method.rfind('$'))
-                                 : frame.method;
+  const std::string method = frame.method().name.starts_with("lambda$")
+                                 ? frame.method().name.substr(0, frame.method().name.rfind('$'))
+                                 : frame.method().name;
   if (line == Line::left_out || !frame.line) return fmt::format("{}.{}", owner, method);
   return fmt::format("{}.{}:{}", owner, method, *frame.line);
 }
@@ -41,7 +42,7 @@ std::string name_by_offset(const Frame& frame) {
                      frame.module_offset);
 }
 
-/// libjvm.so is JNI's name for any VM. Its symbols are never used, since they may be missing on the
+/// The VM's symbols are never used, since they may be missing on the
 /// next machine. Its frames count only where no Java frame does: which of its functions runs
 /// depends on the collector and the JIT.
 std::string name_native_site(const JavaThread& thread) {
@@ -51,7 +52,7 @@ std::string name_native_site(const JavaThread& thread) {
                                  : frame->symbol.substr(0, frame->symbol.find(" (."));
   }
   if (java_site(thread) != nullptr || thread.frames.empty()) return {};
-  const auto in_vm = std::ranges::find(thread.frames, "libjvm.so", module_name);
+  const auto in_vm = std::ranges::find(thread.frames, kJniLibrary, module_name);
   return name_by_offset(in_vm != thread.frames.end() ? *in_vm : thread.frames.front());
 }
 

@@ -17,7 +17,7 @@ void add_virtual_deadlocks(const Runtime& runtime, unsigned jobs, Summary& summa
   });
   if (row == rows.end()) return;
   if (row->instances > kVirtualThreadsInSummary) {
-    findings.add({"virtual_threads_not_read", Severity::note, Address(),
+    findings.add({FindingKind::virtual_threads_not_read, Severity::note, Address(),
                   fmt::format("{} were not searched for deadlocks; `threads --virtual` does that",
                               counted(row->instances, "virtual thread"))});
     return;
@@ -45,10 +45,11 @@ void add_virtual_deadlocks(const Runtime& runtime, unsigned jobs, Summary& summa
 
 Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings) {
   Summary summary{&runtime.process(), runtime.vm(), read_crash_scene(runtime, jobs, findings)};
-  findings.attempt("the command line", [&] { summary.command_line = runtime.command_line(); });
+  findings.attempt("the command line",
+                   [&] { summary.command_line = runtime.launch().command_line(); });
   findings.attempt("the flags", [&] {
-    summary.max_heap_bytes = runtime.max_heap_bytes();
-    for (Setting& flag : runtime.flags()) {
+    summary.max_heap_bytes = runtime.flag_reader().max_heap_bytes();
+    for (Setting& flag : runtime.flag_reader().flags()) {
       if (!std::holds_alternative<std::string>(flag.value))
         summary.numeric_flags.push_back(std::move(flag.name));
     }
@@ -58,14 +59,14 @@ Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings) {
     summary.loaded_classes = std::ranges::count_if(runtime.classes(), &JavaClass::loaded);
   });
   findings.attempt("the heap", [&] {
-    summary.gc_in_progress = runtime.is_in_gc_pause();
-    summary.gc = runtime.gc();
+    summary.gc_in_progress = runtime.gc().is_in_gc_pause();
+    summary.gc = runtime.gc().gc_state();
     try {
       summary.histogram = histogram(runtime, jobs, findings);
       add_virtual_deadlocks(runtime, jobs, summary, findings);
     } catch (const InputError& refusal) {
       // Nothing is wrong with such a dump, and the rest of the summary stands.
-      if (std::string_view(refusal.kind()) != "unsupported_collector") throw;
+      if (refusal.kind() != FindingKind::unsupported_collector) throw;
       findings.add({refusal.kind(), Severity::note, Address(), refusal.what()});
     }
   });
@@ -109,7 +110,7 @@ void add_leak_suspect(Summary& summary, const std::function<const HeapGraph&()>&
       findings.add_all(graph().findings());
       if (!suspects.empty()) summary.suspect = std::move(suspects.front());
     } catch (const std::bad_alloc&) {
-      throw InputError("out_of_memory",
+      throw InputError(FindingKind::out_of_memory,
                        "this machine lacks the memory; run `leaks` on a larger one");
     }
   });

@@ -67,7 +67,7 @@ void describe_frame_values(const Runtime& runtime, std::vector<JavaThread>& thre
         for (FrameValue& field : value.fields) pending.push_back(&field);
         const JavaClass* type = value.referent.java_class;
         if (!value.object() || (type != nullptr && type->name != "java.lang.String")) continue;
-        const bool is_certain = !value.guessed && !runtime.is_in_gc_pause();
+        const bool is_certain = !value.guessed && !runtime.gc().is_in_gc_pause();
         value.text = (is_certain ? certain : doubtful)
                          .referent(value.object(), "a value in " + frame_name(frame))
                          .text;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/reference_decoder.hpp"
 #include "vmcore/elf/loaded_image.hpp"
 
 namespace vmcore {
@@ -11,7 +12,7 @@ void place_in_heap(const Runtime& runtime, Place& place, Findings& findings) {
   const Heap& heap = runtime.heap();
   if (const std::optional<HeapObject> found = heap.object_containing(place.address, findings)) {
     const Object object(runtime, found->address);
-    place.kind = "object";
+    place.kind = PlaceKind::object;
     place.object = object.address();
     place.java_class = &object.java_class();
     place.offset = place.address - object.address();
@@ -24,13 +25,13 @@ void place_in_heap(const Runtime& runtime, Place& place, Findings& findings) {
     return;
   }
   const auto region = std::ranges::upper_bound(heap.regions(), place.address, {}, &HeapRegion::end);
-  place.kind = "heap";
+  place.kind = PlaceKind::heap;
   if (region == heap.regions().end() || place.address < region->start) {
     place.description = "in the Java heap, in a part that is reserved but not in use";
   } else {
     place.offset = place.address - region->start;
     place.description =
-        fmt::format("in the Java heap's {} region at {}, {}", region->kind, region->start,
+        fmt::format("in the Java heap's {} region at {}, {}", name_of(region->kind), region->start,
                     place.address < region->top ? "between objects" : "above its last object");
   }
 }
@@ -51,20 +52,21 @@ std::optional<std::string> field_at(const Object& object, std::uint64_t offset) 
   const Runtime& runtime = object.runtime();
   const JavaClass& type = object.java_class();
   if (type.is_array) {
-    const std::uint64_t index = (offset - type.fixed_bytes) / type.element_bytes;
-    if (offset < type.fixed_bytes || index >= object.length()) return std::nullopt;
-    return fmt::format("[{}]", index);
+    const std::optional<std::uint64_t> index = element_index(type, offset);
+    if (!index || *index >= object.length()) return std::nullopt;
+    return fmt::format("[{}]", *index);
   }
   const auto covers = [&](const JavaField& field) {
-    return offset - field.offset <
-           (field.kind == JavaKind::reference ? runtime.reference_bytes() : size_of(field.kind));
+    return offset - field.offset < (field.kind == JavaKind::reference
+                                        ? runtime.object_reader().reference_bytes()
+                                        : size_of(field.kind));
   };
   for (const JavaField* field : instance_fields(runtime, type)) {
     if (covers(*field)) return field->name;
   }
   const JavaClass* owner = mirrored_class(runtime, object.address(), type);
   if (owner == nullptr || owner->statics_base != object.address()) return std::nullopt;
-  for (const JavaField& field : runtime.declared_fields(*owner)) {
+  for (const JavaField& field : runtime.class_reader().declared_fields(*owner)) {
     if (field.is_static && covers(field)) return fmt::format("{}.{}", owner->name, field.name);
   }
   return std::nullopt;
@@ -72,12 +74,12 @@ std::optional<std::string> field_at(const Object& object, std::uint64_t offset) 
 
 Place whatis(const Runtime& runtime, Address address, Findings& findings) {
   Place place{.address = address, .presence = runtime.memory().presence(address)};
-  if (runtime.is_in_heap(address)) {
+  if (runtime.gc().is_in_heap(address)) {
     place_in_heap(runtime, place, findings);
     return place;
   }
   std::optional<VmArea> area;
-  findings.attempt("the VM's own memory", [&] { area = runtime.area_at(address); });
+  findings.attempt("the VM's own memory", [&] { area = runtime.native_names().area_at(address); });
   if (area) {
     place.kind = area->kind;
     place.offset = address - area->range.begin;
@@ -85,16 +87,16 @@ Place whatis(const Runtime& runtime, Address address, Findings& findings) {
         fmt::format("{} {}", *place.offset == 0 ? "the start of" : "in", area->description);
     place.java_class = runtime.classes().at(area->range.begin);
   } else if (const Module* module = module_holding(runtime.process(), address)) {
-    place.kind = "module";
+    place.kind = PlaceKind::module;
     place.module = module;
     place.offset = module->offset_of(address);
     place.description = fmt::format("in {}, at offset {:#x}", module->path, *place.offset);
   } else if (const Segment* segment = runtime.memory().segment_at(address)) {
-    place.kind = "mapped";
+    place.kind = PlaceKind::mapped;
     place.description = fmt::format("in native memory, in the mapping from {} to {}",
                                     segment->range.begin, segment->range.end);
   } else {
-    place.kind = "unmapped";
+    place.kind = PlaceKind::unmapped;
     place.description = describe(Presence::unmapped);
   }
   return place;

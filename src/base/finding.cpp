@@ -1,17 +1,21 @@
 #include "vmcore/base/finding.hpp"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
 #include "vmcore/base/limits.hpp"
 
 namespace vmcore {
-namespace {
 
-constexpr std::string_view kMissingMemory = "missing_memory";
-constexpr std::string_view kMissingArchive = "missing_archive";
-
-}  // namespace
+std::string_view name_of(FindingKind kind) {
+  static constexpr std::array kNames{
+#define VMCORE_KIND(name) #name,
+#include "vmcore/base/finding_kinds.inc"
+#undef VMCORE_KIND
+  };
+  return kNames.at(static_cast<std::size_t>(kind));
+}
 
 std::string_view name_of(Severity severity) {
   if (severity == Severity::corrupt) return "corrupt";
@@ -25,13 +29,13 @@ bool Findings::MostSevereFirst::operator()(const Finding& left, const Finding& r
 
 void Findings::add(Finding finding) {
   const std::scoped_lock lock(mutex_);
-  if (finding.kind == kMissingMemory && is_explained(finding.address)) return;
-  // A lack that stops many parts is said once, and not for each part.
-  if (finding.kind == kMissingArchive) {
-    const auto known = std::ranges::find(findings_, kMissingArchive, &Finding::kind);
+  if (finding.kind == FindingKind::missing_memory && is_explained(finding.address)) return;
+  // A missing archive that stops many parts is said once, and not for each part.
+  if (finding.kind == FindingKind::missing_archive) {
+    const auto known = std::ranges::find(findings_, FindingKind::missing_archive, &Finding::kind);
     if (known != findings_.end() && finding.message.ends_with(known->message)) return;
     std::erase_if(findings_, [&](const Finding& each) {
-      return each.kind == kMissingArchive && each.message.ends_with(finding.message);
+      return each.kind == FindingKind::missing_archive && each.message.ends_with(finding.message);
     });
   }
   findings_.insert(std::move(finding));
@@ -68,7 +72,7 @@ void Findings::explain(const std::vector<AddressRange>& ranges) {
   std::ranges::sort(explained_, {}, &AddressRange::end);
   explained_.erase(std::ranges::unique(explained_).begin(), explained_.end());
   std::erase_if(findings_, [&](const Finding& each) {
-    return each.kind == kMissingMemory && is_explained(each.address);
+    return each.kind == FindingKind::missing_memory && is_explained(each.address);
   });
 }
 
@@ -77,11 +81,10 @@ bool Findings::is_explained(Address address) const {
   return found != explained_.end() && found->contains(address);
 }
 
-void Findings::add_damage(std::string_view unit, const CorruptData& damage, std::string_view kind) {
+void Findings::add_damage(std::string_view unit, const CorruptData& damage, FindingKind kind) {
   const bool missing = dynamic_cast<const MissingMemory*>(&damage) != nullptr;
-  add({std::string(missing ? damage.kind() : kind),
-       missing ? Severity::inconclusive : Severity::corrupt, damage.address(),
-       fmt::format("cannot read {}: {}", unit, damage.what())});
+  add({missing ? damage.kind() : kind, missing ? Severity::inconclusive : Severity::corrupt,
+       damage.address(), fmt::format("cannot read {}: {}", unit, damage.what())});
 }
 
 void Findings::add_unsupported(std::string_view unit, const InputError& unsupported) {

@@ -69,7 +69,7 @@ void lower_to_control_groups(MemoryRoom& room, const fs::path& root) {
 void MemoryRoom::require(std::uint64_t needed, std::string_view purpose,
                          std::string_view instead) const {
   if (needed <= bytes) return;
-  throw InputError("out_of_memory",
+  throw InputError(FindingKind::out_of_memory,
                    fmt::format("{} needs {} of memory, but {} leaves {}; allow {} more{}", purpose,
                                human_bytes(needed), cap, human_bytes(bytes),
                                human_bytes(needed - bytes), instead));

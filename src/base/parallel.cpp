@@ -40,7 +40,7 @@ void parallel_for(std::size_t count, unsigned jobs,
       } catch (const std::system_error&) {
         next = count;
         throw InputError(
-            "no_threads",
+            FindingKind::no_threads,
             "the limits on memory or processes allow no more threads; raise them, or lower --jobs");
       }
     }

@@ -24,7 +24,7 @@ std::vector<std::size_t> choices_argument(std::string_view list,
     if (found == known.end()) {
       NearestName nearest(name);
       for (const std::string_view each : known) nearest.consider(each);
-      throw UsageError("bad_choice",
+      throw UsageError(FindingKind::bad_choice,
                        fmt::format("{} takes {}, not \"{}\"{}", what, fmt::join(known, ", "), name,
                                    nearest.suggestion()));
     }

@@ -12,7 +12,8 @@ namespace vmcore::cli {
 
 inline constexpr Option kSolidityOption{
     "solidity", "S",
-    "count only hard, soft, weak, phantom, finalizable or sweep objects; a list takes commas"};
+    "count only objects of this reachability: hard (strong), soft, weak, phantom, finalizable or "
+    "sweep (garbage); a list takes commas"};
 
 /// The positions in `known` of the names in a list with commas, in any case. Throws UsageError.
 std::vector<std::size_t> choices_argument(std::string_view list,

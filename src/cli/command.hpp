@@ -2,6 +2,7 @@
 
 #include <string_view>
 #include <vector>
+#include "vmcore/model/runtime.hpp"
 
 namespace vmcore::cli {
 
@@ -23,8 +24,8 @@ struct Option {
 
 inline constexpr Option kTopOption{"top", "N", "list only the first N, or `all`"};
 
-/// The help lists the commands by topic, in this order.
-enum class Topic { overview, heap, leaks, classes, low_level };
+/// What the user wants to know. The help lists the commands under these, in this order.
+enum class Topic { ending, leaks, objects, classes, memory, scripting, jhsdb };
 
 struct Command {
   std::string_view name;
@@ -36,8 +37,8 @@ struct Command {
   std::string_view example;  ///< the words after the name
   std::vector<Option> options;
   void (*run)(Invocation&);
-  /// Whether it answers for a back end that reads no more than the classes.
-  bool needs_only_classes = false;
+  /// What it reads of the VM beside the classes. A back end that lacks any of it is refused.
+  std::vector<Part> needs;
   /// Whether its output is meant for a ticket, and so is masked unless --show-secrets is given.
   bool masks_secrets = false;
 };

@@ -24,9 +24,10 @@ const Command* find_command_named(std::string_view name) {
   const std::string name = typed.substr(0, typed.find('='));
   NearestName nearest(name);
   for (const Option& option : options_of(command)) nearest.consider("--" + long_name(option));
-  throw UsageError("unknown_option", fmt::format("{} has no option {}{}",
-                                                 command != nullptr ? command->name : "the program",
-                                                 name, nearest.suggestion()));
+  throw UsageError(
+      FindingKind::unknown_option,
+      fmt::format("{} has no option {}{}", command != nullptr ? command->name : "the program", name,
+                  nearest.suggestion()));
 }
 
 /// Options may come before the command, so those of every command are parsed.
@@ -68,7 +69,7 @@ Request split_words(const std::vector<std::string>& words) {
       }
     }
   } catch (const po::error& error) {
-    throw UsageError("bad_option", error.what());
+    throw UsageError(FindingKind::bad_option, error.what());
   }
   return request;
 }
@@ -104,7 +105,7 @@ const Command* take_command(std::vector<std::string>& arguments) {
   const bool may_be_file = first_is_file || nearest.suggestion().empty() || word == "core";
   if (arguments.size() == 1 && may_be_file) return find_command_named("summary");
   throw UsageError(
-      "unknown_command",
+      FindingKind::unknown_command,
       fmt::format("there is no command {}{}", word,
                   nearest.suggestion().empty() ? "; --help lists them" : nearest.suggestion()));
 }
@@ -121,7 +122,7 @@ void check_against_command(const Request& request) {
   const bool is_open_ended = command.arguments.find("...") != std::string_view::npos;
   const bool too_few = request.arguments.size() < words - optional;
   if (too_few || (request.arguments.size() > words && !is_open_ended)) {
-    throw UsageError("bad_arguments",
+    throw UsageError(FindingKind::bad_arguments,
                      fmt::format("too {} arguments; usage: vmcore-analyze {} {}",
                                  too_few ? "few" : "many", command.name, command.arguments));
   }
@@ -137,7 +138,7 @@ std::vector<std::string> adapt_jhsdb_words(std::vector<std::string> words) {
   std::erase_if(words, [](const std::string& word) { return word.starts_with("-J"); });
   for (const std::string& word : words) {
     if (word.starts_with("--pid") || word.starts_with("--connect")) {
-      throw UsageError("bad_option",
+      throw UsageError(FindingKind::bad_option,
                        "only cores can be read; take one with `gcore PID`, and give it as --core");
     }
   }
@@ -167,7 +168,7 @@ Request parse_command_line(const std::vector<std::string>& words) {
   if (request.arguments.empty()) {
     if (only_asks) return request;
     throw UsageError(
-        "bad_arguments",
+        FindingKind::bad_arguments,
         "no core given; usage: vmcore-analyze [COMMAND] CORE, and --help lists the commands");
   }
   request.command = take_command(request.arguments);

@@ -23,13 +23,25 @@ void write_options(report::TextWriter& text, std::vector<Option> options) {
 }
 
 void write_commands(report::TextWriter& text) {
-  report::Table table("<<");
+  constexpr std::array kHeadings{"Why did it crash or hang?",
+                                 "What fills the heap?",
+                                 "What is this object, and who holds it?",
+                                 "Which classes are loaded?",
+                                 "What is at this address?",
+                                 "For any other question:",
+                                 "For scripts that call jhsdb:"};
   const std::vector<Command> commands = commands_by_topic();
+  std::size_t width = 0;
+  for (const Command& each : commands) width = std::max(width, each.name.size());
+  std::optional<Topic> topic;
   for (const Command& each : commands) {
-    if (&each != commands.data() && (&each)[-1].topic != each.topic) table.row({});
-    table.row({std::string(each.name), std::string(each.summary)});
+    if (topic != each.topic) {
+      if (topic) text.blank();
+      text.line("{}", kHeadings.at(static_cast<std::size_t>(each.topic)));
+    }
+    topic = each.topic;
+    text.line("  {:<{}}  {}", each.name, width, each.summary);
   }
-  table.write(text, 2);
 }
 
 void write_program_help(report::TextWriter& text) {
@@ -38,7 +50,8 @@ void write_program_help(report::TextWriter& text) {
   text.blank();
   text.line("{}", kPurpose);
   text.blank();
-  text.line("Commands (each has its own --help):");
+  text.line("Each command has its own --help.");
+  text.blank();
   write_commands(text);
   write_options(text, {});
   text.blank();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "vmcore/report/text_writer.hpp"
+#include "vmcore/report/writers/text_writer.hpp"
 
 namespace vmcore::cli {
 

@@ -1,6 +1,6 @@
 #include "cli/invocation.hpp"
 
-#include "vmcore/analysis/heap_graph.hpp"
+#include "vmcore/analysis/graph/heap_graph.hpp"
 #include "vmcore/base/parallel.hpp"
 #include "vmcore/base/text.hpp"
 
@@ -75,11 +75,18 @@ const Dump& Invocation::dump() {
 
 const Runtime& Invocation::runtime_of(const Dump& dump) const {
   const Runtime& runtime = dump.runtime();
-  const Command& command = *request_.command;
-  if (runtime.coverage() != Coverage::whole && !command.needs_only_classes) {
-    runtime.refuse(fmt::format("`{}`", command.name));
+  const auto works = [&](const Command& command) {
+    return std::ranges::all_of(command.needs, [&](Part part) { return runtime.has(part); });
+  };
+  if (works(*request_.command)) return runtime;
+  std::vector<std::string_view> working;
+  for (const Command& each : all_commands()) {
+    if (works(each)) working.push_back(each.name);
   }
-  return runtime;
+  throw InputError(
+      FindingKind::unsupported_vm,
+      fmt::format("`{}` is not supported for {}; `{}` are, and the VM's own tools do the rest",
+                  request_.command->name, runtime.vm().name, fmt::join(working, "`, `")));
 }
 
 const HeapGraph& Invocation::graph() {
@@ -97,7 +104,7 @@ std::vector<Finding> Invocation::collect_warnings() {
   for (Finding& warning : warnings) warning_masker.mask(warning);
   if (findings_.dropped() != 0) {
     warnings.push_back(
-        {"more_warnings", Severity::note, Address(),
+        {FindingKind::more_warnings, Severity::note, Address(),
          fmt::format("{} left out", counted(findings_.dropped(), "further warning"))});
   }
   return warnings;
@@ -120,7 +127,7 @@ void Invocation::answer_with(const std::function<void(report::TextWriter&)>& tex
     // Long lists are read while they are written, so the warnings are known only afterwards.
     json_members(json);
     json.objects("warnings", collect_warnings(), [&](const Finding& each) {
-      json.member("kind", each.kind);
+      json.member("kind", name_of(each.kind));
       json.member("severity", name_of(each.severity));
       json.reference("address", each.address);
       json.member("message", each.message);

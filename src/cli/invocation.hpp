@@ -7,9 +7,9 @@
 #include "cli/numbers.hpp"
 #include "vmcore/analysis/top.hpp"
 #include "vmcore/dump/dump.hpp"
-#include "vmcore/report/json_writer.hpp"
 #include "vmcore/report/masker.hpp"
-#include "vmcore/report/text_writer.hpp"
+#include "vmcore/report/writers/json_writer.hpp"
+#include "vmcore/report/writers/text_writer.hpp"
 
 namespace vmcore::cli {
 

@@ -9,7 +9,7 @@ namespace vmcore::cli {
 Address address_argument(std::string_view text, std::string_view what) {
   if (const std::optional<Address> address = parse_address(text)) return *address;
   throw UsageError(
-      "bad_address",
+      FindingKind::bad_address,
       fmt::format("{} must be a hexadecimal address such as 0x7f12a0, not \"{}\"", what, text));
 }
 
@@ -22,7 +22,7 @@ std::uint64_t count_argument(std::string_view text, std::string_view what) {
   const auto [stop, error] =
       std::from_chars(digits.data() + (is_hex ? 2 : 0), end, count, is_hex ? 16 : 10);
   if (error == std::errc() && stop == end && count != 0) return count;
-  throw UsageError("bad_number",
+  throw UsageError(FindingKind::bad_number,
                    fmt::format("{} must be a whole number above zero, not \"{}\"", what, text));
 }
 

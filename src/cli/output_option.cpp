@@ -42,7 +42,8 @@ std::filesystem::path checked_output(const Invocation& call, const std::filesyst
 
 std::filesystem::path required_output(const Invocation& call, std::string_view example) {
   if (call.option("output").empty()) {
-    throw UsageError("bad_arguments", fmt::format("say where to write, as in -o {}", example));
+    throw UsageError(FindingKind::bad_arguments,
+                     fmt::format("say where to write, as in -o {}", example));
   }
   return checked_output(call, call.option("output"));
 }

@@ -20,7 +20,7 @@ void run_command_of(const Request& request, Invocation& invocation) {
   try {
     request.command->run(invocation);
   } catch (const UsageError& error) {
-    if (error.kind() != std::string_view("unknown_class")) throw;
+    if (error.kind() != FindingKind::unknown_class) throw;
     const std::vector<Finding> warnings = invocation.collect_warnings();
     if (invocation.findings().complete()) throw;
     throw InputError(error.kind(),
@@ -48,14 +48,14 @@ ExitStatus run_request(const Request& request, const Dump* kept = nullptr) {
   return invocation.status();
 }
 
-std::string error_as_json(const Command* command, std::string_view kind, std::string_view message) {
+std::string error_as_json(const Command* command, FindingKind kind, std::string_view message) {
   report::Output output;
   report::JsonWriter json(output);
   json.object([&] {
     json.member("schema", kSchema);
     json.member("command", command != nullptr ? std::optional(command->name) : std::nullopt);
     json.key("error").object([&] {
-      json.member("kind", kind);
+      json.member("kind", name_of(kind));
       json.member("message", message);
     });
   });
@@ -78,7 +78,7 @@ struct Attempt {
   }
 };
 
-void report_error(const Attempt& attempt, std::string_view kind, std::string_view message) {
+void report_error(const Attempt& attempt, FindingKind kind, std::string_view message) {
   complain(message);
   if (!attempt.as_json) return;
   std::fputs(error_as_json(attempt.command, kind, message).c_str(), attempt.json_stream);
@@ -95,7 +95,8 @@ void exit_on_lost_file(const Attempt& attempt) {
   static int json_descriptor = STDOUT_FILENO;
   json_descriptor = fileno(attempt.json_stream);
   text = fmt::format("vmcore-analyze: {}\n", kMessage);
-  json = attempt.as_json ? error_as_json(attempt.command, "unreadable_file", kMessage) : "";
+  json =
+      attempt.as_json ? error_as_json(attempt.command, FindingKind::unreadable_file, kMessage) : "";
   std::signal(SIGBUS, [](int /*signal*/) {
     // Several threads may fault at once.
     static std::atomic_flag is_reported;
@@ -119,10 +120,10 @@ ExitStatus reporting_errors(const Attempt& attempt, const std::function<ExitStat
   } catch (const Error& error) {
     report_error(attempt, error.kind(), error.what());
   } catch (const std::bad_alloc&) {
-    report_error(attempt, "out_of_memory",
+    report_error(attempt, FindingKind::out_of_memory,
                  "out of memory; allow more, or use fewer threads with --jobs");
   } catch (const std::exception& error) {
-    report_error(attempt, "internal_error",
+    report_error(attempt, FindingKind::internal_error,
                  fmt::format("internal error, please report it: {}", error.what()));
   }
   return kNoAnswer;
@@ -133,7 +134,8 @@ Request parse_with_core(std::vector<std::string> words, const std::string& core)
   if (words.size() > 1 && words.front() == "vmcore-analyze") words.erase(words.begin());
   const Command* command = guess_command(words);
   if (command != nullptr && command->name == "shell" && words.front() != "help")
-    throw UsageError("bad_arguments", "this is the shell already; leave it to open another core");
+    throw UsageError(FindingKind::bad_arguments,
+                     "this is the shell already; leave it to open another core");
   const auto has = [&](std::string_view word) {
     return std::ranges::find(words, word) != words.end();
   };
@@ -155,7 +157,7 @@ Request parse_with_core(std::vector<std::string> words, const std::string& core)
 void inherit_options(const Invocation& shell, Request& request) {
   for (const char* fixed : {"sysroot", "libjvm", "structs"}) {
     if (request.options.contains(fixed)) {
-      throw UsageError("bad_option",
+      throw UsageError(FindingKind::bad_option,
                        fmt::format("the core is open already; give --{} to `shell` itself", fixed));
     }
   }

@@ -2,35 +2,22 @@
 
 #include <algorithm>
 
-#include "vmcore/openj9/openj9.hpp"
+#include "dump/vms.hpp"
 
 namespace vmcore {
 namespace {
 
 Finding what_is_left_out(const Process& process, const VmInfo& vm) {
   if (!vm.name.empty()) {
-    return {"unsupported_vm", Severity::inconclusive, Address(),
+    return {FindingKind::unsupported_vm, Severity::inconclusive, Address(),
             fmt::format("the Java threads and the heap of {} are not read", vm.name)};
   }
-  if (std::ranges::find(process.modules, "libjvm.so", &Module::name) != process.modules.end()) {
-    return {"unsupported_vm", Severity::inconclusive, Address(),
+  if (std::ranges::find(process.modules, kJniLibrary, &Module::name) != process.modules.end()) {
+    return {FindingKind::unsupported_vm, Severity::inconclusive, Address(),
             "the process had a libjvm.so, which is damaged or of an unknown VM, so nothing about "
             "Java is read"};
   }
-  return {"not_java", Severity::note, Address(), "the process held no JVM"};
-}
-
-/// OpenJ9 writes a core by forking, and the child raises a signal. It is named for the thread that
-/// forked, which is no part of the cause.
-void explain_system_dump(CrashScene& scene) {
-  scene.program = "OpenJ9";
-  const JavaThread* thread = scene.crashed_thread();
-  const Frame* site = thread != nullptr ? library_site(*thread) : nullptr;
-  if (site != nullptr && module_name(*site).starts_with("libj9prt") &&
-      scene.crash->signal->code <= 0 && scene.crash->message.empty()) {
-    scene.crash->message =
-        "OpenJ9 raises this signal itself to write a system dump; its javacore names the event";
-  }
+  return {FindingKind::not_java, Severity::note, Address(), "the process held no JVM"};
 }
 
 }  // namespace
@@ -41,7 +28,8 @@ std::optional<NativeSummary> native_summary(const Dump& dump, NativeFramesFor sc
   if (!vm) return std::nullopt;
   const Process& process = dump.process();
   NativeSummary summary{&process, *vm, read_native_scene(process, scope, findings)};
-  if (openj9::has_vm_library(process)) explain_system_dump(summary.scene);
+  if (const VmKind* kind = dump.vm_kind(); kind != nullptr && kind->explain_crash != nullptr)
+    kind->explain_crash(summary.scene);
   findings.add(what_is_left_out(process, *vm));
   return summary;
 }

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "elf/x86_64_frames.hpp"
 #include "vmcore/base/error.hpp"
 #include "vmcore/base/native_limits.hpp"
 
@@ -15,7 +14,8 @@ namespace {
 using Expression = std::vector<Dwarf_Op>;
 
 /// libdw reads only files, so the tables are copied into a file with one program header.
-std::vector<std::uint8_t> tables_as_file(const AddressSpace& memory, const LoadedImage& image) {
+std::vector<std::uint8_t> tables_as_file(const Cpu& cpu, const AddressSpace& memory,
+                                         const LoadedImage& image) {
   const auto& segments = image.segments();
   const auto index = std::ranges::find(segments, PT_GNU_EH_FRAME, &ImageSegment::type);
   if (index == segments.end()) return {};
@@ -39,7 +39,7 @@ std::vector<std::uint8_t> tables_as_file(const AddressSpace& memory, const Loade
   const Headers headers{
       {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
        .e_type = ET_DYN,
-       .e_machine = EM_X86_64,
+       .e_machine = cpu.elf_machine,
        .e_version = EV_CURRENT,
        .e_phoff = sizeof(Elf64_Ehdr),
        .e_ehsize = sizeof(Elf64_Ehdr),
@@ -83,7 +83,7 @@ class RuleMachine {
   }
 
   std::uint64_t register_value(std::uint64_t number) const {
-    if (number >= x86_64::kRegisterCount) fail();
+    if (number >= registers_.cpu->register_names.size()) fail();
     return registers_.general[number];
   }
 
@@ -149,12 +149,13 @@ class RuleMachine {
 
 struct CallFrames::Rules {
   Expression frame;
-  std::array<Expression, x86_64::kRegisterCount> saved;  ///< empty where the callee saves nothing
+  std::vector<Expression> saved;  ///< empty where the callee saves nothing
 };
 
-CallFrames::CallFrames(const AddressSpace& memory, const LoadedImage& image)
-    : memory_(memory),
-      file_(tables_as_file(memory, image)),
+CallFrames::CallFrames(const Cpu& cpu, const AddressSpace& memory, const LoadedImage& image)
+    : cpu_(cpu),
+      memory_(memory),
+      file_(tables_as_file(cpu, memory, image)),
       elf_(nullptr, elf_end),
       table_(nullptr, dwarf_cfi_end) {
   if (file_.empty()) return;
@@ -179,12 +180,12 @@ const CallFrames::Rules* CallFrames::rules_at(Address pc) const {
   std::size_t count = 0;
   if (dwarf_frame_cfa(found, &operations, &count) != 0) return nullptr;
   rules->frame.assign(operations, operations + count);
-  for (unsigned i = 0; i < x86_64::kRegisterCount; ++i) {
+  for (unsigned i = 0; i < cpu_.register_names.size(); ++i) {
     std::array<Dwarf_Op, 3> room{};
     if (dwarf_frame_register(found, static_cast<int>(i), room.data(), &operations, &count) != 0) {
       return nullptr;
     }
-    rules->saved[i].assign(operations, operations + count);
+    rules->saved.emplace_back(operations, operations + count);
   }
   known->second = std::move(rules);
   return known->second.get();
@@ -193,17 +194,16 @@ const CallFrames::Rules* CallFrames::rules_at(Address pc) const {
 std::optional<Registers> CallFrames::caller_of(const Registers& callee, Address pc) const {
   const Rules* rules = rules_at(pc);
   if (rules == nullptr) return std::nullopt;
-  if (rules->saved[x86_64::kReturnAddress].empty()) return Registers();
+  if (rules->saved[cpu_.return_register].empty()) return Registers();
   RuleMachine machine(memory_, callee);
   Registers caller = callee;
   auto& general = caller.general;
-  general[x86_64::kStackPointer] = machine.find_frame(rules->frame).value();
-  for (unsigned i = 0; i < x86_64::kRegisterCount; ++i) {
+  general[cpu_.sp_register] = machine.find_frame(rules->frame).value();
+  for (unsigned i = 0; i < cpu_.register_names.size(); ++i) {
     if (!rules->saved[i].empty()) general[i] = machine.saved_value(rules->saved[i]);
   }
-  return x86_64::moved_to(caller, Address(general[x86_64::kReturnAddress]),
-                          Address(general[x86_64::kStackPointer]),
-                          Address(general[x86_64::kFramePointer]));
+  return cpu_.moved_to(caller, Address(general[cpu_.return_register]),
+                       Address(general[cpu_.sp_register]), Address(general[cpu_.fp_register]));
 }
 
 }  // namespace vmcore::elf

@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "vmcore/cpu/cpu.hpp"
 #include "vmcore/elf/loaded_image.hpp"
-#include "vmcore/memory/process.hpp"
 
 struct Elf;
 struct Dwarf_CFI_s;
@@ -17,7 +17,7 @@ namespace vmcore::elf {
 class CallFrames {
  public:
   /// The table is empty if the image has none, or its bytes are not available.
-  CallFrames(const AddressSpace& memory, const LoadedImage& image);
+  CallFrames(const Cpu& cpu, const AddressSpace& memory, const LoadedImage& image);
   ~CallFrames();
 
   bool empty() const { return table_ == nullptr; }
@@ -30,6 +30,7 @@ class CallFrames {
   struct Rules;
   const Rules* rules_at(Address pc) const;
 
+  const Cpu& cpu_;
   const AddressSpace& memory_;
   std::vector<std::uint8_t> file_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_;

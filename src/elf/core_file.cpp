@@ -12,16 +12,16 @@ namespace vmcore::elf {
 
 Process read_core(std::shared_ptr<const MappedFile> core, const FileSearch& search,
                   Findings& findings, const Log& log) {
-  require_supported_core(core->path(), core->bytes());
   Process process;
+  process.cpu = &require_supported_core(core->path(), core->bytes());
   process.core = std::move(core);
 
   SegmentTable table = read_segment_table(*process.core, findings);
   process.memory = AddressSpace(std::move(table.memory));
   process.bytes_cut_off = table.bytes_cut_off;
   if (process.bytes_cut_off != 0) {
-    findings.add(
-        {"truncated_core", Severity::inconclusive, Address(), describe_truncation(process)});
+    findings.add({FindingKind::truncated_core, Severity::inconclusive, Address(),
+                  describe_truncation(process)});
   }
 
   std::vector<NamedMapping> mappings;
@@ -30,7 +30,7 @@ Process read_core(std::shared_ptr<const MappedFile> core, const FileSearch& sear
     if (!read_process_notes(notes, process, mappings)) notes_whole = false;
   }
   if (!notes_whole || process.threads.empty()) {
-    findings.add({"damaged_notes", Severity::inconclusive, Address(),
+    findings.add({FindingKind::damaged_notes, Severity::inconclusive, Address(),
                   "the core's notes are cut or damaged, so the signal, threads' registers or "
                   "mapped files may be missing"});
   }

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "vmcore/base/error.hpp"
+#include "vmcore/elf/core_file.hpp"
 
 namespace vmcore::elf {
 namespace {
@@ -29,7 +30,7 @@ std::string cpu_name(std::uint16_t machine) {
 struct OtherFile {
   std::string_view magic;
   std::size_t at;  // npos for anywhere near the start of a text
-  const char* kind;
+  FindingKind kind;
   std::string_view advice;
 };
 
@@ -40,29 +41,32 @@ const OtherFile& recognize(Bytes bytes) {
       "is a JVM's hs_err crash log, not a core dump; give the core, whose place the log names "
       "after \"Core dump\", or look for it with `coredumpctl list`";
   static constexpr auto kKnown = std::to_array<OtherFile>({
-      {"# A fatal error has been detected", kAnywhere, "hs_err_log", kCrashLog},
-      {"# There is insufficient memory for the Java", kAnywhere, "hs_err_log", kCrashLog},
-      {"JAVA PROFILE 1.", 0, "hprof_file",
+      {"# A fatal error has been detected", kAnywhere, FindingKind::hs_err_log, kCrashLog},
+      {"# There is insufficient memory for the Java", kAnywhere, FindingKind::hs_err_log,
+       kCrashLog},
+      {"JAVA PROFILE 1.", 0, FindingKind::hprof_file,
        "is an HPROF heap dump, not a core dump; open it with Eclipse MAT or VisualVM"},
-      {"FLR\0"sv, 0, "jfr_recording",
+      {"FLR\0"sv, 0, FindingKind::jfr_recording,
        "is a JFR recording, not a core dump; read it with the command `jfr`, the JDK's `jfr print` "
        "or Mission Control"},
-      {"ustar", 257, "archive_file",
+      {"ustar", 257, FindingKind::archive_file,
        "is a tar archive; extract the core with `tar -xf` and give that"},
-      {"PK\3\4", 0, "archive_file",
+      {"PK\3\4", 0, FindingKind::archive_file,
        "is a zip or jar archive with several files, or one that cannot be read here; extract the "
        "core or the recording and give that"},
-      {"1AY&SY", 4, "archive_file", "is compressed with bzip2; unpack it with `bunzip2` first"},
-      {"MDMP", 0, "unsupported_system",
+      {"1AY&SY", 4, FindingKind::archive_file,
+       "is compressed with bzip2; unpack it with `bunzip2` first"},
+      {"MDMP", 0, FindingKind::unsupported_system,
        "is a minidump, and only Linux ELF cores are supported; use jhsdb or WinDbg on Windows"},
-      {"\xcf\xfa\xed\xfe", 0, "unsupported_system",
+      {"\xcf\xfa\xed\xfe", 0, FindingKind::unsupported_system,
        "is a macOS file, and only Linux ELF cores are supported; use jhsdb or lldb on macOS"},
   });
   static constexpr OtherFile kText{
-      "", 0, "text_file",
+      "", 0, FindingKind::text_file,
       "is text, not a core dump; give a core, as the kernel or gcore writes it"};
   static constexpr OtherFile kUnknown{
-      "", 0, "not_elf", "is not an ELF file; give a core dump, as the kernel or gcore writes it"};
+      "", 0, FindingKind::not_elf,
+      "is not an ELF file; give a core dump, as the kernel or gcore writes it"};
 
   const std::string_view start = as_text(bytes).substr(0, 4096);
   const bool is_text = start.starts_with("\xff\xfe") || std::ranges::none_of(start, [](char byte) {
@@ -92,10 +96,11 @@ bool notes_mention(Bytes start, std::string_view file) {
 std::string describe_other_cpu(Bytes start, bool is_64_bit, const std::string& cpu) {
   const auto mentions = is_64_bit ? notes_mention<llvm::ELF::Elf64_Ehdr, llvm::ELF::Elf64_Phdr>
                                   : notes_mention<llvm::ELF::Elf32_Ehdr, llvm::ELF::Elf32_Phdr>;
+  std::vector<std::string_view> supported;
+  for (const Cpu* each : supported_cpus()) supported.push_back(each->name);
   const auto describe = [&](std::string_view of_vm, std::string_view tool) {
-    return fmt::format(
-        "is a core {}from another CPU ({}), and only 64-bit x86-64 is supported; use {}", of_vm,
-        cpu, tool);
+    return fmt::format("is a core {}from another CPU ({}), and only 64-bit {} is supported; use {}",
+                       of_vm, cpu, fmt::join(supported, " or "), tool);
   };
   if (mentions(start, "/libart.so")) return describe("of Android ART ", "its tombstone, or lldb");
   if (mentions(start, "/libj9vm")) return describe("of an OpenJ9 VM ", "that JDK's jdmpview");
@@ -109,6 +114,13 @@ bool starts_like_elf(Bytes start) {
   return magic.starts_with(as_text(start).substr(0, magic.size()));
 }
 
+bool is_class_archive(Bytes start) {
+  constexpr std::uint32_t kStatic = 0xf00baba2;
+  constexpr std::uint32_t kDynamic = 0xf00baba8;
+  const std::uint32_t magic = start.size() >= kWord ? load<std::uint32_t>(start.data()) : 0;
+  return magic == kStatic || magic == kDynamic;
+}
+
 bool is_elf_program(Bytes start) {
   if (start.size() < sizeof(llvm::ELF::Elf64_Ehdr)) return false;
   const auto header = load<llvm::ELF::Elf64_Ehdr>(start.data());
@@ -116,12 +128,12 @@ bool is_elf_program(Bytes start) {
   return (big_endian ? __builtin_bswap16(header.e_type) : header.e_type) != llvm::ELF::ET_CORE;
 }
 
-void require_supported_core(const std::filesystem::path& path, Bytes start) {
-  const auto refuse = [&](const char* kind, std::string_view cause) {
+const Cpu& require_supported_core(const std::filesystem::path& path, Bytes start) {
+  const auto refuse = [&](FindingKind kind, std::string_view cause) {
     throw InputError(kind, fmt::format("{} {}", path.string(), cause));
   };
   if (start.empty()) {
-    refuse("empty_file",
+    refuse(FindingKind::empty_file,
            "is empty; check `ulimit -c` and the free disk space where it was written");
   }
   if (!starts_like_elf(start)) {
@@ -129,20 +141,23 @@ void require_supported_core(const std::filesystem::path& path, Bytes start) {
     refuse(other.kind, other.advice);
   }
   if (start.size() < sizeof(llvm::ELF::Elf64_Ehdr)) {
-    refuse("truncated_core", "is cut short inside its ELF header; copy or dump it again");
+    refuse(FindingKind::truncated_core,
+           "is cut short inside its ELF header; copy or dump it again");
   }
   if (is_elf_program(start)) {
-    refuse("not_a_core", "is an ELF program or library, not a core dump; give the core file alone");
+    refuse(FindingKind::not_a_core,
+           "is an ELF program or library, not a core dump; give the core file alone");
   }
   const auto header = load<llvm::ELF::Elf64_Ehdr>(start.data());
   const bool big_endian = header.getDataEncoding() == llvm::ELF::ELFDATA2MSB;
-  if (big_endian || header.getFileClass() != llvm::ELF::ELFCLASS64 ||
-      header.e_machine != llvm::ELF::EM_X86_64) {
-    refuse("unsupported_cpu",
+  const Cpu* cpu = find_cpu(header.e_machine);
+  if (big_endian || header.getFileClass() != llvm::ELF::ELFCLASS64 || cpu == nullptr) {
+    refuse(FindingKind::unsupported_cpu,
            describe_other_cpu(
                start, header.getFileClass() == llvm::ELF::ELFCLASS64,
                cpu_name(big_endian ? __builtin_bswap16(header.e_machine) : header.e_machine)));
   }
+  return *cpu;
 }
 
 }  // namespace vmcore::elf

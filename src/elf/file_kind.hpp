@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "vmcore/base/address.hpp"
+#include "vmcore/cpu/cpu.hpp"
 
 namespace vmcore::elf {
 
@@ -12,6 +12,6 @@ bool is_elf_program(Bytes start);
 
 /// Throws InputError, saying what the file is instead, unless it starts like a supported core.
 /// `start` is the whole content, or at least its first page.
-void require_supported_core(const std::filesystem::path& path, Bytes start);
+const Cpu& require_supported_core(const std::filesystem::path& path, Bytes start);
 
 }  // namespace vmcore::elf

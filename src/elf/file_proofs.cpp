@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "elf/x86_64.hpp"
-#include "vmcore/base/core_limits.hpp"
+#include "elf/page.hpp"
 
 namespace vmcore::elf {
 namespace {
@@ -21,20 +20,6 @@ bool ends_alike(const AddressSpace& memory, const ImageSegment& segment, Bytes f
       file.subspan(segment.file_offset, segment.file_size).last(std::min(kPage, segment.file_size));
   const Bytes dumped = memory.view(segment.range.begin + (segment.file_size - stored.size()));
   return dumped.size() < stored.size() || as_text(dumped).starts_with(as_text(stored));
-}
-
-/// Adds the identity of each archive header that the object at `holder` points to.
-void add_headers_held_by(const AddressSpace& memory, Address holder,
-                         std::set<std::uint64_t>& identities) {
-  constexpr std::size_t kHolderWords = 8;
-  const auto words = memory.try_read<std::array<Address, kHolderWords>>(holder);
-  if (!words) return;
-  for (const Address header : *words) {
-    // In JDK 8 a vtable pointer comes first.
-    for (const Address start : {header, header + kWord}) {
-      if (const auto identity = archive_identity(memory.view(start))) identities.insert(*identity);
-    }
-  }
 }
 
 }  // namespace
@@ -60,31 +45,6 @@ bool is_same_library(const AddressSpace& memory, const LoadedImage& image, Bytes
                               segment.file_offset + segment.file_size >= 2 * kPage);
     return !is_evidence || ends_alike(memory, segment, file);
   });
-}
-
-std::optional<std::uint64_t> archive_identity(Bytes file) {
-  constexpr std::uint32_t kStatic = 0xf00baba2;
-  constexpr std::uint32_t kDynamic = 0xf00baba8;
-  if (file.size() < kWord) return std::nullopt;
-  const auto magic = load<std::uint32_t>(file.data());
-  if (magic != kStatic && magic != kDynamic) return std::nullopt;
-  return load<std::uint64_t>(file.data());
-}
-
-std::set<std::uint64_t> opened_archives(const AddressSpace& memory, const LoadedImage& libjvm) {
-  // The VM reads each header into the C heap, two pointers away from one of its statics. Its
-  // field table cannot lead there: that omits the dynamic archive, and is read after this.
-  std::set<std::uint64_t> identities;
-  std::uint64_t budget = CoreLimits::kStaticBytes / kWord;
-  for (const ImageSegment& segment : libjvm.loaded_segments()) {
-    if (!segment.writable) continue;
-    const Address zeroed((segment.range.begin + segment.file_size).value() / kWord * kWord);
-    for (Address at = zeroed; at < segment.range.end && budget != 0; at += kWord, --budget) {
-      const Address holder = memory.try_read<Address>(at).value_or(Address());
-      if (holder) add_headers_held_by(memory, holder, identities);
-    }
-  }
-  return identities;
 }
 
 }  // namespace vmcore::elf

@@ -4,7 +4,7 @@
 #include <llvm/Support/DJB.h>
 
 #include "elf/notes.hpp"
-#include "elf/x86_64.hpp"
+#include "elf/page.hpp"
 #include "vmcore/base/core_limits.hpp"
 #include "vmcore/base/error.hpp"
 

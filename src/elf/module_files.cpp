@@ -3,36 +3,39 @@
 #include <algorithm>
 #include <functional>
 
+#include <map>
 #include "elf/file_proofs.hpp"
-#include "elf/x86_64.hpp"
+#include "elf/page.hpp"
 #include "vmcore/base/text.hpp"
+#include "vmcore/cpu/cpu.hpp"
 
 namespace vmcore::elf {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kLibjvm = "libjvm.so";
-
 /// --libjvm may name the library, its folder, or the JDK that holds it.
-fs::path resolve_libjvm(const fs::path& given) {
+fs::path resolve_libjvm(const fs::path& given, const Cpu& cpu) {
   std::error_code ignored;
   if (!fs::is_directory(given, ignored)) return given;
-  for (const char* folder :
-       {"", "lib/server", "jre/lib/amd64/server", "lib/amd64/server", "lib/jvm/lib/server"}) {
-    if (fs::exists(given / folder / kLibjvm, ignored)) return given / folder / kLibjvm;
+  const fs::path of_cpu = fs::path("lib") / cpu.jdk_name / "server";
+  for (const fs::path& folder :
+       std::array<fs::path, 5>{"", "lib/server", "jre" / of_cpu, of_cpu, "lib/jvm/lib/server"}) {
+    if (fs::exists(given / folder / kJniLibrary, ignored)) return given / folder / kJniLibrary;
   }
-  throw InputError("missing_file", fmt::format("{} holds no {}; give --libjvm the library itself",
-                                               given.string(), kLibjvm));
+  throw InputError(
+      FindingKind::missing_file,
+      fmt::format("{} holds no {}; give --libjvm the library itself", given.string(), kJniLibrary));
 }
 
-FileSearch checked(FileSearch search) {
+FileSearch checked(FileSearch search, const Cpu& cpu) {
   std::error_code ignored;
   if (!search.sysroot.empty() && !fs::is_directory(search.sysroot, ignored)) {
-    throw InputError("missing_file", fmt::format("--sysroot {} is not a directory; check the path",
-                                                 search.sysroot.string()));
+    throw InputError(
+        FindingKind::missing_file,
+        fmt::format("--sysroot {} is not a directory; check the path", search.sysroot.string()));
   }
-  if (!search.libjvm.empty()) search.libjvm = MappedFile(resolve_libjvm(search.libjvm)).path();
+  if (!search.libjvm.empty()) search.libjvm = MappedFile(resolve_libjvm(search.libjvm, cpu)).path();
   return search;
 }
 
@@ -44,7 +47,7 @@ class FileFinder {
         memory_(process.memory),
         search_(std::move(search)),
         findings_(findings) {
-    const auto libjvm = std::ranges::find(process.modules, kLibjvm, &Module::name);
+    const auto libjvm = std::ranges::find(process.modules, kJniLibrary, &Module::name);
     if (libjvm == process.modules.end() || libjvm->path.size() > Limits::kNameBytes) return;
     libjvm_ = LoadedImage::of(memory_, *libjvm);
     recorded_folder_ = fs::path(libjvm->path).parent_path();
@@ -54,9 +57,9 @@ class FileFinder {
     const auto image = LoadedImage::of(memory_, module);
     if (!image) return attach_by_first_page(module);
     find(module, [&](Bytes file) { return is_same_library(memory_, *image, file); });
-    if (module.name() == kLibjvm && !search_.libjvm.empty() &&
+    if (module.name() == kJniLibrary && !search_.libjvm.empty() &&
         module.rejected_path == search_.libjvm) {
-      findings_.add({"other_build", Severity::note, Address(),
+      findings_.add({FindingKind::other_build, Severity::note, Address(),
                      fmt::format("{} is another build than the process ran, and was not used",
                                  module.rejected_path)});
     }
@@ -71,7 +74,7 @@ class FileFinder {
     }
   }
 
-  /// Of all data files only a CDS archive can be proven the same, and is never mapped shared.
+  /// Of all data files only a class archive can be proven the same, and is never mapped shared.
   void attach_archive(Module& module) {
     const std::vector<Segment> gaps = left_out(module);
     std::uint64_t lacking = 0;
@@ -81,14 +84,18 @@ class FileFinder {
     // The VM always writes to a part of an archive, and that part is dumped.
     if (lacking == 0 || lacking == mapped || !libjvm_) return;
 
-    bool is_archive = module.path.ends_with(".jsa") || module.path.ends_with(".aot");
-    find(module, [&](Bytes file) {
-      const std::optional<std::uint64_t> identity = archive_identity(file);
-      if (!identity) return false;
-      is_archive = true;
-      if (!unclaimed_archives_) unclaimed_archives_ = opened_archives(memory_, *libjvm_);
-      return reaches_every_mapping(module, file) && unclaimed_archives_->erase(*identity) != 0;
-    });
+    bool is_archive = false;
+    for (const ArchiveFormat* format : search_.archive_formats) {
+      is_archive = is_archive || format->has_name(module.path);
+      find(module, [&](Bytes file) {
+        const std::optional<std::uint64_t> identity = format->identity(file);
+        if (!identity) return false;
+        is_archive = true;
+        const auto [unclaimed, is_new] = unclaimed_archives_.try_emplace(format);
+        if (is_new) unclaimed->second = format->opened(memory_, *libjvm_);
+        return reaches_every_mapping(module, file) && unclaimed->second.erase(*identity) != 0;
+      });
+    }
     if (module.file) {
       // A private mapping that was written to is dumped, so one that was left out equals its file.
       for (const Segment& gap : gaps) add_patch(module, gap.range);
@@ -126,7 +133,7 @@ class FileFinder {
     if (!search_.libjvm.empty()) {
       // The JDK's other files lie where they did, seen from the library.
       const fs::path folder = search_.libjvm.parent_path();
-      paths.push_back(module.name() == kLibjvm ? search_.libjvm : folder / module.name());
+      paths.push_back(module.name() == kJniLibrary ? search_.libjvm : folder / module.name());
       paths.push_back(folder / recorded.lexically_relative(recorded_folder_));
     }
     if (!search_.sysroot.empty()) paths.push_back(search_.sysroot / recorded.relative_path());
@@ -151,7 +158,8 @@ class FileFinder {
     }
   }
 
-  /// Not what a cut took: that was dumped, perhaps because the process had changed it.
+  /// Leaves out what truncation took: that had been dumped, perhaps because the process had changed
+  /// it.
   std::vector<Segment> left_out(const Module& module) const {
     std::vector<Segment> found;
     for (const FileMapping& mapping : module.mappings) {
@@ -181,7 +189,7 @@ class FileFinder {
     std::vector<AddressRange> ranges;
     std::ranges::transform(gaps, std::back_inserter(ranges), &Segment::range);
     findings_.add_cause(
-        {"missing_archive", Severity::inconclusive, Address(),
+        {FindingKind::missing_archive, Severity::inconclusive, Address(),
          fmt::format("the core leaves out {} of the class archive {}, and {}; put a copy beside "
                      "the core, or give its JDK with --libjvm or --sysroot",
                      human_bytes(lacking), module.path,
@@ -197,7 +205,7 @@ class FileFinder {
   Findings& findings_;
   std::optional<LoadedImage> libjvm_;
   fs::path recorded_folder_;
-  std::optional<std::set<std::uint64_t>> unclaimed_archives_;
+  std::map<const ArchiveFormat*, std::set<std::uint64_t>> unclaimed_archives_;
   std::vector<Segment> patches_;
 };
 
@@ -214,7 +222,7 @@ void attach_module_files(Process& process, const FileSearch& search, Findings& f
   }
   process.memory = process.memory.filled_with(mapped);
 
-  FileFinder finder(process, checked(search), findings);
+  FileFinder finder(process, checked(search, *process.cpu), findings);
   for (Module& module : process.modules) {
     module.is_elf ? finder.attach_library(module) : finder.attach_archive(module);
     if (!module.file && !module.rejected_path.empty()) {

@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "elf/x86_64.hpp"
+#include "elf/page.hpp"
 #include "vmcore/base/chain_guard.hpp"
 #include "vmcore/base/core_limits.hpp"
 #include "vmcore/base/text.hpp"
@@ -141,7 +141,7 @@ std::vector<Module> group_mappings(const AddressSpace& memory, std::vector<Named
   return modules;
 }
 
-/// For a file whose headers the core has lost. Old CDS archives hold code too, but map no header.
+/// For a file whose headers the core has lost. Old class archives hold code too, but map no header.
 bool holds_code(const AddressSpace& memory, const Module& module) {
   const std::string_view start = as_text(memory.view(module.range.begin));
   return module.mappings.front().file_offset == 0 &&
@@ -170,7 +170,7 @@ std::vector<Module> list_modules(const Process& process, std::vector<NamedMappin
     const auto image = LoadedImage::of(memory, module);
     if (!image && !holds_code(memory, module)) continue;
     if (++libraries > CoreLimits::kLibraries) {
-      findings.add({"too_many_libraries", Severity::inconclusive, module.range.begin,
+      findings.add({FindingKind::too_many_libraries, Severity::inconclusive, module.range.begin,
                     fmt::format("only the first {} libraries were read",
                                 with_commas(CoreLimits::kLibraries))});
       break;

@@ -3,7 +3,6 @@
 #include "elf/call_frames.hpp"
 #include "elf/demangle.hpp"
 #include "elf/symbol_table.hpp"
-#include "elf/x86_64_frames.hpp"
 #include "vmcore/base/error.hpp"
 #include "vmcore/base/lazy.hpp"
 #include "vmcore/base/native_limits.hpp"
@@ -12,14 +11,19 @@
 namespace vmcore::elf {
 
 struct NativeCode::Image {
-  Image(const AddressSpace& space, LoadedImage image, Address start, const Module* mapped)
-      : memory(space), loaded(std::move(image)), base(start), module(mapped) {}
+  Image(const Process& process, LoadedImage image, Address start, const Module* mapped)
+      : cpu(*process.cpu),
+        memory(process.memory),
+        loaded(std::move(image)),
+        base(start),
+        module(mapped) {}
 
-  const CallFrames& call_frames() const { return lazy_call_frames.make(memory, loaded); }
+  const CallFrames& call_frames() const { return lazy_call_frames.make(cpu, memory, loaded); }
   const SymbolTable& symbols() const {
     return lazy_symbols.make(memory, loaded, module != nullptr ? module->file.get() : nullptr);
   }
 
+  const Cpu& cpu;
   const AddressSpace& memory;
   LoadedImage loaded;
   Address base;
@@ -31,9 +35,9 @@ struct NativeCode::Image {
 class NativeCode::Walk {
  public:
   Walk(const NativeCode& code, const UnwindStart& start)
-      : code_(code), memory_(code.process_.memory), at_(start) {
+      : code_(code), cpu_(*code.process_.cpu), memory_(code.process_.memory), at_(start) {
     const Registers& given = start.registers;
-    at_.registers = x86_64::moved_to(given, given.pc, given.sp, given.fp);
+    at_.registers = cpu_.moved_to(given, given.pc, given.sp, given.fp);
   }
 
   NativeStack run() && {
@@ -89,32 +93,31 @@ class NativeCode::Walk {
     return true;
   }
 
-  std::optional<SignalFrame> signal_frame_at(Address return_address, Address context) const {
-    if (!x86_64::is_signal_return(memory_, return_address).value_or(true)) return std::nullopt;
-    return read_signal_frame(memory_, context);
+  std::optional<SignalFrame> signal_frame_at(Address return_address, Address sp) const {
+    if (!cpu_.is_signal_return(memory_, return_address).value_or(true)) return std::nullopt;
+    return cpu_.read_signal_frame(memory_, sp + cpu_.signal_context_offset);
   }
 
-  Registers caller_of_leaf() const {
-    return x86_64::moved_to(at_.registers, memory_.pointer(sp()), sp() + kWord, at_.registers.fp);
-  }
+  Registers caller_of_leaf() const { return cpu_.caller_of_leaf(memory_, at_.registers); }
 
   /// The caller, if `link` holds a saved frame pointer with a return address above it.
   std::optional<Registers> caller_by_link(Address link) const {
     const auto saved = memory_.try_read<std::array<Address, 2>>(link);
     if (!saved || link < sp()) return std::nullopt;
-    const auto [fp, return_address] = *saved;
+    const Address fp = saved->front();
+    const Address return_address = cpu_.code_address(saved->back());
     const Address caller_sp = link + 2 * kWord;
     const bool returns_to_library = code_.image_at(return_address) != nullptr &&
                                     (signal_frame_at(return_address, caller_sp) ||
-                                     (x86_64::follows_call(memory_, return_address) && fp > link &&
+                                     (cpu_.follows_call(memory_, return_address) && fp > link &&
                                       memory_.segment_at(fp) == memory_.segment_at(link)));
     if (!returns_to_library) return std::nullopt;
-    return x86_64::moved_to(at_.registers, return_address, caller_sp, fp);
+    return cpu_.moved_to(at_.registers, return_address, caller_sp, fp);
   }
 
   /// For code without unwind rules, as in a library that is neither in the core nor here.
   Registers guess_caller(const CallFrames& table) const {
-    if (!at_.is_return && x86_64::follows_call(memory_, memory_.pointer(sp()))) {
+    if (!at_.is_return && cpu_.follows_call(memory_, caller_of_leaf().pc)) {
       return caller_of_leaf();
     }
     if (memory_.segment_at(at_.registers.fp) == memory_.segment_at(sp())) {
@@ -131,6 +134,7 @@ class NativeCode::Walk {
   }
 
   const NativeCode& code_;
+  const Cpu& cpu_;
   const AddressSpace& memory_;
   UnwindStart at_;
   NativeStack stack_;
@@ -158,7 +162,7 @@ const NativeCode::Image* NativeCode::image_at(Address address) const {
   if (!is_new) return known->second.get();
   if (auto loaded = module != nullptr ? LoadedImage::of(process_.memory, *module)
                                       : LoadedImage::at(process_.memory, base)) {
-    known->second = std::make_unique<Image>(process_.memory, std::move(*loaded), base, module);
+    known->second = std::make_unique<Image>(process_, std::move(*loaded), base, module);
   }
   return known->second.get();
 }

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <functional>
 
-#include "elf/x86_64.hpp"
 #include "vmcore/base/cursor.hpp"
 #include "vmcore/base/text.hpp"
+#include "vmcore/cpu/cpu.hpp"
 
 namespace vmcore::elf {
 namespace {
@@ -21,7 +21,7 @@ void read_thread_status(const Cursor& status, Process& process) {
   constexpr std::size_t kSignalAt = 12;
   constexpr std::size_t kTidAt = 32;
   constexpr std::size_t kRegistersAt = 112;
-  OsThread thread = x86_64::read_registers(status.from(kRegistersAt));
+  OsThread thread = process.cpu->read_thread(status.from(kRegistersAt));
   thread.tid = status.from(kTidAt).read<std::int32_t>();
   const int signal = status.from(kSignalAt).read<std::int16_t>();
   if (process.threads.empty() && signal != 0) process.signal = Signal{signal};

@@ -50,14 +50,14 @@ std::vector<Elf64_Phdr> read_program_headers(const MappedFile& core) {
   const auto header = load<Elf64_Ehdr>(file.data());
   const std::uint64_t count = program_header_count(header, file);
   if (count == 0 || count > Limits::kSegments || header.e_phentsize != sizeof(Elf64_Phdr)) {
-    throw InputError("damaged_core",
+    throw InputError(FindingKind::damaged_core,
                      fmt::format("{} has a damaged ELF header, which lists {} segments of {} "
                                  "bytes; copy or dump it again",
                                  core.path().string(), count, header.e_phentsize));
   }
   const Bytes table = clamped(file, header.e_phoff, count * sizeof(Elf64_Phdr));
   if (table.size() < count * sizeof(Elf64_Phdr)) {
-    throw InputError("truncated_core",
+    throw InputError(FindingKind::truncated_core,
                      fmt::format("{} is cut short inside its list of segments, after {}; copy or "
                                  "dump it again",
                                  core.path().string(), human_bytes(file.size())));
@@ -127,7 +127,7 @@ SegmentTable read_segment_table(const MappedFile& core, Findings& findings) {
   std::uint64_t damaged = disown_false_content(headers);
   damaged += count_false_addresses(headers);
   if (damaged != 0) {
-    findings.add({"damaged_core", Severity::inconclusive, Address(),
+    findings.add({FindingKind::damaged_core, Severity::inconclusive, Address(),
                   fmt::format("the core's list of segments is damaged in {}, so memory may be "
                               "missing or misplaced; copy or dump it again",
                               counted(damaged, "place"))});

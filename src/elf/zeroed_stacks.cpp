@@ -59,7 +59,7 @@ void disown_zeroed_stacks(Process& process, Findings& findings) {
   }
   process.memory = AddressSpace(std::move(segments));
   findings.add_cause(
-      {"stacks_not_dumped", Severity::inconclusive, Address(),
+      {FindingKind::stacks_not_dumped, Severity::inconclusive, Address(),
        fmt::format("the stacks of {} were not dumped: gdb before 18.1 writes zeros for a stack "
                    "with a guard page of glibc 2.42 or later; take a kernel core instead, with "
                    "`kill -ABRT PID`, which ends the process",

@@ -26,8 +26,9 @@ std::string name_of_output(const std::filesystem::path& path) {
 }
 
 void refuse_to_write(const std::filesystem::path& path, std::string_view reason) {
-  throw InputError("cannot_write", fmt::format("cannot write {}: {}; choose another place",
-                                               name_of_output(path), reason));
+  throw InputError(
+      FindingKind::cannot_write,
+      fmt::format("cannot write {}: {}; choose another place", name_of_output(path), reason));
 }
 
 void require_expendable(const std::filesystem::path& path) {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "hotspot/vm.hpp"
-#include "vmcore/model/integrity.hpp"
+#include "vmcore/model/parts/integrity.hpp"
 
 namespace vmcore::hotspot {
 

@@ -4,30 +4,33 @@
 #include "hotspot/classes/class_slots.hpp"
 #include "hotspot/classes/field_lists.hpp"
 #include "hotspot/classes/hierarchy.hpp"
+#include "hotspot/classes/loader_graph.hpp"
 #include "hotspot/classes/metadata.hpp"
+#include "hotspot/code/metadata_size.hpp"
 #include "hotspot/crash/crash_reader.hpp"
-#include "hotspot/crash/thread_records.hpp"
 #include "hotspot/gc/collectors.hpp"
-#include "hotspot/gc/object_decoder.hpp"
 #include "hotspot/gc/pause/pause.hpp"
 #include "hotspot/gc/pause/paused_heap.hpp"
-#include "hotspot/gc/references.hpp"
 #include "hotspot/integrity.hpp"
 #include "hotspot/jfr/recorder.hpp"
+#include "hotspot/native_names.hpp"
+#include "hotspot/objects/object_decoder.hpp"
+#include "hotspot/objects/references.hpp"
 #include "hotspot/roots/links.hpp"
-#include "hotspot/roots/loader_graph.hpp"
-#include "hotspot/stack/thread_reader.hpp"
-#include "hotspot/vm/areas.hpp"
+#include "hotspot/threads/thread_reader.hpp"
 #include "hotspot/vm/flags.hpp"
 #include "hotspot/vm/identity.hpp"
-#include "hotspot/vm/perf_data.hpp"
-#include "hotspot/vm/properties.hpp"
+#include "hotspot/vm/settings.hpp"
 #include "hotspot/vm/thread_list.hpp"
 #include "hotspot/vm/vm_structs.hpp"
 #include "vmcore/hotspot/hotspot.hpp"
-#include "vmcore/hotspot/serviceability.hpp"
+#include "vmcore/model/crash.hpp"
 
 namespace vmcore::hotspot {
+
+std::optional<VmInfo> recognize(const Process& process) {
+  return find_libjvm(process) != nullptr ? std::optional(VmInfo{.name = "HotSpot"}) : std::nullopt;
+}
 
 std::unique_ptr<Runtime> open(const Process& process, const std::filesystem::path& structs,
                               Findings& findings, const Log& log) {
@@ -47,12 +50,14 @@ Vm::Vm(const Process& process, const Module& libjvm, Manifest manifest, Findings
       log_(std::move(log)),
       manifest_(std::move(manifest)),
       table_(read_vm_structs(process, libjvm, findings)) {
+  offer_parts();
+  table_.add_scalar("OopHandle", {Scalar::Kind::pointer});
   manifest_.supplement(table_, findings);
   Findings reported_with_the_version;
   reported_with_the_version.attempt("the release",
                                     [&] { release_ = {read_java_release(*this), &findings}; });
   if (release_.major > capability("quirks").constant("Quirk::newest_known_release")) {
-    findings.add({"unknown_release", Severity::note, Address(),
+    findings.add({FindingKind::unknown_release, Severity::note, Address(),
                   fmt::format("JDK {} is newer than any that this program knows, so what looks "
                               "damaged may only have changed",
                               release_.major)});
@@ -69,11 +74,30 @@ Vm::Vm(const Vm& other, Findings& findings)
       manifest_(other.manifest_),
       table_(other.table_),
       release_(other.release_) {
+  offer_parts();
   // That the classes cannot be read is among these.
   findings.add_all(other.findings_);
 }
 
 Vm::~Vm() = default;
+
+void Vm::offer_parts() {
+  settings_ = std::make_unique<Settings>(*this);
+  native_names_ = open_native_names(*this);
+  offer({.launch = settings_.get(),
+         .classes = this,
+         .objects = this,
+         .flags = settings_.get(),
+         .gc = this,
+         .native_names = native_names_.get(),
+         .links = [this]() -> auto& { return links_.get([&] { return open_links(*this); }); },
+         .threads = [this]() -> auto& { return observed_threads(); },
+         .integrity = [this]() -> auto& {
+           return integrity_.get([&] { return open_integrity(*this); });
+         },
+         .flight_recorder = [this] { return open_flight_recorder(*this); },
+         .crash = [this](Findings& findings) { return read_crash(*this, findings); }});
+}
 
 void Vm::read_paused_heap() {
   bool is_paused = false;
@@ -87,26 +111,19 @@ void Vm::read_paused_heap() {
 }
 
 const VmInfo& Vm::vm() const {
-  return info_.get([&] { return std::make_unique<VmInfo>(read_vm_info(*this)); });
-}
-
-CommandLine Vm::command_line() const {
-  return read_command_line(*this);
-}
-
-std::vector<Setting> Vm::flags() const {
-  return vm_flags().all();
-}
-
-std::vector<Setting> Vm::counters() const {
-  return read_perf_counters(*this);
+  return info_.get([&] {
+    auto info = std::make_unique<VmInfo>(read_vm_info(*this));
+    findings_.attempt("the collector's name",
+                      [&] { info->collector = find_collector(*this).name; });
+    return info;
+  });
 }
 
 const std::optional<GcState>& Vm::pause() const {
   return pause_.get([&] { return std::make_unique<std::optional<GcState>>(read_pause(*this)); });
 }
 
-std::optional<GcState> Vm::gc() const {
+std::optional<GcState> Vm::gc_state() const {
   return read_gc_state(as_stored_ ? *as_stored_ : *this);
 }
 
@@ -140,8 +157,8 @@ const JavaClass* Vm::element_class(const JavaClass& array) const {
 
 ReferenceFormat Vm::reference_format() const {
   const HeaderFormat& header = objects().format();
-  return {references().width(), references().base(), references().shift(), header.alignment,
-          header.length_offset()};
+  return {references().width(), references().base(),    references().shift(),
+          header.alignment,     header.length_offset(), references().has_barrier()};
 }
 
 ObjectHeader Vm::read_header(Address object) const {
@@ -161,63 +178,24 @@ const Heap& Vm::heap() const {
   return heap_.get([&] { return open_heap(*this); });
 }
 
-const ObjectLinks& Vm::links() const {
-  return links_.get([&] { return open_links(*this); });
-}
-
-const ThreadReader& Vm::threads() const {
-  return observed_threads();
-}
-
 const ObservedThreads& Vm::observed_threads() const {
   return threads_.get([&] { return open_threads(*this); });
 }
 
-std::string Vm::vm_thread_name(const OsThread& thread) const {
-  return ThreadRecords(*this).name_of(thread);
-}
-
-std::optional<Crash> Vm::crash(Findings& findings) const {
-  return read_crash(*this, findings);
-}
-
-const Integrity& Vm::integrity() const {
-  return integrity_.get([&] { return open_integrity(*this); });
-}
-
-std::optional<VmArea> Vm::area_at(Address address) const {
-  return find_vm_area(*this, address);
-}
-
-std::shared_ptr<const FlightRecorder> Vm::flight_recorder() const {
-  return open_flight_recorder(*this);
-}
-
-std::vector<Setting> Vm::properties(Findings& findings) const {
-  return read_system_properties(*this, findings);
-}
-
-std::optional<std::uint64_t> Vm::max_heap_bytes() const {
-  for (const Setting& flag : flags()) {
-    const auto* bytes = std::get_if<std::uint64_t>(&flag.value);
-    if (flag.name == "MaxHeapSize" && bytes != nullptr) return *bytes;
-  }
-  return std::nullopt;
-}
-
 std::uint64_t Vm::metadata_bytes(const JavaClass& java_class) const {
-  return hotspot::metadata_bytes(*this, java_class);
+  return read_metadata_bytes(*this, java_class);
 }
 
-bool Vm::reports_error(const Frame& frame) const {
-  constexpr std::array<std::string_view, 5> kPrefixes{"os::abort(", "VMError::", "report_fatal(",
-                                                      "report_vm_", "report_java_out_of_memory("};
-  return std::ranges::any_of(
-      kPrefixes, [&](std::string_view prefix) { return frame.symbol.starts_with(prefix); });
+Address Vm::resolve(Address pointer, Address slot) const {
+  return references().from_wide(pointer.value(), slot);
 }
 
-std::string_view Vm::thread_that_runs(const Frame& frame) const {
-  return frame.symbol == "WatcherThread::run()" ? "VM Periodic Task Thread" : "";
+Address Vm::in_root_slot(Address slot) const {
+  return references().in_root_slot(slot);
+}
+
+Moving Vm::moving() const {
+  return find_collector(*this).moving;
 }
 
 const Flags& Vm::vm_flags() const {
@@ -237,7 +215,10 @@ const Metadata& Vm::metadata() const {
 }
 
 const References& Vm::references() const {
-  return references_.make(*this);
+  return references_.get([&] {
+    return std::make_unique<References>(*this, find_collector(*this).open_barrier,
+                                        paused_heap_ ? paused_heap_->barrier.get() : nullptr);
+  });
 }
 
 const ObjectDecoder& Vm::objects() const {

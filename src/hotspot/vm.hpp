@@ -13,14 +13,17 @@ class Flags;
 class Hierarchy;
 class LoaderGraph;
 class Metadata;
+enum class Moving;
 class ObjectDecoder;
 class ObservedThreads;
 struct PausedHeap;
 class References;
+class Settings;
 class ThreadList;
 
-/// HotSpot's Runtime, and the owner of the parts that the back end's readers share.
-class Vm final : public Runtime {
+/// HotSpot's Runtime, and the owner of what the back end's readers share. Any folder may use this
+/// header, since it only declares them; vm.cpp puts them together.
+class Vm final : public Runtime, public ClassReader, public ObjectReader, public GarbageCollector {
  public:
   Vm(const Process& process, const Module& libjvm, Manifest manifest, Findings& findings, Log log);
   ~Vm() override;
@@ -32,34 +35,23 @@ class Vm final : public Runtime {
   const AddressSpace& memory() const override { return *memory_; }
   const FieldTable& field_table() const override { return table_; }
   const VmInfo& vm() const override;
-  CommandLine command_line() const override;
-  std::vector<Setting> flags() const override;
-  std::vector<Setting> counters() const override;
-  bool is_in_gc_pause() const override { return pause().has_value(); }
-  std::optional<GcState> gc() const override;
+
   const ClassTable& classes() const override;
   const std::vector<JavaField>& declared_fields(const JavaClass& java_class) const override;
   std::vector<Slot> class_slots(const JavaClass& java_class, SlotState state) const override;
   const JavaClass* class_of_mirror(Address mirror) const override;
   std::vector<const JavaClass*> interfaces(const JavaClass& java_class) const override;
   const JavaClass* element_class(const JavaClass& array) const override;
+  std::uint64_t metadata_bytes(const JavaClass& java_class) const override;
   ReferenceFormat reference_format() const override;
   ObjectHeader read_header(Address object) const override;
   Value read_value(Address slot, JavaKind kind) const override;
+  Address resolve(Address pointer, Address slot) const override;
+
   bool is_in_heap(Address address) const override;
+  bool is_in_gc_pause() const override { return pause().has_value(); }
+  std::optional<GcState> gc_state() const override;
   const Heap& heap() const override;
-  const ObjectLinks& links() const override;
-  const ThreadReader& threads() const override;
-  std::string vm_thread_name(const OsThread& thread) const override;
-  std::optional<Crash> crash(Findings& findings) const override;
-  const Integrity& integrity() const override;
-  std::optional<VmArea> area_at(Address address) const override;
-  std::shared_ptr<const FlightRecorder> flight_recorder() const override;
-  std::vector<Setting> properties(Findings& findings) const override;
-  std::optional<std::uint64_t> max_heap_bytes() const override;
-  std::uint64_t metadata_bytes(const JavaClass& java_class) const override;
-  bool reports_error(const Frame& frame) const override;
-  std::string_view thread_that_runs(const Frame& frame) const override;
 
   Capability capability(std::string_view name) const {
     return {name, manifest_, table_, memory(), release_};
@@ -70,6 +62,9 @@ class Vm final : public Runtime {
   Findings& findings() const override { return findings_; }
   const Log& log() const { return log_; }
 
+  /// The object that a full-width slot outside the heap refers to.
+  Address in_root_slot(Address slot) const;
+  Moving moving() const;
   /// Nothing unless the collector has stopped the program.
   const std::optional<GcState>& pause() const;
   /// Null outside a pause.
@@ -89,6 +84,7 @@ class Vm final : public Runtime {
  private:
   /// The same VM with its references as they are stored, and findings of its own.
   Vm(const Vm& other, Findings& findings);
+  void offer_parts();
 
   const Process& process_;
   const AddressSpace* memory_ = &process_.memory;
@@ -103,6 +99,8 @@ class Vm final : public Runtime {
   std::unique_ptr<Vm> as_stored_;
   std::unique_ptr<PausedHeap> paused_heap_;
 
+  std::unique_ptr<Settings> settings_;
+  std::unique_ptr<NativeNames> native_names_;
   Lazy<VmInfo> info_;
   Lazy<std::optional<GcState>> pause_;
   Lazy<Flags> flags_;

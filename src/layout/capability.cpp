@@ -18,7 +18,7 @@ Capability::Capability(std::string_view name, const Manifest& manifest, const Fi
 }
 
 void Capability::missing(std::string_view key) const {
-  throw InputError("missing_field",
+  throw InputError(FindingKind::missing_field,
                    fmt::format("this VM does not export {}, which the \"{}\" capability needs; "
                                "give its name or offset in a --structs file",
                                key, name_));
@@ -51,7 +51,7 @@ void Capability::note_absence(std::string_view name) const {
       release_.findings != nullptr ? manifest_->expected(name, release_.major) : nullptr;
   if (expected == nullptr) return;
   if (expected->without.empty()) missing(name);
-  release_.findings->add({"missing_field", Severity::inconclusive, Address(),
+  release_.findings->add({FindingKind::missing_field, Severity::inconclusive, Address(),
                           fmt::format("this VM does not export {}, so {}; give its name or offset "
                                       "in a --structs file",
                                       name, expected->without)});

@@ -28,14 +28,14 @@ std::string_view name_of(Source source) {
 
 std::uint64_t FieldEntry::offset() const {
   if (!is_static) return location;
-  throw UsageError("wrong_field_kind",
+  throw UsageError(FindingKind::wrong_field_kind,
                    fmt::format("{} is a static, which has no offset; ask for its address or value",
                                qualified_name()));
 }
 
 Address FieldEntry::address() const {
   if (is_static) return Address(location);
-  throw UsageError("wrong_field_kind",
+  throw UsageError(FindingKind::wrong_field_kind,
                    fmt::format("{} is an instance field, which has no address or value of its own; "
                                "ask for its offset",
                                qualified_name()));
@@ -97,7 +97,7 @@ const TypeEntry& FieldTable::type(std::string_view name) const {
   if (const TypeEntry* found = find_type(name)) return *found;
   NearestName nearest(name);
   for (const auto& [known, entry] : types_) nearest.consider(known);
-  throw UsageError("unknown_type",
+  throw UsageError(FindingKind::unknown_type,
                    fmt::format("this VM has no type {}{}", name, nearest.suggestion()));
 }
 
@@ -107,7 +107,7 @@ const FieldEntry& FieldTable::field(std::string_view qualified_name) const {
   for (const auto& [name, type] : types_) {
     for (const FieldEntry& known : type.fields) nearest.consider(known.qualified_name());
   }
-  throw UsageError("unknown_field",
+  throw UsageError(FindingKind::unknown_field,
                    fmt::format("this VM has no field {}{}", qualified_name, nearest.suggestion()));
 }
 
@@ -116,7 +116,7 @@ Scalar FieldTable::scalar(std::string_view type) const {
   if (const auto told = scalars_.find(type); told != scalars_.end()) return told->second;
   const std::string bare = bare_type(type);
   if (bare == "char*") return {Kind::c_string};
-  if (bare.ends_with('*') || bare == "address" || bare == "OopHandle") return {Kind::pointer};
+  if (bare.ends_with('*') || bare == "address") return {Kind::pointer};
   if (bare == "bool") return {Kind::boolean, 1};
   if (bare == "float" || bare == "jfloat") return {Kind::floating, 4};
   if (bare == "double" || bare == "jdouble") return {Kind::floating, 8};

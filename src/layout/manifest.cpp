@@ -33,7 +33,7 @@ void supply_field(const Manifest::Supply& supply, std::uint64_t location, FieldT
   if (!is_static && owner != nullptr && owner->size > 1 &&
       (location >= owner->size || table.scalar(field.type).width > owner->size - location)) {
     if (supply.from_user) {
-      findings.add({"bad_supplement", Severity::note, Address(),
+      findings.add({FindingKind::bad_supplement, Severity::note, Address(),
                     fmt::format("the offset {} supplied for {} is outside its {} bytes, and was "
                                 "not used",
                                 static_cast<std::int64_t>(location), supply.name, owner->size)});

@@ -38,7 +38,7 @@ class StructsParser {
 
  private:
   [[noreturn]] void fail(std::string_view cause) const {
-    throw InputError("bad_structs_file",
+    throw InputError(FindingKind::bad_structs_file,
                      fmt::format("{} is not a valid structs file: {}", origin_, cause));
   }
 

@@ -19,7 +19,7 @@ namespace {
   const bool absent = error == ENOENT || error == ENOTDIR;
   const char* remedy =
       absent ? "check the path" : "check its permissions and this process's limits";
-  throw InputError(absent ? "missing_file" : "unreadable_file",
+  throw InputError(absent ? FindingKind::missing_file : FindingKind::unreadable_file,
                    fmt::format("cannot open {}: {}; {}", path.string(),
                                std::generic_category().message(error), remedy));
 }
@@ -45,13 +45,14 @@ MappedFile::MappedFile(const std::filesystem::path& path) : path_(path) {
   if (stat(path.c_str(), &status) != 0) fail_to_open(path, errno);
   if (S_ISDIR(status.st_mode)) {
     throw InputError(
-        "not_a_file",
+        FindingKind::not_a_file,
         fmt::format("{} is a directory; name a core in it, or run `triage` on it", path.string()));
   }
   if (!S_ISREG(status.st_mode)) {
-    throw InputError("not_a_file", fmt::format("{} is a pipe or a device; save its content to a "
-                                               "file and name that",
-                                               path.string()));
+    throw InputError(FindingKind::not_a_file,
+                     fmt::format("{} is a pipe or a device; save its content to a "
+                                 "file and name that",
+                                 path.string()));
   }
   if (status.st_size != 0) map(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)));
 }

@@ -18,7 +18,7 @@ std::optional<Slot> ClassIterator::next() {
     pending_.clear();
     position_ = 0;
     state_ = static_cast<SlotState>(static_cast<int>(state_) + 1);
-    if (state_ != SlotState::end) pending_ = runtime_->class_slots(*class_, state_);
+    if (state_ != SlotState::end) pending_ = runtime_->class_reader().class_slots(*class_, state_);
   }
   return std::nullopt;
 }

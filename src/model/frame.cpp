@@ -17,11 +17,14 @@ std::string native_frame_name(const Frame& frame) {
 
 std::string java_frame_name(const Frame& frame, std::string_view class_name) {
   if (frame.kind == FrameKind::native_method) {
-    return fmt::format("{}.{}(Native Method)", class_name, frame.method);
+    return fmt::format("{}.{}(Native Method)", class_name, frame.method().name);
   }
-  if (frame.file.empty()) return fmt::format("{}.{}(Unknown Source)", class_name, frame.method);
-  if (!frame.line) return fmt::format("{}.{}({})", class_name, frame.method, frame.file);
-  return fmt::format("{}.{}({}:{})", class_name, frame.method, frame.file, *frame.line);
+  if (frame.method().file.empty())
+    return fmt::format("{}.{}(Unknown Source)", class_name, frame.method().name);
+  if (!frame.line)
+    return fmt::format("{}.{}({})", class_name, frame.method().name, frame.method().file);
+  return fmt::format("{}.{}({}:{})", class_name, frame.method().name, frame.method().file,
+                     *frame.line);
 }
 
 }  // namespace
@@ -47,15 +50,21 @@ std::string_view name_of(WaitKind kind) {
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
+const Method& Frame::method() const {
+  static const Method kNone;
+  return java_method ? *java_method : kNone;
+}
+
 std::string frame_name(const Frame& frame) {
   if (frame.kind == FrameKind::native) return native_frame_name(frame);
-  return java_frame_name(frame, frame.class_name);
+  return java_frame_name(frame, frame.method().class_name);
 }
 
 std::string short_frame_name(const Frame& frame) {
   if (frame.kind == FrameKind::native) return native_frame_name(frame);
   return java_frame_name(
-      frame, std::string_view(frame.class_name).substr(frame.class_name.rfind('.') + 1));
+      frame,
+      std::string_view(frame.method().class_name).substr(frame.method().class_name.rfind('.') + 1));
 }
 
 }  // namespace vmcore

@@ -82,7 +82,7 @@ std::vector<const JavaClass*> ClassTable::named(std::string_view typed) const {
   for (const JavaClass& each : classes_) {
     if (each.loaded) nearest.consider(each.name);
   }
-  throw UsageError("unknown_class",
+  throw UsageError(FindingKind::unknown_class,
                    fmt::format("no class {} is loaded{}", typed, nearest.suggestion()));
 }
 

@@ -29,7 +29,7 @@ StringReader::StringReader(const Runtime& runtime)
 StringBytes StringReader::characters(Address string, std::vector<std::uint8_t>& scratch,
                                      std::size_t most) const {
   const Address value =
-      runtime_->read_value(string + value_->offset, JavaKind::reference).address();
+      runtime_->object_reader().read_value(string + value_->offset, JavaKind::reference).address();
   // A String whose constructor has not run yet.
   if (!value) return {};
   const Object array(*runtime_, value);
@@ -38,14 +38,15 @@ StringBytes StringReader::characters(Address string, std::vector<std::uint8_t>& 
     throw CorruptData(string, fmt::format("the String at {} holds a {} for its characters", string,
                                           array.java_class().name));
   }
-  if (const std::optional<StringExtent> extent = runtime_->string_extent(string)) {
+  if (const std::optional<StringExtent> extent = runtime_->object_reader().string_extent(string)) {
     most = std::min<std::uint64_t>(most, extent->length);
     const StringBytes found = array_characters(array, extent->is_latin1, most, scratch);
     if (found.length() == most) return found;
     throw CorruptData(string, fmt::format("the String at {} is longer than its array", string));
   }
   const bool is_latin1 =
-      coder_ != nullptr && runtime_->read_value(string + coder_->offset, coder_->kind).bits == 0;
+      coder_ != nullptr &&
+      runtime_->object_reader().read_value(string + coder_->offset, coder_->kind).bits == 0;
   return array_characters(array, is_latin1, most, scratch);
 }
 

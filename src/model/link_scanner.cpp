@@ -15,8 +15,7 @@ const LinkMap& LinkMaps::of(ClassId id) const {
 LinkScanner::LinkScanner(const LinkMaps& maps)
     : shared_(&maps),
       links_(&maps.runtime().links()),
-      format_(maps.runtime().reference_format()),
-      needs_resolving_(links_->needs_resolving()),
+      decoder_(maps.runtime()),
       memory_(maps.runtime().memory()),
       maps_(maps.runtime().classes().size()) {}
 

@@ -2,9 +2,10 @@
 
 #include <functional>
 
+#include "model/reference_decoder.hpp"
 #include "vmcore/base/lazy.hpp"
 #include "vmcore/memory/memory_window.hpp"
-#include "vmcore/model/object_links.hpp"
+#include "vmcore/model/parts/object_links.hpp"
 #include "vmcore/model/runtime.hpp"
 
 namespace vmcore {
@@ -54,15 +55,6 @@ class alignas(64) LinkScanner {
     return *map;
   }
 
-  /// The address that the field or element at `slot`, with these bytes, refers to.
-  Address target_at(const std::uint8_t* bytes, Address slot) const {
-    const std::uint64_t stored =
-        format_.bytes == 4 ? load<std::uint32_t>(bytes) : load<std::uint64_t>(bytes);
-    if (stored == 0) return {};
-    const Address pointer(format_.base + (stored << format_.shift));
-    return needs_resolving_ ? links_->resolve(pointer, slot) : pointer;
-  }
-
   /// Calls `visit(Link)` for each reference of the object that is not null.
   template <class Visit>
   void scan(const HeapObject& object, const Visit& visit) {
@@ -73,7 +65,7 @@ class alignas(64) LinkScanner {
 
     const std::uint8_t* bytes = bytes_of(object.address, object.bytes);
     const auto follow = [&](std::uint32_t offset, Strength strength) {
-      const Address target = target_at(bytes + offset, object.address + offset);
+      const Address target = decoder_.target_at(bytes + offset, object.address + offset);
       if (target) visit(Link{target, offset, strength});
       return static_cast<bool>(target);
     };
@@ -95,13 +87,13 @@ class alignas(64) LinkScanner {
     // In pieces, so that one that spans segments is never copied whole.
     constexpr std::uint64_t kPiece = 1U << 16;
     const std::uint64_t length =
-        load<std::uint32_t>(bytes_of(array.address + format_.array_length_offset, 4));
-    const std::uint64_t end = std::min(first + length * format_.bytes, array.bytes);
+        decoder_.length_of(bytes_of(array.address, decoder_.array_header_bytes()));
+    const std::uint64_t end = std::min(first + length * decoder_.width(), array.bytes);
     for (std::uint64_t start = first; start < end; start += kPiece) {
       const std::uint64_t size = std::min(kPiece, end - start);
       const std::uint8_t* bytes = bytes_of(array.address + start, size);
-      for (std::uint64_t at = 0; at + format_.bytes <= size; at += format_.bytes) {
-        if (const Address target = target_at(bytes + at, array.address + start + at))
+      for (std::uint64_t at = 0; at + decoder_.width() <= size; at += decoder_.width()) {
+        if (const Address target = decoder_.target_at(bytes + at, array.address + start + at))
           visit(Link{target, start + at});
       }
     }
@@ -116,8 +108,7 @@ class alignas(64) LinkScanner {
 
   const LinkMaps* shared_;
   const ObjectLinks* links_;
-  ReferenceFormat format_;
-  bool needs_resolving_;
+  ReferenceDecoder decoder_;
   MemoryWindow memory_;
   std::vector<const LinkMap*> maps_;
   std::vector<std::uint8_t> gathered_;

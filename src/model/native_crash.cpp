@@ -30,8 +30,7 @@ Crash crash_by_signal(const Process& process, const Signal& signal, const OsThre
 }
 
 /// A handler without SA_SIGINFO is given no record of its signal, but the CPU's one of the fault.
-elf::SignalFrame as_segfault(const AddressSpace& memory, elf::SignalFrame frame,
-                             const elf::PageFault& fault) {
+SignalFrame as_segfault(const AddressSpace& memory, SignalFrame frame, const PageFault& fault) {
   const bool is_mapped = memory.presence(fault.address) != Presence::unmapped;
   frame.signal = {SIGSEGV, is_mapped ? SEGV_ACCERR : SEGV_MAPERR, fault.address};
   frame.access = fault.access;
@@ -57,8 +56,7 @@ std::string abort_message(const AddressSpace& memory, const Module& libc) {
 
 }  // namespace
 
-Crash crash_in_handler(const Process& process, const elf::SignalFrame& frame,
-                       const OsThread* thread) {
+Crash crash_in_handler(const Process& process, const SignalFrame& frame, const OsThread* thread) {
   Crash crash = crash_by_signal(process, frame.signal, thread);
   if (crash.kind == CrashKind::signal) {
     crash.registers = frame.registers;
@@ -76,7 +74,7 @@ std::optional<Crash> native_crash(const Process& process, const elf::NativeCode&
 
   // The process raised the signal itself, perhaps because a handler took a fault and gave up.
   const elf::NativeStack stack = code.unwind({first->registers});
-  for (const elf::SignalFrame& frame : stack.signal_frames | std::views::reverse) {
+  for (const SignalFrame& frame : stack.signal_frames | std::views::reverse) {
     if (dumps_core(frame.signal.number)) return crash_in_handler(process, frame, first);
     if (process.signal->number == SIGSEGV && frame.last_page_fault) {
       return crash_in_handler(process, as_segfault(process.memory, frame, *frame.last_page_fault),

@@ -15,7 +15,7 @@ Value Object::field(const JavaField& field) const {
     throw CorruptData(address_, fmt::format("field {} lies outside the {} at {}", field.name,
                                             java_class().name, address_));
   }
-  return runtime_->read_value(address_ + field.offset, field.kind);
+  return runtime_->object_reader().read_value(address_ + field.offset, field.kind);
 }
 
 Value Object::field(std::string_view name) const {
@@ -32,7 +32,7 @@ std::optional<Object> Object::follow(std::string_view name) const {
 }
 
 Address Object::element_address(std::uint32_t index) const {
-  return runtime_->elements_of(address_, java_class()) +
+  return runtime_->object_reader().elements_of(address_, java_class()) +
          std::uint64_t{index} * java_class().element_bytes;
 }
 
@@ -41,7 +41,7 @@ Value Object::element(std::uint32_t index) const {
     throw CorruptData(address_, fmt::format("the {} at {} has no element {}", java_class().name,
                                             address_, index));
   }
-  return runtime_->read_value(element_address(index), java_class().element_kind);
+  return runtime_->object_reader().read_value(element_address(index), java_class().element_kind);
 }
 
 bool is_mirror_type(const JavaClass& type) {
@@ -49,7 +49,7 @@ bool is_mirror_type(const JavaClass& type) {
 }
 
 const JavaClass* mirrored_class(const Runtime& runtime, Address object, const JavaClass& type) {
-  return is_mirror_type(type) ? runtime.class_of_mirror(object) : nullptr;
+  return is_mirror_type(type) ? runtime.class_reader().class_of_mirror(object) : nullptr;
 }
 
 Address loader_field(const Object& loader, std::string_view name) {
@@ -67,7 +67,7 @@ Address loader_field(const Object& loader, std::string_view name) {
 const JavaField* find_instance_field(const Runtime& runtime, const JavaClass& java_class,
                                      std::string_view name) {
   for (const JavaClass* owner = &java_class; owner != nullptr; owner = owner->super) {
-    for (const JavaField& field : runtime.declared_fields(*owner)) {
+    for (const JavaField& field : runtime.class_reader().declared_fields(*owner)) {
       if (!field.is_static && field.name == name) return &field;
     }
   }
@@ -81,7 +81,7 @@ std::vector<const JavaField*> instance_fields(const Runtime& runtime, const Java
   }
   std::vector<const JavaField*> fields;
   for (; !owners.empty(); owners.pop_back()) {
-    for (const JavaField& field : runtime.declared_fields(*owners.back())) {
+    for (const JavaField& field : runtime.class_reader().declared_fields(*owners.back())) {
       if (!field.is_static) fields.push_back(&field);
     }
   }
@@ -93,12 +93,12 @@ Value static_value(const Runtime& runtime, const JavaClass& java_class, const Ja
     throw MissingMemory(java_class.address,
                         fmt::format("class {} has no storage for statics yet", java_class.name));
   }
-  return runtime.read_static(java_class.statics_base + field.offset, field.kind);
+  return runtime.object_reader().read_static(java_class.statics_base + field.offset, field.kind);
 }
 
 std::optional<Value> static_value(const Runtime& runtime, const JavaClass& java_class,
                                   std::string_view name) {
-  for (const JavaField& field : runtime.declared_fields(java_class)) {
+  for (const JavaField& field : runtime.class_reader().declared_fields(java_class)) {
     if (field.is_static && field.name == name) return static_value(runtime, java_class, field);
   }
   return std::nullopt;

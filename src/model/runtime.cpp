@@ -1,33 +1,80 @@
 #include "vmcore/model/runtime.hpp"
 
-#include "vmcore/model/system_properties.hpp"
+#include "vmcore/model/native_crash.hpp"
 
 namespace vmcore {
 
-void Runtime::refuse(std::string_view what) const {
-  throw InputError("unsupported_vm",
-                   fmt::format("{} is not supported for {}; `summary`, `info`, `structs`, `field`, "
-                               "`classes` and `class` are, and the VM's own tools do the rest",
+std::string_view name_of(PlaceKind kind) {
+  constexpr std::array kNames{"object", "heap",   "class",  "thread_stack",
+                              "code",   "module", "mapped", "unmapped"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
+bool Runtime::has(Part part) const {
+  switch (part) {
+    case Part::flags:
+      return parts_.flags != nullptr;
+    case Part::heap:
+      return parts_.gc != nullptr;
+    case Part::links:
+      return parts_.links != nullptr;
+    case Part::threads:
+      return parts_.threads != nullptr;
+    case Part::integrity:
+      return parts_.integrity != nullptr;
+    case Part::native_names:
+      return parts_.native_names != nullptr;
+    case Part::flight_recorder:
+      return parts_.flight_recorder != nullptr;
+  }
+  return false;
+}
+
+void Runtime::require(Part part, std::string_view what) const {
+  if (has(part)) return;
+  throw InputError(FindingKind::unsupported_vm,
+                   fmt::format("{} is not supported for {}; its classes and structures can be "
+                               "read, and the VM's own tools do the rest",
                                what, vm().name));
 }
 
+std::optional<Crash> Runtime::crash(Findings& findings) const {
+  return parts_.crash ? parts_.crash(findings)
+                      : native_crash(process(), elf::NativeCode(process()));
+}
+
+const FlagReader& Runtime::flag_reader() const {
+  require(Part::flags, "reading the flags");
+  return *parts_.flags;
+}
+
+const GarbageCollector& Runtime::gc() const {
+  require(Part::heap, "walking the heap");
+  return *parts_.gc;
+}
+
 const ObjectLinks& Runtime::links() const {
-  throw InputError("unsupported_vm",
-                   fmt::format("the references between objects cannot be followed in {}; the "
-                               "commands that need no object graph work",
-                               vm().name));
+  require(Part::links, "following references");
+  return parts_.links();
 }
 
-std::vector<Setting> Runtime::properties(Findings& /*findings*/) const {
-  refuse("reading the system properties");
+const ThreadReader& Runtime::threads() const {
+  require(Part::threads, "reading Java's threads");
+  return parts_.threads();
 }
 
-std::uint64_t Runtime::metadata_bytes(const JavaClass& /*java_class*/) const {
-  refuse("measuring a class's metadata");
+const Integrity& Runtime::integrity() const {
+  require(Part::integrity, "verifying");
+  return parts_.integrity();
 }
 
-std::vector<Setting> system_properties(const Runtime& runtime, Findings& findings) {
-  return runtime.properties(findings);
+const NativeNames& Runtime::native_names() const {
+  require(Part::native_names, "naming the VM's memory");
+  return *parts_.native_names;
+}
+
+std::shared_ptr<const FlightRecorder> Runtime::flight_recorder() const {
+  return has(Part::flight_recorder) ? parts_.flight_recorder() : nullptr;
 }
 
 }  // namespace vmcore

@@ -29,7 +29,7 @@ TypeId TypeRules::expected_by(const JavaClass& owner, const JavaField& field) {
 bool TypeRules::is_instance_of(const JavaClass& actual, std::string_view expected) const {
   const JavaClass* type = &actual;
   while (type->name != expected && expected.starts_with('[')) {
-    type = runtime_.element_class(*type);
+    type = runtime_.class_reader().element_class(*type);
     expected.remove_prefix(1);
     if (type == nullptr) return false;
     if (expected.starts_with('L') && expected.ends_with(';'))
@@ -40,7 +40,7 @@ bool TypeRules::is_instance_of(const JavaClass& actual, std::string_view expecte
     return expected == "java.lang.Cloneable" || expected == "java.io.Serializable";
   const JavaClass* root = type;
   while (root->super != nullptr) root = root->super;
-  const std::vector<const JavaClass*> interfaces = runtime_.interfaces(*type);
+  const std::vector<const JavaClass*> interfaces = runtime_.class_reader().interfaces(*type);
   return root->name != "java.lang.Object" ||
          std::ranges::find(interfaces, expected, &JavaClass::name) != interfaces.end();
 }

@@ -67,6 +67,12 @@ bool has_vm_library(const Process& process) {
   });
 }
 
+bool has_anchor(const Process& process) {
+  bool is_found = false;
+  find_anchors(process, [&](const Anchor& /*anchor*/) { return is_found = true; });
+  return is_found;
+}
+
 void find_anchors(const Process& process, const std::function<bool(const Anchor&)>& accept) {
   // The VM puts it at a low address: on a page of its own, or early in the area for its classes.
   constexpr std::uint64_t kLikelyBytes = 1U << 20;

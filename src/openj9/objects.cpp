@@ -79,7 +79,7 @@ Address Objects::elements_of(Address array) const {
   const StructPtr header = vm_.at(array);
   if (header.integer(length_) == 0) {
     if (header.integer(split_length_) == 0) return array + split_header_bytes_;
-    throw InputError("unsupported_array",
+    throw InputError(FindingKind::unsupported_array,
                      fmt::format("the array at {} is split into arraylets, which are not read; "
                                  "jdmpview shows its elements",
                                  array));

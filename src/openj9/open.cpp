@@ -10,28 +10,29 @@ namespace {
 
 constexpr std::string_view kGiveTheBlob = "give that JDK's j9ddr.dat with --structs";
 
-[[noreturn]] void refuse_core(const Process& process, const char* kind, std::string_view cause,
+[[noreturn]] void refuse_core(const Process& process, FindingKind kind, std::string_view cause,
                               std::string_view remedy) {
   throw InputError(kind, fmt::format("{} is a core of an OpenJ9 VM, but {}; {}",
                                      process.core->path().string(), cause, remedy));
 }
 
 [[noreturn]] void refuse_cut_core(const Process& process) {
-  refuse_core(process, "truncated_core",
+  refuse_core(process, FindingKind::truncated_core,
               elf::describe_truncation(process) + ", and the VM's tables with it",
               "copy or dump it again");
 }
 
 FieldTable table_in_core(const Process& process, const Anchor& anchor) {
   if (!anchor.blob) {
-    refuse_core(process, "missing_ddr", "the VM had not loaded its structure table", kGiveTheBlob);
+    refuse_core(process, FindingKind::missing_ddr, "the VM had not loaded its structure table",
+                kGiveTheBlob);
   }
   try {
     return read_ddr_at(process.memory, anchor.blob);
   } catch (const CorruptData& damage) {
     if (process.memory.presence(damage.address()) == Presence::cut_off) refuse_cut_core(process);
     refuse_core(
-        process, "damaged_ddr",
+        process, FindingKind::damaged_ddr,
         fmt::format("its structure table at {} cannot be read: {}", anchor.blob, damage.what()),
         kGiveTheBlob);
   }
@@ -46,7 +47,8 @@ void require_same_build(const Process& process, const Anchor& anchor, const Fiel
   if (fields.size_of("J9RAS") != static_cast<std::uint64_t>(anchor.length) ||
       process.memory.try_read<Address>(vm + fields.member("J9JavaVM::j9ras").offset) !=
           anchor.address) {
-    refuse_core(process, "wrong_ddr", fmt::format("{} describes another build", file.string()),
+    refuse_core(process, FindingKind::wrong_ddr,
+                fmt::format("{} describes another build", file.string()),
                 "give the j9ddr.dat of the JDK that ran");
   }
 }
@@ -81,7 +83,7 @@ std::unique_ptr<Runtime> open(const Process& process, const std::filesystem::pat
     return runtime != nullptr;
   });
   if (runtime) {
-    findings.add({"untested_back_end", Severity::note, Address(),
+    findings.add({FindingKind::untested_back_end, Severity::note, Address(),
                   "the OpenJ9 back end has not been run on a real OpenJ9 core, only on cores built "
                   "for its tests; check what matters with jdmpview"});
     return runtime;
@@ -89,7 +91,7 @@ std::unique_ptr<Runtime> open(const Process& process, const std::filesystem::pat
   if (first_refusal) std::rethrow_exception(first_refusal);
   if (!has_vm_library(process)) return nullptr;
   if (process.bytes_cut_off != 0) refuse_cut_core(process);
-  refuse_core(process, "unsupported_vm",
+  refuse_core(process, FindingKind::unsupported_vm,
               "holds no J9RAS structure, as when the VM had not started or had shut down",
               "`summary` shows the signal and the native stack");
 }

@@ -39,8 +39,9 @@ void for_each_in_pool(const Vm& vm, const StructPtr& pool,
       visit(vm.at(first + i * stride));
     }
     if (left != 0) {
-      throw CorruptData(puddle.address(), fmt::format("the puddle at {} lacks {} of its elements",
-                                                      puddle.address(), left));
+      throw CorruptData(
+          puddle.address(),
+          fmt::format("the J9PoolPuddle at {} lacks {} of its elements", puddle.address(), left));
     }
   }
 }

@@ -7,7 +7,6 @@
 #include "openj9/identity.hpp"
 #include "openj9/objects.hpp"
 #include "openj9/strings.hpp"
-#include "vmcore/model/native_crash.hpp"
 
 namespace vmcore::openj9 {
 
@@ -17,6 +16,7 @@ Vm::Vm(const Process& process, Address ras, FieldTable table, Manifest manifest,
       ras_(ras),
       manifest_(std::move(manifest)),
       table_(std::move(table)) {
+  offer({.launch = this, .classes = this, .objects = this});
   manifest_.supplement(table_, findings);
   Findings met_again_by_the_readers;
   met_again_by_the_readers.attempt("the size of a reference", [&] {
@@ -116,10 +116,6 @@ Address Vm::elements_of(Address array, const JavaClass& /*type*/) const {
 
 std::optional<StringExtent> Vm::string_extent(Address string) const {
   return strings_.make(*this).extent_of(string);
-}
-
-std::optional<Crash> Vm::crash(Findings& /*findings*/) const {
-  return native_crash(process_, elf::NativeCode(process_));
 }
 
 }  // namespace vmcore::openj9

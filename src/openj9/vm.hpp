@@ -12,12 +12,11 @@ class Objects;
 class Strings;
 
 /// OpenJ9's Runtime, and the owner of the parts that the back end's readers share.
-class Vm final : public Runtime {
+class Vm final : public Runtime, public Launch, public ClassReader, public ObjectReader {
  public:
   Vm(const Process& process, Address ras, FieldTable table, Manifest manifest, Findings& findings);
   ~Vm() override;
 
-  Coverage coverage() const override { return Coverage::classes; }
   const Process& process() const override { return process_; }
   const FieldTable& field_table() const override { return table_; }
   Findings& findings() const override { return findings_; }
@@ -25,9 +24,6 @@ class Vm final : public Runtime {
   const VmInfo& vm() const override;
   CommandLine command_line() const override;
   std::vector<Setting> properties(Findings& findings) const override;
-  // OpenJ9 keeps no table of either.
-  std::vector<Setting> flags() const override { return {}; }
-  std::vector<Setting> counters() const override { return {}; }
 
   const ClassTable& classes() const override;
   const std::vector<JavaField>& declared_fields(const JavaClass& java_class) const override;
@@ -42,15 +38,6 @@ class Vm final : public Runtime {
   Value read_static(Address slot, JavaKind kind) const override;
   Address elements_of(Address array, const JavaClass& type) const override;
   std::optional<StringExtent> string_extent(Address string) const override;
-
-  bool is_in_heap(Address /*address*/) const override { refuse("finding the heap"); }
-  const Heap& heap() const override { refuse("walking the heap"); }
-  const ObjectLinks& links() const override { refuse("the object graph"); }
-  const ThreadReader& threads() const override { refuse("reading Java's threads"); }
-  std::string vm_thread_name(const OsThread& /*thread*/) const override { return {}; }
-  std::optional<Crash> crash(Findings& findings) const override;
-  const Integrity& integrity() const override { refuse("verifying"); }
-  std::optional<VmArea> area_at(Address /*address*/) const override { refuse("naming memory"); }
 
   Capability capability(std::string_view name) const { return {name, manifest_, table_, memory()}; }
   StructPtr at(Address address) const { return {memory(), address}; }

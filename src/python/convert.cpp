@@ -9,7 +9,7 @@ const char* exception_name(const Error& error) {
   if (dynamic_cast<const MissingMemory*>(&error) != nullptr) return "MissingMemory";
   if (dynamic_cast<const CorruptData*>(&error) != nullptr) return "CorruptData";
   if (dynamic_cast<const UsageError*>(&error) == nullptr) return "InputError";
-  return std::string_view(error.kind()).starts_with("unknown_") ? "UnknownName" : "UsageError";
+  return name_of(error.kind()).starts_with("unknown_") ? "UnknownName" : "UsageError";
 }
 
 }  // namespace
@@ -38,7 +38,7 @@ py::list to_python(const Findings& findings) {
   py::list all;
   if (findings.complete()) return all;
   for (const Finding& each : findings.list()) {
-    all.append(py::make_tuple(each.kind, name_of(each.severity), each.address.value(),
+    all.append(py::make_tuple(name_of(each.kind), name_of(each.severity), each.address.value(),
                               to_text(each.message)));
   }
   return all;
@@ -49,8 +49,8 @@ void set_python_error(const Error& error) {
   const py::object type = py::module_::import("vmcore.errors").attr(exception_name(error));
   const py::object message = to_text(escape_for_terminal(error.what()));
   const py::object raised = damage != nullptr
-                                ? type(message, error.kind(), damage->address().value())
-                                : type(message, error.kind());
+                                ? type(message, name_of(error.kind()), damage->address().value())
+                                : type(message, name_of(error.kind()));
   PyErr_SetObject(type.ptr(), raised.ptr());
 }
 

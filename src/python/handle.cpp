@@ -22,7 +22,7 @@ Handle& as_handle(PyObject* self) {
 Collection collection_of(const Handle& self) {
   if (const std::optional<Collection> collection = Collection::of(self.object()))
     return *collection;
-  throw UsageError("unreadable_collection",
+  throw UsageError(FindingKind::unreadable_collection,
                    fmt::format("the {} at {} wraps a collection that is not known; read its fields",
                                self.java_class->name, self.address));
 }

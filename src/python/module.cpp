@@ -7,7 +7,7 @@
 #include "python/handles.hpp"
 #include "python/instances.hpp"
 #include "vmcore/analysis/classes.hpp"
-#include "vmcore/analysis/heap_graph.hpp"
+#include "vmcore/analysis/graph/heap_graph.hpp"
 #include "vmcore/analysis/structs.hpp"
 #include "vmcore/base/names.hpp"
 #include "vmcore/base/parallel.hpp"
@@ -48,7 +48,8 @@ py::bytes run_command(const Session& session, const py::list& line) {
     cli::Request request = cli::parse_command_line(words);
     const cli::Command* command = request.command;
     if (!answers_for_one_core(request) || command->name != words.at(0)) {
-      throw UsageError("bad_arguments", "run() takes a command that answers for one core");
+      throw UsageError(FindingKind::bad_arguments,
+                       "run() takes a command that answers for one core");
     }
     request.options.try_emplace("jobs", std::to_string(session.jobs()));
     // A script is given the data. Only the page that `report` writes is made to be passed on.
@@ -81,7 +82,8 @@ py::tuple describe_class(const Session& session, std::size_t id) {
 
 py::list declared_fields(const Session& session, std::size_t id) {
   py::list fields;
-  for (const JavaField& each : session.runtime().declared_fields(session.java_class(id))) {
+  for (const JavaField& each :
+       session.runtime().class_reader().declared_fields(session.java_class(id))) {
     fields.append(py::make_tuple(to_text(each.name), to_text(each.type), each.offset,
                                  each.is_static, each.injected));
   }
@@ -91,7 +93,7 @@ py::list declared_fields(const Session& session, std::size_t id) {
 py::object field_value(Session& session, std::size_t id, std::size_t index, std::uint64_t holder) {
   const Runtime& runtime = session.runtime();
   const JavaClass& owner = session.java_class(id);
-  const JavaField& field = runtime.declared_fields(owner).at(index);
+  const JavaField& field = runtime.class_reader().declared_fields(owner).at(index);
   return session.value(field.is_static ? static_value(runtime, owner, field)
                                        : Object(runtime, Address(holder)).field(field));
 }
@@ -157,7 +159,7 @@ py::object read_field_of_vm(const Session& session, const std::string& name,
 /// Empty for a back end that has been run on real cores.
 py::object caveat_of(const Session& session) {
   const std::vector<Finding> findings = session.dump().findings().list();
-  const auto found = std::ranges::find(findings, "untested_back_end", &Finding::kind);
+  const auto found = std::ranges::find(findings, FindingKind::untested_back_end, &Finding::kind);
   return to_text(found != findings.end() ? found->message : "");
 }
 
@@ -234,11 +236,11 @@ void define_module(py::module_& module) {
       .def("_slots", class_slots)
       .def("_interfaces",
            [](const Session& self, std::size_t id) {
-             return class_ids(self.runtime().interfaces(self.java_class(id)));
+             return class_ids(self.runtime().class_reader().interfaces(self.java_class(id)));
            })
       .def("_class_of_mirror",
            [](const Session& self, std::uint64_t mirror) {
-             return id_or_none(self.runtime().class_of_mirror(Address(mirror)));
+             return id_or_none(self.runtime().class_reader().class_of_mirror(Address(mirror)));
            })
       .def("_object", [](Session& self, std::uint64_t at) { return self.object(Address(at)); })
       .def("_instances", find_instances)

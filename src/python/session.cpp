@@ -62,7 +62,7 @@ py::object Session::read_field(Address holder, const JavaClass& java_class, py::
   const std::uint8_t* bytes = field.kind == JavaKind::int32 || field.kind == JavaKind::int64
                                   ? memory_.find(slot, kWord)
                                   : nullptr;
-  if (bytes == nullptr) return value(runtime().read_value(slot, field.kind));
+  if (bytes == nullptr) return value(runtime().object_reader().read_value(slot, field.kind));
   return owned(PyLong_FromLongLong(field.kind == JavaKind::int32 ? load<std::int32_t>(bytes)
                                                                  : load<std::int64_t>(bytes)));
 }
@@ -87,8 +87,9 @@ const JavaField& Session::find_field(const JavaClass& java_class, py::handle nam
   const std::string typed = py::str(name);
   NearestName nearest(typed);
   for (const JavaField* each : view.fields) nearest.consider(each->name);
-  throw UsageError("unknown_field", fmt::format("a {} has no field {}{}", java_class.name, typed,
-                                                nearest.suggestion()));
+  throw UsageError(
+      FindingKind::unknown_field,
+      fmt::format("a {} has no field {}{}", java_class.name, typed, nearest.suggestion()));
 }
 
 const StringReader& Session::strings() {
@@ -97,7 +98,8 @@ const StringReader& Session::strings() {
 }
 
 py::object Session::object(Address address) {
-  return address ? object(address, *runtime().read_header(address).java_class) : py::none();
+  return address ? object(address, *runtime().object_reader().read_header(address).java_class)
+                 : py::none();
 }
 
 py::object Session::object(Address address, const JavaClass& java_class) {

@@ -80,14 +80,14 @@ void write_json(JsonWriter& json, const ObjectDetail& detail, std::uint64_t top)
 
 void write_text(TextWriter& text, const Place& place) {
   text.line("{} is {}", place.address, place.description);
-  if (place.presence != Presence::in_core && place.kind != "unmapped") {
+  if (place.presence != Presence::in_core && place.kind != PlaceKind::unmapped) {
     text.line("It is {}.", describe(place.presence));
   }
 }
 
 void write_json(JsonWriter& json, const Place& place) {
   json.member("address", place.address);
-  json.member("kind", place.kind);
+  json.member("kind", name_of(place.kind));
   json.member("description", place.description);
   json.member("readable",
               place.presence == Presence::in_core || place.presence == Presence::in_file);

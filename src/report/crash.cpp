@@ -4,15 +4,16 @@
 #include <ranges>
 
 #include "vmcore/base/text.hpp"
+#include "vmcore/cpu/cpu.hpp"
 #include "vmcore/report/frames.hpp"
 #include "vmcore/report/masker.hpp"
 
 namespace vmcore::report {
 namespace {
 
-/// x86-64, in the order of Registers::general.
-constexpr std::array kRegisterNames{"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", "r8",
-                                    "r9",  "r10", "r11", "r12", "r13", "r14", "r15", "rip"};
+std::span<const std::string_view> names_of(const Registers& registers) {
+  return registers.cpu != nullptr ? registers.cpu->register_names : std::span<std::string_view>();
+}
 
 void write_top_frames(TextWriter& text, const JavaThread& thread) {
   constexpr std::size_t kLines = 10;
@@ -49,11 +50,11 @@ void write_signal_members(JsonWriter& json, const Crash& crash) {
                     crash.access ? kAccesses.at(static_cast<std::size_t>(*crash.access)) : "");
   json.member("pc", crash.registers ? std::optional(crash.registers->pc) : std::nullopt);
   if (!crash.registers) return json.key("registers").null();
+  const std::span names = names_of(*crash.registers);
   json.key("registers").object([&] {
-    for (std::size_t i = 0; i < kRegisterNames.size(); ++i) {
+    for (std::size_t i = 0; i < names.size(); ++i) {
       const Address value(crash.registers->general[i]);
-      json.member(kRegisterNames[i],
-                  crash.masked_registers[i] ? std::nullopt : std::optional(value));
+      json.member(names[i], crash.masked_registers[i] ? std::nullopt : std::optional(value));
     }
   });
 }
@@ -77,12 +78,13 @@ void write_registers(TextWriter& text, const Crash& crash) {
   const std::optional<Address> address = crash.fault_address();
   text.line("{} (code {}){}", signal_name(crash.signal->number), crash.signal->code,
             address ? fmt::format(" for address {}", *address) : "");
-  for (std::size_t first = 0; first < kRegisterNames.size(); first += kPerLine) {
+  const std::span names = names_of(*crash.registers);
+  for (std::size_t first = 0; first < names.size(); first += kPerLine) {
     std::string line;
-    for (std::size_t i = first; i < std::min(first + kPerLine, kRegisterNames.size()); ++i) {
+    for (std::size_t i = first; i < std::min(first + kPerLine, names.size()); ++i) {
       line += crash.masked_registers[i]
-                  ? fmt::format("  {:<3} {:>18}", kRegisterNames[i], kMask)
-                  : fmt::format("  {:<3} {:#018x}", kRegisterNames[i], crash.registers->general[i]);
+                  ? fmt::format("  {:<3} {:>18}", names[i], kMask)
+                  : fmt::format("  {:<3} {:#018x}", names[i], crash.registers->general[i]);
     }
     text.line("{}", line);
   }

@@ -33,7 +33,7 @@ void write_segment_map(TextWriter& text, const HeapSegments& segments) {
     rows.row({show(segments.map[first].start), letters});
   }
   rows.write(text);
-  text.line("H hard  S soft  W weak  P phantom  F finalizable  G sweep (garbage)  . free");
+  text.line("H hard (strong)  S soft  W weak  P phantom  F finalizable  G sweep (garbage)  . free");
   text.line("lower case: at least half free  !: damaged or missing");
 }
 
@@ -85,6 +85,7 @@ void write_text(TextWriter& text, const HeapSegments& segments) {
   }
   table.write(text);
   text.blank();
+  text.line("Solidity is reachability: hard is strongly reachable, and sweep is garbage.");
   text.line("The free space lies in {}; the largest is {} ({:.0f}% fragmentation).",
             counted(segments.free_runs, "run"), human_bytes(segments.largest_free_bytes),
             100 * segments.fragmentation());

@@ -109,7 +109,7 @@ void write_frame_line(TextWriter& text, const Frame& frame) {
   // Only Java frames start with "at", so that thread-dump analyzers pass over the others.
   text.tabbed_line("{} {}", frame.kind == FrameKind::native ? "C " : "at", frame_name(frame));
   if (frame.approximate) text.tabbed_line("- approximate frame");
-  if (frame.redefined) text.tabbed_line("- class since redefined");
+  if (frame.method().redefined) text.tabbed_line("- class since redefined");
 }
 
 void write_frame_locks(TextWriter& text, const Frame& frame, const LockWait* wait) {
@@ -128,16 +128,16 @@ void write_frame(TextWriter& text, const Frame& frame, const LockWait* wait) {
 }
 
 void write_frame_members(JsonWriter& json, const Frame& frame, bool with_values) {
-  json.text_or_null("class", frame.class_name);
-  json.text_or_null("method", frame.method);
-  json.text_or_null("file", frame.file);
+  json.text_or_null("class", frame.method().class_name);
+  json.text_or_null("method", frame.method().name);
+  json.text_or_null("file", frame.method().file);
   json.member("line", frame.line);
   json.member("bci", frame.bci);
   json.member("kind", name_of(frame.kind));
   json.member("inlined", frame.inlined);
   json.member("approximate", frame.approximate);
   if (frame.deoptimized) json.member("deoptimized", true);
-  if (frame.redefined) json.member("redefined", true);
+  if (frame.method().redefined) json.member("redefined", true);
   if (frame.in_virtual_thread) json.member("in_virtual_thread", true);
   if (frame.kind == FrameKind::native) {
     json.member("pc", frame.pc);

@@ -15,9 +15,10 @@ struct RegionRun {
 std::vector<RegionRun> runs_of(const std::vector<HeapRegion>& regions) {
   std::vector<RegionRun> runs;
   for (const HeapRegion& region : regions) {
-    const bool continues = !runs.empty() && runs.back().extent.end == region.start &&
-                           (region.kind == "humongous_continued" ||
-                            (region.kind == runs.back().extent.kind && region.kind != "humongous"));
+    const bool continues =
+        !runs.empty() && runs.back().extent.end == region.start &&
+        (region.kind == RegionKind::humongous_continued ||
+         (region.kind == runs.back().extent.kind && region.kind != RegionKind::humongous));
     if (!continues) runs.push_back({region});
     runs.back().extent.end = region.end;
     ++runs.back().regions;
@@ -90,7 +91,7 @@ void write_text(TextWriter& text, const HeapLayout& layout, std::uint64_t top) {
   Table table(">><>>");
   table.row({"start", "end", "kind", "regions", "used"});
   for (const RegionRun& run : first_of(runs, top)) {
-    table.row({show(run.extent.start), show(run.extent.end), std::string(run.extent.kind),
+    table.row({show(run.extent.start), show(run.extent.end), std::string(name_of(run.extent.kind)),
                with_commas(run.regions), human_bytes(run.used_bytes)});
   }
   table.write(text);
@@ -114,8 +115,8 @@ void write_json(JsonWriter& json, const HeapLayout& layout, std::uint64_t top) {
     json.member("start", region.start);
     json.member("top", region.top);
     json.member("end", region.end);
-    json.member("kind", region.kind);
-    json.member("generation", region.generation);
+    json.member("kind", name_of(region.kind));
+    json.member("generation", name_of(region.generation));
   });
 }
 

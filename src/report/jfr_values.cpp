@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "vmcore/report/text_writer.hpp"
+#include "vmcore/report/writers/text_writer.hpp"
 
 namespace vmcore::report {
 namespace {

@@ -21,28 +21,28 @@ void write_referrers(JsonWriter& json, std::span<const PathStep> referrers) {
   });
 }
 
-void write_wound(TextWriter& text, const Wound& wound, const ClassTable& classes) {
+void write_defect(TextWriter& text, const Defect& defect, const ClassTable& classes) {
   text.blank();
-  text.line("{}: {}{}{}", name_of(wound.severity), wound.kind,
-            wound.address ? fmt::format(" at {}", wound.address) : "",
-            wound.ended_process ? ", on which the process crashed" : "");
-  text.paragraph(wound.message, 2);
+  text.line("{}: {}{}{}", name_of(defect.severity), name_of(defect.kind),
+            defect.address ? fmt::format(" at {}", defect.address) : "",
+            defect.ended_process ? ", on which the process crashed" : "");
+  text.paragraph(defect.message, 2);
   Table details("<<");
-  if (!wound.found.empty()) {
-    details.row({"found", fmt::format("{:02x}  |{}|", fmt::join(wound.found, " "),
-                                      as_printable_ascii(wound.found))});
+  if (!defect.found.empty()) {
+    details.row({"found", fmt::format("{:02x}  |{}|", fmt::join(defect.found, " "),
+                                      as_printable_ascii(defect.found))});
   }
-  if (wound.overrun && wound.overrun->text)
-    details.row({"as text", quote(*wound.overrun->text, kAll)});
-  for (const HeapObject& before : wound.preceding) {
-    details.row({&before == wound.preceding.data() ? "before it" : "",
+  if (defect.overrun && defect.overrun->text)
+    details.row({"as text", quote(*defect.overrun->text, kAll)});
+  for (const HeapObject& before : defect.preceding) {
+    details.row({&before == defect.preceding.data() ? "before it" : "",
                  fmt::format("{}  {}, {}", before.address, classes[before.class_id].name,
                              counted(before.bytes, "byte"))});
   }
-  add_referrer_rows(details, "held by", wound.referrers);
-  if (wound.overrun) add_referrer_rows(details, "array held by", wound.overrun->referrers);
-  if (wound.follow_ons != 0)
-    details.row({"explains", counted(wound.follow_ons, "further bad reference or header",
+  add_referrer_rows(details, "held by", defect.referrers);
+  if (defect.overrun) add_referrer_rows(details, "array held by", defect.overrun->referrers);
+  if (defect.follow_ons != 0)
+    details.row({"explains", counted(defect.follow_ons, "further bad reference or header",
                                      "further bad references or headers")});
   details.write(text, 2);
 }
@@ -53,30 +53,30 @@ void write_heap_object(JsonWriter& json, const HeapObject& object, const ClassTa
   json.member("bytes", object.bytes);
 }
 
-void write_wound(JsonWriter& json, const Wound& wound, const ClassTable& classes) {
-  json.member("kind", wound.kind);
-  json.member("severity", name_of(wound.severity));
-  json.member("check", wound.check);
-  json.reference("address", wound.address);
-  json.reference("object", wound.object);
-  write_class_name(json, "class", wound.java_class);
-  json.member("field", wound.field);
-  json.member("found", fmt::format("{:02x}", fmt::join(wound.found, "")));
-  json.member("message", wound.message);
-  json.objects("preceding", wound.preceding,
+void write_defect(JsonWriter& json, const Defect& defect, const ClassTable& classes) {
+  json.member("kind", name_of(defect.kind));
+  json.member("severity", name_of(defect.severity));
+  json.member("check", defect.check);
+  json.reference("address", defect.address);
+  json.reference("object", defect.object);
+  write_class_name(json, "class", defect.java_class);
+  json.member("field", defect.field);
+  json.member("found", fmt::format("{:02x}", fmt::join(defect.found, "")));
+  json.member("message", defect.message);
+  json.objects("preceding", defect.preceding,
                [&](const HeapObject& each) { write_heap_object(json, each, classes); });
-  json.member("follow_ons", wound.follow_ons);
-  json.member("ended_process", wound.ended_process);
-  json.reference("moved_to", wound.moved_to);
-  write_referrers(json, wound.referrers);
+  json.member("follow_ons", defect.follow_ons);
+  json.member("ended_process", defect.ended_process);
+  json.reference("moved_to", defect.moved_to);
+  write_referrers(json, defect.referrers);
   json.key("overrun");
-  if (!wound.overrun) return json.null();
+  if (!defect.overrun) return json.null();
   json.object([&] {
-    write_heap_object(json, wound.overrun->array, classes);
-    json.member("length", wound.overrun->length);
-    json.member("text", wound.overrun->text);
-    json.reference("moved_to", wound.overrun->moved_to);
-    write_referrers(json, wound.overrun->referrers);
+    write_heap_object(json, defect.overrun->array, classes);
+    json.member("length", defect.overrun->length);
+    json.member("text", defect.overrun->text);
+    json.reference("moved_to", defect.overrun->moved_to);
+    write_referrers(json, defect.overrun->referrers);
   });
 }
 
@@ -84,9 +84,10 @@ void write_wound(JsonWriter& json, const Wound& wound, const ClassTable& classes
 
 void write_text(TextWriter& text, const Verification& result, std::uint64_t top) {
   text.line("Verdict: {}{}", name_of(result.verdict),
-            result.wounds.empty() ? ""
-                                  : fmt::format(", {}{}", result.has_more_wounds ? "at least " : "",
-                                                counted(result.wounds.size(), "finding")));
+            result.defects.empty()
+                ? ""
+                : fmt::format(", {}{}", result.has_more_defects ? "at least " : "",
+                              counted(result.defects.size(), "finding")));
   text.blank();
   Table checks("<><");
   checks.row({"check", "examined", "verdict"});
@@ -95,8 +96,9 @@ void write_text(TextWriter& text, const Verification& result, std::uint64_t top)
                 std::string(name_of(check.verdict))});
   }
   checks.write(text);
-  for (const Wound& wound : first_of(result.wounds, top)) write_wound(text, wound, *result.classes);
-  text.omitted(top, result.wounds.size());
+  for (const Defect& defect : first_of(result.defects, top))
+    write_defect(text, defect, *result.classes);
+  text.omitted(top, result.defects.size());
 }
 
 void write_json(JsonWriter& json, const Verification& result, std::uint64_t top) {
@@ -106,9 +108,9 @@ void write_json(JsonWriter& json, const Verification& result, std::uint64_t top)
     json.member("verdict", name_of(check.verdict));
     json.member("examined", check.examined);
   });
-  json.objects("findings", first_of(result.wounds, top),
-               [&](const Wound& wound) { write_wound(json, wound, *result.classes); });
-  json.member("more_findings", result.has_more_wounds);
+  json.objects("findings", first_of(result.defects, top),
+               [&](const Defect& defect) { write_defect(json, defect, *result.classes); });
+  json.member("more_findings", result.has_more_defects);
 }
 
 }  // namespace vmcore::report

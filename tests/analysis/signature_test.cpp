@@ -9,8 +9,7 @@ namespace {
 
 Frame frame_of_java(std::string class_name, std::string method, int line) {
   Frame frame;
-  frame.class_name = std::move(class_name);
-  frame.method = std::move(method);
+  frame.java_method = std::make_shared<Method>(Method{std::move(class_name), std::move(method)});
   frame.line = line;
   return frame;
 }

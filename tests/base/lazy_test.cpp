@@ -13,13 +13,13 @@ int value_after(const Failure& failure) {
 }
 
 TEST(Lazy, RemembersWhatIsWrongWithTheCore) {
-  EXPECT_THROW(value_after(InputError("unsupported_vm", "")), InputError);
+  EXPECT_THROW(value_after(InputError(FindingKind::unsupported_vm, "")), InputError);
   EXPECT_THROW(value_after(CorruptData(Address(), "")), CorruptData);
 }
 
 TEST(Lazy, TriesAgainAfterALackOfMemory) {
   EXPECT_EQ(value_after(std::bad_alloc()), 7);
-  EXPECT_EQ(value_after(InputError("out_of_memory", "")), 7);
+  EXPECT_EQ(value_after(InputError(FindingKind::out_of_memory, "")), 7);
 }
 
 }  // namespace

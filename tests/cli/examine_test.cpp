@@ -1,12 +1,12 @@
-#include "cli/triage/examine.hpp"
+#include "triage/examine.hpp"
 
 #include <gtest/gtest.h>
 
 #include <csignal>
 
-#include "cli/triage/record_format.hpp"
+#include "triage/record_format.hpp"
 
-namespace vmcore::cli {
+namespace vmcore::triage {
 namespace {
 
 TEST(Examine, ASignatureSurvivesADeathInVerify) {
@@ -36,4 +36,4 @@ TEST(Examine, ASignatureSurvivesATimeoutInVerify) {
 }
 
 }  // namespace
-}  // namespace vmcore::cli
+}  // namespace vmcore::triage

@@ -15,7 +15,7 @@ import pytest
 
 from analyzer import COMPLETE, NO_ANSWER, PARTIAL, PROGRAM, USAGE, answer, refusal, run, text
 from corekit import elf
-from wounds import address
+from core_patcher import address
 
 CORRUPT = 1
 PROMPT = "vmcore> "

@@ -37,9 +37,11 @@ class CoreReading : public testing::Test {
 
   Process read(const std::string& core) {
     Findings findings;
-    Process process = read_core(map_core(folder_.write("core", core), findings), {}, findings);
+    Process process =
+        read_core(unpack_core(std::make_shared<MappedFile>(folder_.write("core", core)), findings),
+                  {}, findings);
     kinds_.clear();
-    for (const Finding& each : findings.list()) kinds_.push_back(each.kind);
+    for (const Finding& each : findings.list()) kinds_.emplace_back(name_of(each.kind));
     return process;
   }
 
@@ -47,7 +49,7 @@ class CoreReading : public testing::Test {
     try {
       read(content);
     } catch (const InputError& error) {
-      return error.kind();
+      return std::string(name_of(error.kind()));
     }
     return "accepted";
   }

@@ -197,7 +197,7 @@ TEST(Jfr, DeepMetadataIsRefused) {
   EXPECT_THAT(first_message(findings), testing::HasSubstr("limit"));
 }
 
-TEST(Jfr, NoCutOrWoundEscapesAsAnError) {
+TEST(Jfr, NoCutOrDamageEscapesAsAnError) {
   SampleChunk chunk;
   chunk.add_chain(1, 3, true);
   chunk.add({SampleChunk::kSample, 110, 1});
@@ -207,13 +207,13 @@ TEST(Jfr, NoCutOrWoundEscapesAsAnError) {
     all_events(Bytes(whole).first(size), findings);
     EXPECT_FALSE(findings.complete()) << size;
   }
-  EXPECT_TRUE(rc::check([&](const std::vector<std::pair<std::uint16_t, std::uint8_t>>& wounds) {
-    std::vector<std::uint8_t> wounded = whole;
-    for (const auto& [at, byte] : wounds) wounded[8 + at % (whole.size() - 8)] = byte;
+  EXPECT_TRUE(rc::check([&](const std::vector<std::pair<std::uint16_t, std::uint8_t>>& defects) {
+    std::vector<std::uint8_t> damaged = whole;
+    for (const auto& [at, byte] : defects) damaged[8 + at % (whole.size() - 8)] = byte;
     Findings findings;
     std::uint64_t counted = 0;
-    for (const TypeCount& type : count_events(wounded, findings).types) counted += type.events;
-    RC_ASSERT(all_events(wounded, findings).size() <= counted);
+    for (const TypeCount& type : count_events(damaged, findings).types) counted += type.events;
+    RC_ASSERT(all_events(damaged, findings).size() <= counted);
   }));
 }
 

@@ -1,4 +1,4 @@
-#include "hotspot/crash/call_sites.hpp"
+#include "hotspot/code/call_sites.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

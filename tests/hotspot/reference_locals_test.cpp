@@ -1,4 +1,4 @@
-#include "hotspot/stack/reference_locals.hpp"
+#include "hotspot/code/reference_locals.hpp"
 
 #include <gtest/gtest.h>
 

@@ -29,7 +29,7 @@ TEST(RegionMarks, ListsGoFromMarkToMarkAndEndAtTheLimit) {
         {{{kBitmap, kBitmap + bitmap.size()}, Presence::in_core, bitmap.data()}});
     Space space;
     space.start = kHeap;
-    space.marked_until = kHeap + (bits << shift);
+    space.tams = kHeap + (bits << shift);
     const RegionMarks marks(memory, {kHeap, kBitmap, shift}, space);
     std::vector<std::uint64_t> room(RegionMarks::kListRoom + random() % 100);
     std::vector<std::uint64_t> found;

@@ -1,4 +1,4 @@
-#include "hotspot/gc/size_table.hpp"
+#include "hotspot/objects/size_table.hpp"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>

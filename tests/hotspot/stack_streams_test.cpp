@@ -4,8 +4,8 @@
 
 #include <bit>
 
-#include "hotspot/stack/debug_info.hpp"
-#include "hotspot/stack/method_tables.hpp"
+#include "hotspot/code/debug_info.hpp"
+#include "hotspot/code/method_tables.hpp"
 #include "vmcore/base/stack_limits.hpp"
 
 namespace vmcore::hotspot {

@@ -69,7 +69,7 @@ TEST_F(ManifestTest, AnOffsetOutsideItsTypeIsNotTrusted) {
       R"({"format": 1, "supplement": [{"field": "Node::_weight", "type": "int", "offset": 22}]})",
       "mine");
   EXPECT_EQ(resolve().member("Node::_weight").offset, 16U);
-  EXPECT_EQ(findings.list().at(0).kind, "bad_supplement");
+  EXPECT_EQ(findings.list().at(0).kind, FindingKind::bad_supplement);
 }
 
 TEST_F(ManifestTest, AMissingRequiredFieldIsNamedUntilAUserGivesItsName) {

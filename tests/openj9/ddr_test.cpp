@@ -148,7 +148,7 @@ TEST(Ddr, ReadsBitFieldsOnlyWhereTheirPlaceIsCertain) {
   EXPECT_TRUE(values_of_fields({{"a", "U32:30", 0}, {"b", "U32:3", 0}}).front() == Datum());
 }
 
-RC_GTEST_PROP(Ddr, AWoundedBlobIsReadOrRefused, (std::uint8_t value)) {
+RC_GTEST_PROP(Ddr, ADamagedBlobIsReadOrRefused, (std::uint8_t value)) {
   std::vector<std::uint8_t> bytes = small_blob().bytes();
   bytes[*rc::gen::inRange<std::size_t>(0, bytes.size())] = value;
   try {

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "report/html/squarify.hpp"
-#include "vmcore/analysis/dossier.hpp"
+#include "vmcore/analysis/core_report.hpp"
 #include "vmcore/analysis/triage.hpp"
 
 namespace vmcore::report::html {
@@ -35,27 +35,30 @@ TEST(HtmlReport, StaysSmallWhenEverySectionOverflows) {
   const Process process;
   const std::vector<HistogramRow> rows(kMany, {{1, 8}, &type});
   const JavaThread thread{
-      .name = text, .frames = std::vector<Frame>(kMany, {.class_name = text}), .crashed = true};
-  Dossier dossier{{.process = &process,
-                   .command_line = {std::vector(kMany, text), text},
-                   .histogram = Histogram{rows}}};
-  dossier.threads.result = {.threads = {thread},
-                            .deadlocks = std::vector<Deadlock>(kMany, {{0, 0}}),
-                            .groups = std::vector(kMany, ThreadGroup(kMany, 0))};
+      .name = text,
+      .frames = std::vector<Frame>(kMany, {.java_method = std::make_shared<Method>(Method{text})}),
+      .crashed = true};
+  CoreReport core_report{{.process = &process,
+                          .command_line = {std::vector(kMany, text), text},
+                          .histogram = Histogram{rows}}};
+  core_report.threads.result = {.threads = {thread},
+                                .deadlocks = std::vector<Deadlock>(kMany, {{0, 0}}),
+                                .groups = std::vector(kMany, ThreadGroup(kMany, 0))};
   const ClassTable classes;
-  dossier.verification.result = {
+  core_report.verification.result = {
       .classes = &classes,
       .verdict = Verdict::corrupt,
-      .wounds = std::vector<Wound>(kMany, {{text, Severity::corrupt, Address(8), text}})};
+      .defects = std::vector<Defect>(
+          kMany, {{FindingKind::corrupt_data, Severity::corrupt, Address(8), text}})};
   Suspect suspect{.contents = rows, .description = text};
   suspect.path.steps.assign(kMany, {Address(8), &type, text});
-  dossier.leaks.result = {.suspects = std::vector(kMany, suspect)};
-  dossier.retained.result = {.retained_bytes = kMany,
-                             .groups = std::vector<RetainedGroup>(kMany, {&type, {}, {}, 1, 1})};
-  dossier.segments.result = {
+  core_report.leaks.result = {.suspects = std::vector(kMany, suspect)};
+  core_report.retained.result = {
+      .retained_bytes = kMany, .groups = std::vector<RetainedGroup>(kMany, {&type, {}, {}, 1, 1})};
+  core_report.segments.result = {
       .cell_bytes = 8, .map = std::vector<MapCell>(4096, {Address(8), {1, 1, 1, 1, 1, 1, 1}, 1})};
   expect_small_and_harmless(
-      html_report(dossier, text, std::vector<Finding>(kMany, {.message = text})));
+      html_report(core_report, text, std::vector<Finding>(kMany, {.message = text})));
 }
 
 TEST(HtmlReport, StaysSmallForAnyBatch) {

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "vmcore/base/text.hpp"
-#include "vmcore/report/json_writer.hpp"
-#include "vmcore/report/text_writer.hpp"
+#include "vmcore/report/writers/json_writer.hpp"
+#include "vmcore/report/writers/text_writer.hpp"
 
 namespace vmcore::report {
 namespace {

@@ -20,7 +20,7 @@ struct CrashScene {
   /// What ran, in a process whose Java frames cannot be read; otherwise empty.
   std::string program;
   /// The damage to the heap that the process crashed on. Set by blame_heap().
-  std::optional<Wound> damage;
+  std::optional<Defect> damage;
 
   /// Null for a kill or a snapshot.
   const JavaThread* crashed_thread() const;

@@ -20,9 +20,9 @@ struct Diagnosis {
 std::vector<Diagnosis> diagnose(const Summary& summary);
 
 /// "the header of the object at 0x... is overwritten by an overrun of ...". It quotes no data.
-std::string describe_damage(const Wound& wound);
+std::string describe_damage(const Defect& defect);
 
 /// Names damage by classes and fields alone, whichever collector or function tripped over it.
-std::string name_damage(const Wound& wound);
+std::string name_damage(const Defect& defect);
 
 }  // namespace vmcore

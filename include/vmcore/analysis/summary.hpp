@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "vmcore/analysis/crash_scene.hpp"
-#include "vmcore/analysis/leaks.hpp"
+#include "vmcore/analysis/graph/leaks.hpp"
 
 namespace vmcore {
 

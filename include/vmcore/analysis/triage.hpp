@@ -4,13 +4,17 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "vmcore/base/finding_kind.hpp"
 
 namespace vmcore {
 
 struct TriageError {
-  std::string kind;
+  std::string kind;  ///< a FindingKind's name, or any that another release has recorded
   std::string message;
 
+  static TriageError of(FindingKind kind, std::string message) {
+    return {std::string(name_of(kind)), std::move(message)};
+  }
   bool operator==(const TriageError&) const = default;
 };
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "vmcore/analysis/paths.hpp"
+#include "vmcore/analysis/graph/paths.hpp"
 #include "vmcore/model/runtime.hpp"
 
 namespace vmcore {
@@ -32,7 +32,7 @@ struct Overrun {
 };
 
 /// One piece of damage, with all that follows from it.
-struct Wound : Finding {
+struct Defect : Finding {
   std::string check;
   Address object;  ///< the damaged object, or the one that holds the bad reference
   const JavaClass* java_class = nullptr;
@@ -43,7 +43,7 @@ struct Wound : Finding {
   std::uint64_t follow_ons = 0;     ///< further findings that this one explains
   Address target;                   ///< where a bad reference leads
   Address moved_to;                 ///< where the collection in progress has copied `object`
-  std::vector<PathStep> referrers;  ///< the first few of `object`, for the first few wounds
+  std::vector<PathStep> referrers;  ///< the first few of `object`, for the first few defects
   bool ended_process = false;       ///< the thread that crashed ran into it
 };
 
@@ -58,8 +58,8 @@ struct Verification {
   const ClassTable* classes = nullptr;
   Verdict verdict = Verdict::clean;
   std::vector<CheckResult> checks;
-  std::vector<Wound> wounds;     ///< what ended the process, then the corrupt ones, by address
-  bool has_more_wounds = false;  ///< more than Limits::kFindings
+  std::vector<Defect> defects;    ///< what ended the process, then the corrupt ones, by address
+  bool has_more_defects = false;  ///< more than Limits::kFindings
 };
 
 /// Looks for damage. Unless the verdict is clean, one finding that says so goes to `findings`.

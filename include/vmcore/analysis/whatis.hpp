@@ -9,8 +9,7 @@ namespace vmcore {
 
 struct Place {
   Address address;
-  /// object, heap, class, thread_stack, code, module, mapped or unmapped
-  std::string kind;
+  PlaceKind kind = PlaceKind::unmapped;
   std::string description;  ///< completes the sentence "the address is ..."
   Presence presence = Presence::unmapped;
   /// From the start of the object or area, from a library's base, or else within the mapped file.

@@ -4,17 +4,18 @@
 #include <string>
 
 #include "vmcore/base/address.hpp"
+#include "vmcore/base/finding_kind.hpp"
 
 namespace vmcore {
 
-/// The base of every error this library throws. `kind` is a stable name for scripts.
+/// The base of every error this library throws.
 class Error : public std::runtime_error {
  public:
-  Error(const char* kind, const std::string& message) : runtime_error(message), kind_(kind) {}
-  const char* kind() const { return kind_; }
+  Error(FindingKind kind, const std::string& message) : runtime_error(message), kind_(kind) {}
+  FindingKind kind() const { return kind_; }
 
  private:
-  const char* kind_;
+  FindingKind kind_;
 };
 
 /// The question is wrong: an unknown class, field, option or address.
@@ -33,11 +34,11 @@ class InputError : public Error {
 class CorruptData : public Error {
  public:
   CorruptData(Address address, const std::string& message)
-      : CorruptData("corrupt_data", address, message) {}
+      : CorruptData(FindingKind::corrupt_data, address, message) {}
   Address address() const { return address_; }
 
  protected:
-  CorruptData(const char* kind, Address address, const std::string& message)
+  CorruptData(FindingKind kind, Address address, const std::string& message)
       : Error(kind, message), address_(address) {}
 
  private:
@@ -48,7 +49,7 @@ class CorruptData : public Error {
 class MissingMemory : public CorruptData {
  public:
   MissingMemory(Address address, const std::string& message)
-      : CorruptData("missing_memory", address, message) {}
+      : CorruptData(FindingKind::missing_memory, address, message) {}
 };
 
 }  // namespace vmcore

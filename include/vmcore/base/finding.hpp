@@ -21,7 +21,7 @@ enum class Severity {
 std::string_view name_of(Severity severity);
 
 struct Finding {
-  std::string kind;
+  FindingKind kind = FindingKind::corrupt_data;
   Severity severity = Severity::corrupt;
   Address address;
   std::string message;
@@ -41,7 +41,7 @@ class Findings {
   /// and costs no other unit. Returns whether the work finished. `kind` names the finding if the
   /// data is corrupt.
   template <class Work>
-  bool attempt(std::string_view unit, Work&& work, std::string_view kind = "corrupt_data") {
+  bool attempt(std::string_view unit, Work&& work, FindingKind kind = FindingKind::corrupt_data) {
     try {
       work();
       return true;
@@ -64,7 +64,7 @@ class Findings {
     bool operator()(const Finding& left, const Finding& right) const;
   };
 
-  void add_damage(std::string_view unit, const CorruptData& damage, std::string_view kind);
+  void add_damage(std::string_view unit, const CorruptData& damage, FindingKind kind);
   void add_unsupported(std::string_view unit, const InputError& unsupported);
 
   // These two need the lock held.

@@ -22,7 +22,7 @@ class Lazy {
       try {
         value_ = build();
       } catch (const Error& error) {
-        if (error.kind() == std::string_view("out_of_memory")) throw;
+        if (error.kind() == FindingKind::out_of_memory) throw;
         failure_ = std::current_exception();
       }
     });

@@ -14,7 +14,6 @@ struct Limits {
   static constexpr std::uint64_t kClassDepth = 4096;
   static constexpr std::uint64_t kThreads = 1U << 20;
   static constexpr std::uint64_t kRegions = 1U << 22;
-  static constexpr std::uint64_t kMapEntries = 1U << 20;
   static constexpr std::uint64_t kNameBytes = 4096;
   static constexpr std::uint64_t kStructBytes = 4096;  ///< of a VM type that is searched
   static constexpr std::uint64_t kCStringBytes = 1U << 22;

@@ -10,6 +10,7 @@
 namespace vmcore {
 
 class HeapGraph;
+struct VmKind;
 
 struct OpenOptions {
   std::filesystem::path sysroot;  ///< a copy of the other machine's or container's root
@@ -38,9 +39,11 @@ class Dump {
   std::optional<InputError> why_vm_is_lost() const;
   /// Whether that is so because the core is cut short, which no option can mend.
   bool has_lost_vm() const;
-  /// Nothing if a back end reads the whole VM. Otherwise what is known of the VM, which has no
+  /// Nothing if a back end reads the VM's threads. Otherwise what is known of the VM, which has no
   /// name if the process held none; native_summary() then tells how the process ended.
   std::optional<VmInfo> unsupported_vm() const;
+  /// Null if the process held no known VM.
+  const VmKind* vm_kind() const;
   /// Damage met so far in the file and the VM's shared structures. It bears on every answer.
   const Findings& findings() const;
 

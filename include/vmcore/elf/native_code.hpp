@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "vmcore/elf/signal_context.hpp"
+#include "vmcore/cpu/cpu.hpp"
 
 namespace vmcore::elf {
 
@@ -49,6 +49,12 @@ class NativeCode {
   ~NativeCode();
 
   NativeStack unwind(const UnwindStart& start) const;
+  /// The signal handlers that `thread` is in, innermost first. They are found by unwinding, so what
+  /// a handled fault left on the stack is not among them.
+  std::vector<SignalFrame> signal_frames(const OsThread& thread) const {
+    return unwind({thread.registers}).signal_frames;
+  }
+
   CodeLocation locate(const NativeFrame& frame) const;
   /// The address of a symbol of `module`, by its mangled name.
   std::optional<Address> find_symbol(const Module& module, std::string_view name) const;

@@ -11,12 +11,15 @@
 
 namespace vmcore {
 
+struct Cpu;
+
 /// General registers, indexed by their DWARF number.
 struct Registers {
-  std::array<std::uint64_t, 32> general{};
+  std::array<std::uint64_t, 33> general{};
   Address pc;
   Address sp;
   Address fp;
+  const Cpu* cpu = nullptr;  ///< which names them
 };
 
 struct OsThread {
@@ -35,6 +38,9 @@ struct Signal {
 
 /// "SIGSEGV" for 11.
 std::string signal_name(int number);
+
+/// JNI's name for the library of any VM.
+inline constexpr std::string_view kJniLibrary = "libjvm.so";
 
 struct FileMapping {
   AddressRange range;
@@ -63,6 +69,7 @@ struct Module {
 /// What a core says about the process, whatever ran in it.
 struct Process {
   std::shared_ptr<const MappedFile> core;
+  const Cpu* cpu = nullptr;
   AddressSpace memory;
   std::int32_t pid = 0;
   std::string name;

@@ -4,8 +4,10 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "vmcore/base/address.hpp"
 #include "vmcore/model/frame_value.hpp"
+#include "vmcore/model/method.hpp"
 
 namespace vmcore {
 
@@ -21,14 +23,11 @@ struct Frame {
   bool approximate = false;  ///< guessed, where the VM keeps no exact record
 
   // Java frames.
-  std::string class_name;
-  std::string method;
-  std::string file;
+  std::shared_ptr<const Method> java_method;
   std::optional<int> line;
   std::optional<int> bci;
   bool inlined = false;
   bool deoptimized = false;        ///< compiled, and will go on in the interpreter when it resumes
-  bool redefined = false;          ///< runs a version of its class that has since been replaced
   bool in_virtual_thread = false;  ///< on a carrier, belongs to the mounted thread
   std::vector<FrameMonitor> monitors;  ///< innermost first
   std::vector<FrameValue> locals;      ///< only with StackOptions::with_values
@@ -40,7 +39,8 @@ struct Frame {
   std::string module;  ///< the file's path
   std::uint64_t module_offset = 0;
 
-  std::string descriptor;  ///< of a Java method, such as "(I[B)V"; empty if it is not known
+  /// For a native frame, one without names.
+  const Method& method() const;
 };
 
 /// "a.Codec.encode(Codec.java:41)", or for a native frame "encode+0x1c (libfoo.so+0x111c)".

@@ -10,16 +10,39 @@
 
 namespace vmcore {
 
+/// `regular` and `collection_set` are Shenandoah's, and the last three ZGC's sizes of pages.
+enum class RegionKind {
+  eden,
+  survivor,
+  old,
+  humongous,
+  humongous_continued,
+  archive,
+  free,
+  regular,
+  collection_set,
+  small,
+  medium,
+  large
+};
+enum class Generation { young, old, free };
+
+/// As JSON has them.
+std::string_view name_of(RegionKind kind);
+std::string_view name_of(Generation generation);
+
 struct HeapRegion {
   Address start;
   Address top;  ///< the end of the part in use
   Address end;
-  std::string_view kind;  ///< eden, survivor, old, humongous, humongous_continued, archive, free
-  std::string_view generation;  ///< young, old or free
-
+  RegionKind kind = RegionKind::free;
+  Generation generation = Generation::free;
   std::uint64_t free_bytes = 0;  ///< below the top, on the collector's free lists
 
   AddressRange used() const { return {start, top}; }
+  bool is_humongous() const {
+    return kind == RegionKind::humongous || kind == RegionKind::humongous_continued;
+  }
 };
 
 /// An object as a walk finds it.
@@ -52,8 +75,8 @@ struct WalkCoverage {
 };
 
 /// Why a healthy VM may look damaged at some place, having been stopped at an arbitrary instant.
-struct Excuse {
-  std::string_view kind;
+struct BenignCause {
+  FindingKind kind;
   std::string_view when;
 
   /// Makes the finding inconclusive, and says why.
@@ -64,7 +87,7 @@ struct Excuse {
   }
 };
 
-inline constexpr Excuse kDuringCollection{"gc_in_progress", "during a collection"};
+inline constexpr BenignCause kDuringCollection{FindingKind::gc_in_progress, "during a collection"};
 
 class Heap {
  public:
@@ -83,7 +106,7 @@ class Heap {
   /// Whether valid objects fill `range` exactly.
   virtual bool holds_objects(AddressRange range) const = 0;
   /// `extent` is an object or a skipped stretch; empty for damage outside the heap.
-  virtual std::optional<Excuse> excuse_for(AddressRange extent) const = 0;
+  virtual std::optional<BenignCause> benign_cause_of(AddressRange extent) const = 0;
   /// Whether objects are found from the roots, so that a walk meets no garbage.
   virtual bool is_traced() const { return false; }
   /// Up to three objects that lie directly before `address`, in address order. Empty unless the

@@ -10,7 +10,6 @@ namespace vmcore {
 std::optional<Crash> native_crash(const Process& process, const elf::NativeCode& code);
 
 /// The crash of a thread that is handling the signal of `frame`.
-Crash crash_in_handler(const Process& process, const elf::SignalFrame& frame,
-                       const OsThread* thread);
+Crash crash_in_handler(const Process& process, const SignalFrame& frame, const OsThread* thread);
 
 }  // namespace vmcore

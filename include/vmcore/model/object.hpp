@@ -13,7 +13,9 @@ class Object {
  public:
   /// Throws CorruptData unless a valid header is at `address`.
   Object(const Runtime& runtime, Address address)
-      : runtime_(&runtime), address_(address), header_(runtime.read_header(address)) {}
+      : runtime_(&runtime),
+        address_(address),
+        header_(runtime.object_reader().read_header(address)) {}
   /// Nothing for null.
   static std::optional<Object> at(const Runtime& runtime, Address address);
 

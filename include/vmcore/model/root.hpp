@@ -9,7 +9,7 @@
 
 namespace vmcore {
 
-/// How firmly a reference keeps its object alive, firmest first.
+/// How strongly a reference keeps its object alive, strongest first.
 enum class Strength : std::uint8_t { strong, soft, weak, finalizer, phantom };
 
 std::string_view name_of(Strength strength);

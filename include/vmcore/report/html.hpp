@@ -6,7 +6,7 @@
 #include "vmcore/base/finding.hpp"
 
 namespace vmcore {
-struct Dossier;
+struct CoreReport;
 struct Process;
 struct Triage;
 namespace jfr {
@@ -18,7 +18,7 @@ struct LastEvents;
 namespace vmcore::report {
 
 /// `recording` is null unless a flight recording was running.
-std::string html_report(const Dossier& dossier, std::string_view core,
+std::string html_report(const CoreReport& core_report, std::string_view core,
                         std::span<const Finding> warnings,
                         const jfr::LastEvents* recording = nullptr);
 /// For a core that has lost the VM's tables.

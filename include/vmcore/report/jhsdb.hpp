@@ -7,7 +7,7 @@
 #include "vmcore/analysis/info.hpp"
 #include "vmcore/analysis/jhsdb.hpp"
 #include "vmcore/analysis/threads.hpp"
-#include "vmcore/report/text_writer.hpp"
+#include "vmcore/report/writers/text_writer.hpp"
 
 // Text in the layouts of jhsdb, for the scripts that parse those.
 namespace vmcore::report::jhsdb {
@@ -30,7 +30,6 @@ void write_banner(Sheet& text, std::string_view core, std::string_view executabl
 struct Stacks {
   const ClassTable* classes = nullptr;
   ThreadDump dump;
-  std::function<std::string(const Frame&)> parameters_of;
   std::map<Address, std::string_view> vm_states;
   std::optional<OwnedSynchronizers> synchronizers;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "vmcore/analysis/diff.hpp"
-#include "vmcore/analysis/leaks.hpp"
+#include "vmcore/analysis/graph/leaks.hpp"
 #include "vmcore/analysis/top.hpp"
 #include "vmcore/report/values.hpp"
 

@@ -12,14 +12,14 @@
 namespace vmcore {
 struct CoreRecord;
 struct CrashScene;
-struct Dossier;
+struct CoreReport;
 struct JavaThread;
 struct Leaks;
 struct NativeSummary;
 struct Summary;
 struct Suspect;
 struct Verification;
-struct Wound;
+struct Defect;
 namespace jfr {
 struct LastEvents;
 }
@@ -55,7 +55,7 @@ class Masker {
 
   void mask(Summary& summary);
   void mask(NativeSummary& summary);
-  void mask(Dossier& dossier);
+  void mask(CoreReport& core_report);
   void mask(CrashScene& scene) const;
   void mask(std::optional<jfr::LastEvents>& recording) const;
   void mask(Finding& finding) const;
@@ -65,7 +65,7 @@ class Masker {
  private:
   void mask(JavaThread& thread) const;
   void mask(Verification& verification) const;
-  void mask(Wound& wound) const;
+  void mask(Defect& defect) const;
   void mask(Suspect& suspect);
   void mask(Leaks& leaks);
   void mask_explanation(std::string& text) const;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vmcore/analysis/roots.hpp"
+#include "vmcore/analysis/graph/roots.hpp"
 #include "vmcore/report/values.hpp"
 
 namespace vmcore::report {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "vmcore/model/runtime.hpp"
-#include "vmcore/report/json_writer.hpp"
+#include "vmcore/report/writers/json_writer.hpp"
 
 namespace vmcore::report {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "vmcore/model/thread.hpp"
-#include "vmcore/report/text_writer.hpp"
+#include "vmcore/report/writers/text_writer.hpp"
 
 // The lines that the thread dumps of jstack and of jhsdb have in common.
 namespace vmcore::report {

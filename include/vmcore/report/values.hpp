@@ -1,8 +1,8 @@
 #pragma once
 
 #include "vmcore/analysis/describe.hpp"
-#include "vmcore/report/json_writer.hpp"
-#include "vmcore/report/text_writer.hpp"
+#include "vmcore/report/writers/json_writer.hpp"
+#include "vmcore/report/writers/text_writer.hpp"
 
 namespace vmcore::report {
 

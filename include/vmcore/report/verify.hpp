@@ -2,8 +2,8 @@
 
 #include "vmcore/analysis/top.hpp"
 #include "vmcore/analysis/verify.hpp"
-#include "vmcore/report/json_writer.hpp"
-#include "vmcore/report/text_writer.hpp"
+#include "vmcore/report/writers/json_writer.hpp"
+#include "vmcore/report/writers/text_writer.hpp"
 
 namespace vmcore::report {
 

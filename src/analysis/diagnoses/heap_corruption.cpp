@@ -22,24 +22,24 @@ std::string name_holder(std::span<const PathStep> referrers) {
 
 }  // namespace
 
-std::string name_damage(const Wound& wound) {
-  if (wound.overrun) return "overrun of an array" + name_holder(wound.overrun->referrers);
-  if (!wound.target) return "damaged header of an object" + name_holder(wound.referrers);
-  if (wound.java_class == nullptr) return "bad reference";
-  return "bad reference in " + name_slot(*wound.java_class, wound.field.value_or("?"));
+std::string name_damage(const Defect& defect) {
+  if (defect.overrun) return "overrun of an array" + name_holder(defect.overrun->referrers);
+  if (!defect.target) return "damaged header of an object" + name_holder(defect.referrers);
+  if (defect.java_class == nullptr) return "bad reference";
+  return "bad reference in " + name_slot(*defect.java_class, defect.field.value_or("?"));
 }
 
-std::string describe_damage(const Wound& wound) {
-  if (wound.overrun) {
+std::string describe_damage(const Defect& defect) {
+  if (defect.overrun) {
     return fmt::format("a write past the end of the array of {} at {}{} damaged the object at {}",
-                       counted(wound.overrun->length, "element"), wound.overrun->array.address,
-                       name_holder(wound.overrun->referrers), wound.address);
+                       counted(defect.overrun->length, "element"), defect.overrun->array.address,
+                       name_holder(defect.overrun->referrers), defect.address);
   }
-  if (!wound.target) {
-    return fmt::format("the header of the object at {}{} is damaged", wound.address,
-                       name_holder(wound.referrers));
+  if (!defect.target) {
+    return fmt::format("the header of the object at {}{} is damaged", defect.address,
+                       name_holder(defect.referrers));
   }
-  return fmt::format("there is a {} at {}", name_damage(wound), wound.address);
+  return fmt::format("there is a {} at {}", name_damage(defect), defect.address);
 }
 
 void diagnose_heap_corruption(const Summary& summary, std::vector<Diagnosis>& found) {

@@ -4,7 +4,7 @@
 
 #include "analysis/graph/object_scan.hpp"
 #include "model/link_scanner.hpp"
-#include "vmcore/analysis/paths.hpp"
+#include "vmcore/analysis/graph/paths.hpp"
 
 namespace vmcore {
 
@@ -13,7 +13,7 @@ class BreadthFirst {
  public:
   explicit BreadthFirst(const HeapGraph& graph);
 
-  /// Adds the strong roots that `chosen` accepts, the most telling first.
+  /// Adds the strong roots that `chosen` accepts, the most informative first.
   void start_at(bool (*chosen)(const Root&));
 
   /// Goes on until `is_done()`, or all is reached. `on_link(holder, target, is_new)` sees each
@@ -75,8 +75,9 @@ class BreadthFirst {
   std::size_t unreported_ = 0;
 };
 
-/// Like shortest_paths(), but a path from a thread's stack is the last resort: a frame that works
-/// on a leaking collection is not what keeps it.
+/// One shortest strong path to each of `objects`; without steps where there is none. A path from a
+/// thread's stack is the last resort: a frame that works on a leaking collection is not what keeps
+/// it.
 std::vector<Path> lasting_paths(const HeapGraph& graph, std::span<const Address> objects);
 
 }  // namespace vmcore

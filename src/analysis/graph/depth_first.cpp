@@ -96,7 +96,7 @@ class DepthFirstSearch {
   }
 
   Edge* follow_stacked(Edge* top) {
-    // Below its highest point so far, the stack's entries are old and their lines long gone.
+    // Below its highest point so far, the stack's entries are old and no longer in the cache.
     const Edge* fresh = top;
     while (top != floor_) {
       if (top >= fresh) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/graph/immediate_dominators.hpp"
-#include "vmcore/analysis/dominators.hpp"
+#include "vmcore/analysis/graph/dominators.hpp"
 
 namespace vmcore {
 

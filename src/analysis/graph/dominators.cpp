@@ -1,4 +1,4 @@
-#include "vmcore/analysis/dominators.hpp"
+#include "vmcore/analysis/graph/dominators.hpp"
 
 #include <queue>
 #include <utility>

@@ -39,7 +39,7 @@ Predecessors group_by_target(std::span<const OtherEdges::Edge> others, std::uint
     has_wrapped |= total - page_start[order / kIdsInPage] > UINT32_MAX;
   }
   if (has_wrapped || total != others.size()) {
-    throw InputError("too_many_references",
+    throw InputError(FindingKind::too_many_references,
                      "more than 2^32 references lead to a few objects, which is the limit for "
                      "retained sizes; `histogram` and `paths` have none");
   }
@@ -58,7 +58,7 @@ Predecessors group_by_target(std::span<const OtherEdges::Edge> others, std::uint
   return grouped;
 }
 
-/// A pointer up a tree, with a figure for the stretch that it skips.
+/// A pointer to an ancestor, with a value for the path that it skips.
 struct Shortcut {
   Order ancestor;
   std::uint32_t figure;

@@ -1,6 +1,7 @@
 #include "analysis/graph/link_names.hpp"
 
 #include "analysis/graph/object_scan.hpp"
+#include "model/reference_decoder.hpp"
 #include "vmcore/model/object.hpp"
 
 namespace vmcore {
@@ -19,8 +20,7 @@ std::string name_link(const Runtime& runtime, const HeapObject& holder, const Li
   if (link.hidden != nullptr) return name_hidden_link(runtime, holder, *link.hidden);
   if (link.offset == 0) return "<class>";
   const JavaClass& type = runtime.classes()[holder.class_id];
-  if (type.is_array)
-    return fmt::format("[{}]", (link.offset - type.fixed_bytes) / runtime.reference_bytes());
+  if (type.is_array) return fmt::format("[{}]", element_index(type, link.offset).value_or(0));
   std::string name = fmt::format("<offset {}>", link.offset);
   // Only a name is lost if this fails.
   Findings().attempt("a field", [&] {

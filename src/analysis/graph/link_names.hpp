@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/link_scanner.hpp"
-#include "vmcore/analysis/paths.hpp"
+#include "vmcore/analysis/graph/paths.hpp"
 
 namespace vmcore {
 

@@ -35,7 +35,7 @@ ObjectIndex::ObjectIndex(const ObjectStarts& starts)
       }
     }
     if (count > kMostObjects) {
-      throw InputError("too_many_objects",
+      throw InputError(FindingKind::too_many_objects,
                        fmt::format("the heap holds over {} objects, which is the limit for the "
                                    "object graph; `histogram` has none",
                                    with_commas(kMostObjects)));

@@ -4,7 +4,7 @@
 
 #include "vmcore/analysis/whatis.hpp"
 #include "vmcore/base/parallel.hpp"
-#include "vmcore/model/object_links.hpp"
+#include "vmcore/model/parts/object_links.hpp"
 
 namespace vmcore {
 namespace {
@@ -49,7 +49,7 @@ ObjectId require_object(const HeapGraph& graph, Address address) {
   const ObjectId id = graph.index().find(address);
   if (id != kNoObject) return id;
   Findings on_the_way;
-  throw UsageError("not_an_object",
+  throw UsageError(FindingKind::not_an_object,
                    fmt::format("no object starts at {}: it is {}", address,
                                whatis(graph.runtime(), address, on_the_way).description));
 }
@@ -65,15 +65,17 @@ const JavaClass* mirrored_class(const Runtime& runtime, const HeapObject& object
   if (runtime.classes()[object.class_id].name != "java.lang.Class") return nullptr;
   const JavaClass* mirrored = nullptr;
   // Only a label is lost if this fails.
-  Findings().attempt("a mirror", [&] { mirrored = runtime.class_of_mirror(object.address); });
+  Findings().attempt("a mirror",
+                     [&] { mirrored = runtime.class_reader().class_of_mirror(object.address); });
   return mirrored;
 }
 
 void note_dangling_references(Findings& findings, Address example) {
-  findings.add({"dangling_reference", Severity::inconclusive, example,
-                fmt::format("a reachable object or a root refers to {}, where no object was found, "
-                            "so what lies behind it is missed; `verify` says more",
-                            example)});
+  findings.add(
+      {FindingKind::dangling_reference, Severity::inconclusive, example,
+       fmt::format("a reachable object or a root refers to {}, where no object was found, "
+                   "so objects that are reachable only through it are missed; `verify` says more",
+                   example)});
 }
 
 }  // namespace vmcore

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "analysis/graph/object_id.hpp"
-#include "vmcore/analysis/paths.hpp"
+#include "vmcore/analysis/graph/paths.hpp"
 
 namespace vmcore {
 

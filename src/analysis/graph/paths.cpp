@@ -1,4 +1,4 @@
-#include "vmcore/analysis/paths.hpp"
+#include "vmcore/analysis/graph/paths.hpp"
 
 #include <algorithm>
 
@@ -89,7 +89,8 @@ class OtherRoutes {
   }
 
  private:
-  // A mark is the number of the last watched step on the way to the object, from 1.
+  // Each object is labelled with the last step of the shortest route that its own path passes,
+  // from 1.
   static constexpr std::size_t kWatched = 0x7f;
   static constexpr std::uint8_t kOnRoute = 0x80;
 
@@ -101,7 +102,8 @@ class OtherRoutes {
     }
     const std::size_t step = marks_[target] & kWatched;
     const std::size_t position = first_watched_ + step - 1;
-    // What refers to a root object does not keep it, unless it is the object that was asked for.
+    // A root object is alive whatever refers to it, so its referrers are left out, unless it is the
+    // object that was asked for.
     if (behind >= step || (position == 0 ? route_.size() > 1 : holder == route_[position - 1]))
       return;
     std::vector<ObjectId>& joins = joins_[step - 1];
@@ -159,10 +161,6 @@ Paths paths_to_damage(const HeapGraph& graph, Address object, std::uint64_t most
 }
 
 }  // namespace
-
-std::vector<Path> shortest_paths(const HeapGraph& graph, std::span<const Address> objects) {
-  return paths_in_rounds(graph, objects, {any_root});
-}
 
 std::vector<Path> lasting_paths(const HeapGraph& graph, std::span<const Address> objects) {
   return paths_in_rounds(graph, objects, {is_lasting_root, is_outside_heap});

@@ -41,7 +41,7 @@ class PageOfEdges {
     if (!batch.ends_page) return;
     look_up_pending();
     if (targets_.size() > kMostObjects) {
-      throw InputError("too_many_references",
+      throw InputError(FindingKind::too_many_references,
                        "some neighbouring arrays hold more than 2^32 references, which is the "
                        "limit for retained sizes; `histogram` and `paths` have none");
     }

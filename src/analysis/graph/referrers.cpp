@@ -15,28 +15,28 @@ Referrers find_referrers(const HeapGraph& graph, Address object, std::uint64_t m
   struct Holder {
     Address address;
   };
-  struct Part {
+  struct Share {
     LinkScanner scanner;
     LowestAddresses<Holder> holders;
     std::uint64_t references = 0;
   };
-  const Part empty{LinkScanner(graph.link_maps()), LowestAddresses<Holder>(most)};
-  std::vector<Part> parts(scan_workers(graph), empty);
+  const Share empty{LinkScanner(graph.link_maps()), LowestAddresses<Holder>(most)};
+  std::vector<Share> parts(scan_workers(graph), empty);
   scan_objects(graph, "reading references", [&](const ObjectBatch& batch) {
-    Part& part = parts[batch.worker];
+    Share& share = parts[batch.worker];
     for (const HeapObject& holder : batch.objects) {
       if (holder.bytes == 0) continue;
-      const std::uint64_t before = part.references;
-      part.scanner.scan(holder,
-                        [&](const Link& link) { part.references += link.target == object; });
-      if (part.references != before) part.holders.add({holder.address});
+      const std::uint64_t before = share.references;
+      share.scanner.scan(holder,
+                         [&](const Link& link) { share.references += link.target == object; });
+      if (share.references != before) share.holders.add({holder.address});
     }
   });
 
-  Part all = empty;
-  for (Part& part : parts) {
-    all.holders.absorb(std::move(part.holders));
-    result.total += part.references;
+  Share all = empty;
+  for (Share& share : parts) {
+    all.holders.absorb(std::move(share.holders));
+    result.total += share.references;
   }
   for (const Holder& each : all.holders.take_sorted()) {
     const HeapObject holder = object_at(graph, each.address);

@@ -1,4 +1,4 @@
-#include "vmcore/analysis/roots.hpp"
+#include "vmcore/analysis/graph/roots.hpp"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 #include <map>
 #include <unordered_set>
 
-#include "analysis/verify/diagnosis.hpp"
+#include "analysis/verify/explain.hpp"
 #include "vmcore/analysis/whatis.hpp"
 #include "vmcore/base/text.hpp"
 
@@ -24,9 +24,9 @@ class Blamer {
     };
     suspects.erase(std::ranges::unique(suspects, same_slot).begin(), suspects.end());
     // A trace meets bad references too, but can say less of them.
-    std::erase_if(evidence_.wounds, [&](const Wound& wound) {
-      return wound.kind == "bad_reference" &&
-             std::ranges::binary_search(suspects, wound.address, {}, &BadReference::slot);
+    std::erase_if(evidence_.defects, [&](const Defect& defect) {
+      return defect.kind == FindingKind::bad_reference &&
+             std::ranges::binary_search(suspects, defect.address, {}, &BadReference::slot);
     });
     std::vector<const BadReference*> witnesses;
     for (const BadReference& suspect : suspects) {
@@ -37,7 +37,7 @@ class Blamer {
     }
     for (const BadReference* witness : witnesses) blame_another_object(*witness);
     for (const BadReference& suspect : suspects) {
-      if (Wound* cause = cause_of(suspect)) {
+      if (Defect* cause = cause_of(suspect)) {
         ++cause->follow_ons;
       } else if (by_object_.size() < Limits::kFindings) {
         by_object_.emplace(suspect.holder ? suspect.holder
@@ -48,14 +48,15 @@ class Blamer {
         evidence_.overflowed = true;
       }
     }
-    for (auto& [object, wound] : by_object_) evidence_.wounds.push_back(std::move(wound));
+    for (auto& [object, defect] : by_object_) evidence_.defects.push_back(std::move(defect));
   }
 
  private:
   /// A stale object's references are no evidence against the objects that are there now.
   bool may_be_stale(Address holder) const {
     const std::optional<HeapObject> object = walked_object_at(evidence_, holder);
-    return object && find_excuse({object->address, object->address + object->bytes}, evidence_);
+    return object &&
+           find_benign_cause({object->address, object->address + object->bytes}, evidence_);
   }
 
   /// A good reference looks bad when its target's class, or the size before it, was changed.
@@ -63,12 +64,12 @@ class Blamer {
     if (by_object_.size() >= Limits::kFindings || evidence_.heap == nullptr) return;
     if (suspect.flaw == Flaw::wrong_type) {
       const Object target(runtime_, suspect.target);
-      const Lost* next = evidence_.lost_at(target.address() + target.bytes());
-      // One accuser alone is as likely to be the one that is wrong.
+      const UnparsedRange* next = evidence_.unparsed_at(target.address() + target.bytes());
+      // A single referrer is as likely to be the one that is wrong.
       if (accusers_[suspect.target] < 2 && !holders_.contains(suspect.target) && next == nullptr)
         return;
       if (suspect.holder == suspect.target) return;
-      blame(target.address(), "bad_class_pointer",
+      blame(target.address(), FindingKind::bad_class_pointer,
             fmt::format("the object at {} has the class {}, but is referred to as a {}",
                         target.address(), target.java_class().name,
                         evidence_.types.name_of(suspect.expected)));
@@ -77,7 +78,7 @@ class Blamer {
     }
     // The elements of an array that is too long are the objects after it.
     if (suspect.holder && Object(runtime_, suspect.holder).java_class().is_array) {
-      const std::uint64_t alignment = runtime_.reference_format().alignment;
+      const std::uint64_t alignment = runtime_.object_reader().reference_format().alignment;
       const Address word(suspect.slot.value() / alignment * alignment);
       for (const Address header : {word - alignment, word}) blame_cover(header);
     }
@@ -92,20 +93,21 @@ class Blamer {
     if (!evidence_.heap->holds_objects({inner, cover->address + cover->bytes})) return;
     const Object object(runtime_, cover->address);
     const bool is_array = object.java_class().is_array;
-    blame(cover->address, is_array ? "bad_array_length" : "bad_class_pointer",
+    blame(cover->address, is_array ? FindingKind::bad_array_length : FindingKind::bad_class_pointer,
           fmt::format(
               "the {} at {} has a {} that makes it cover other objects, such as the one at {}",
               object.java_class().name, cover->address,
               is_array ? fmt::format("length, {},", object.length()) : "class", inner));
   }
 
-  void blame(Address object, const char* kind, std::string message) {
+  void blame(Address object, FindingKind kind, std::string message) {
     by_object_.try_emplace(
-        object, Wound{{kind, Severity::corrupt, object, std::move(message)}, "references", object});
+        object,
+        Defect{{kind, Severity::corrupt, object, std::move(message)}, "references", object});
     blamed_headers_.insert(object);
   }
 
-  Wound* cause_of(const BadReference& suspect) {
+  Defect* cause_of(const BadReference& suspect) {
     if (const auto own = by_object_.find(suspect.holder); own != by_object_.end())
       return &own->second;
     const std::optional<HeapObject> cover = walked_object_at(evidence_, suspect.target);
@@ -122,44 +124,45 @@ class Blamer {
                          evidence_.types.name_of(suspect.expected));
     }
     const std::optional<HeapObject> cover = walked_object_at(evidence_, suspect.target);
-    if (!cover) return "is in the heap but at no object";
+    if (!cover) return "is in the heap, but no object starts there";
     return fmt::format("is {} into the {} at {}", counted(suspect.target - cover->address, "byte"),
                        runtime_.classes()[cover->class_id].name, cover->address);
   }
 
-  Wound describe(const BadReference& suspect) const {
-    constexpr std::array kKinds{"misaligned_reference", "reference_outside_heap",
-                                "dangling_reference", "wrong_type"};
-    Wound wound{
+  Defect describe(const BadReference& suspect) const {
+    constexpr std::array kKinds{FindingKind::misaligned_reference,
+                                FindingKind::reference_outside_heap,
+                                FindingKind::dangling_reference, FindingKind::wrong_type};
+    Defect defect{
         {kKinds.at(static_cast<std::size_t>(suspect.flaw)), Severity::corrupt, suspect.slot},
         std::string(suspect.check),
         suspect.holder};
-    wound.target = suspect.target;
+    defect.target = suspect.target;
     std::string place = suspect.place;
     if (suspect.holder) {
       const Object holder(runtime_, suspect.holder);
-      wound.field = field_at(holder, suspect.slot - suspect.holder);
+      defect.field = field_at(holder, suspect.slot - suspect.holder);
       if (place.empty()) {
         place =
             fmt::format("{} {} of the {} at {}", holder.java_class().is_array ? "element" : "field",
-                        wound.field.value_or("?"), holder.java_class().name, suspect.holder);
+                        defect.field.value_or("?"), holder.java_class().name, suspect.holder);
       }
     }
-    wound.message =
+    defect.message =
         fmt::format("{} refers to {}, which {}", place, suspect.target, what_is_wrong(suspect));
     // A stale object that shows through may hide the real target.
     if (const auto cover = walked_object_at(evidence_, suspect.target);
         cover && cover->address != suspect.target) {
-      if (const auto excuse =
-              evidence_.heap->excuse_for({cover->address, cover->address + cover->bytes}))
-        excuse->apply(wound);
+      if (const auto benign_cause =
+              evidence_.heap->benign_cause_of({cover->address, cover->address + cover->bytes}))
+        benign_cause->apply(defect);
     }
-    return wound;
+    return defect;
   }
 
   Evidence& evidence_;
   const Runtime& runtime_;
-  std::map<Address, Wound> by_object_;
+  std::map<Address, Defect> by_object_;
   std::unordered_set<Address> blamed_headers_;
   std::unordered_set<Address> holders_;
   std::unordered_map<Address, std::uint64_t> accusers_;

@@ -3,14 +3,14 @@
 #include "analysis/verify/evidence.hpp"
 #include "vmcore/base/parallel.hpp"
 #include "vmcore/model/class_iterator.hpp"
-#include "vmcore/model/integrity.hpp"
+#include "vmcore/model/parts/integrity.hpp"
 
 namespace vmcore {
 namespace {
 
 TypeId expected_in(const Slot& slot, const JavaClass& owner, Evidence& evidence) {
   if (slot.state == SlotState::statics) {
-    for (const JavaField& field : evidence.runtime.declared_fields(owner)) {
+    for (const JavaField& field : evidence.runtime.class_reader().declared_fields(owner)) {
       if (field.is_static && owner.statics_base + field.offset == slot.address)
         return evidence.types.expected_by(owner, field);
     }
@@ -30,15 +30,16 @@ void check_class(const JavaClass& each, Evidence& evidence, Findings& findings) 
   runtime.integrity().check_class(each, findings);
   for (const Slot& slot : readable_slots(runtime, each, findings)) {
     if (!slot.referent) continue;
-    // A class whose mirror is wrong has one wound, not one for each static.
+    // A class whose mirror is wrong has one defect, not one for each static.
     const bool in_mirror =
-        slot.state != SlotState::constant_pool && runtime.is_in_heap(slot.address);
+        slot.state != SlotState::constant_pool && runtime.gc().is_in_heap(slot.address);
     if (in_mirror && evidence.heap != nullptr &&
-        (!evidence.starts.contains(each.mirror) || runtime.class_of_mirror(each.mirror) != &each)) {
+        (!evidence.starts.contains(each.mirror) ||
+         runtime.class_reader().class_of_mirror(each.mirror) != &each)) {
       continue;
     }
     const Address holder = in_mirror ? each.mirror
-                                     : (runtime.is_in_heap(slot.address)
+                                     : (runtime.gc().is_in_heap(slot.address)
                                             ? evidence.starts.previous(slot.address, Address())
                                             : Address());
     const std::string_view noun = slot.state == SlotState::statics

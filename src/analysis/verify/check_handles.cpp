@@ -1,5 +1,5 @@
 #include "analysis/verify/evidence.hpp"
-#include "vmcore/model/integrity.hpp"
+#include "vmcore/model/parts/integrity.hpp"
 
 namespace vmcore {
 

@@ -1,6 +1,6 @@
 #include "analysis/verify/evidence.hpp"
 #include "vmcore/base/text.hpp"
-#include "vmcore/model/integrity.hpp"
+#include "vmcore/model/parts/integrity.hpp"
 
 namespace vmcore {
 namespace {
@@ -33,8 +33,8 @@ class HeaderSink final : public ObjectSink {
 void note_missing_memory(Evidence& evidence, Findings& findings) {
   for (const HeapRegion& region : evidence.heap->regions()) {
     for (const Segment& gap : evidence.runtime.memory().gaps(region.used())) {
-      if (evidence.lost_at(gap.range.end - 1) != nullptr) continue;
-      findings.add({"missing_memory", Severity::inconclusive, gap.range.begin,
+      if (evidence.unparsed_at(gap.range.end - 1) != nullptr) continue;
+      findings.add({FindingKind::missing_memory, Severity::inconclusive, gap.range.begin,
                     fmt::format("{} of the heap from {} is {}", human_bytes(gap.range.size()),
                                 gap.range.begin, describe(gap.presence))});
     }
@@ -49,7 +49,7 @@ std::uint64_t check_objects(Evidence& evidence) {
   HeaderSink sink(evidence);
   Findings findings;
   for (const AddressRange skipped : heap.walk(sink, evidence.jobs, findings).skipped)
-    evidence.lost.push_back({skipped});
+    evidence.unparsed.push_back({skipped});
   evidence.heap = &heap;
   note_missing_memory(evidence, findings);
   evidence.add("objects", findings);

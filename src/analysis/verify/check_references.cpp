@@ -2,30 +2,29 @@
 
 #include "analysis/verify/evidence.hpp"
 #include "base/prefetch.hpp"
+#include "model/reference_decoder.hpp"
 #include "model/reference_maps.hpp"
 #include "vmcore/analysis/whatis.hpp"
 #include "vmcore/memory/memory_window.hpp"
 #include "vmcore/model/object.hpp"
-#include "vmcore/model/object_links.hpp"
+#include "vmcore/model/parts/object_links.hpp"
 
 namespace vmcore {
 namespace {
 
-/// One thread's part of the check. It accepts what is plainly right, and has the rest judged.
+/// One thread's part of the check. It accepts what is plainly right, and passes the rest to
+/// Evidence::judge.
 template <class Stored>
 class alignas(64) ReferenceChecker {
  public:
   ReferenceChecker(Evidence& evidence, const ReferenceMaps& maps)
       : evidence_(evidence),
         shared_maps_(maps),
-        format_(evidence.runtime.reference_format()),
+        decoder_(evidence.runtime),
         memory_(evidence.runtime.memory()),
         headers_(evidence.runtime.memory()),
         fields_of_(evidence.runtime.classes().size()),
-        last_accepted_(fields_of_.size(), TypeRules::kAnyObject) {
-    if (evidence.heap->is_traced() && evidence.runtime.links().needs_resolving())
-      resolver_ = &evidence.runtime.links();
-  }
+        last_accepted_(fields_of_.size(), TypeRules::kAnyObject) {}
 
   void check(std::span<const HeapObject> objects) {
     for (const HeapObject& object : objects) {
@@ -69,9 +68,9 @@ class alignas(64) ReferenceChecker {
   void check_elements(const HeapObject& array, ReferenceMap::Field first) {
     const std::uint8_t* bytes = memory_.find(array.address, array.bytes);
     // What lies after the last element is padding, and may hold anything.
-    const std::uint64_t length = bytes != nullptr
-                                     ? load<std::uint32_t>(bytes + format_.array_length_offset)
-                                     : evidence_.runtime.read_header(array.address).length;
+    const std::uint64_t length =
+        bytes != nullptr ? decoder_.length_of(bytes)
+                         : evidence_.runtime.object_reader().read_header(array.address).length;
     const std::uint64_t end = std::min(first.offset + length * sizeof(Stored), array.bytes);
     for (std::uint64_t offset = first.offset; offset + sizeof(Stored) <= end;
          offset += sizeof(Stored)) {
@@ -84,11 +83,9 @@ class alignas(64) ReferenceChecker {
                                          std::uint64_t offset, TypeId expected) {
     const Stored stored = bytes != nullptr ? load<Stored>(bytes + offset) : read(holder + offset);
     if (stored == 0) return;
-    Address target(format_.base + (std::uint64_t{stored} << format_.shift));
-    if (resolver_ != nullptr) {
-      target = resolver_->resolve(target, holder + offset);
-      if (!target) return;
-    }
+    const Address target = decoder_.target_of(stored, holder + offset);
+    if (!target) [[unlikely]]
+      return;
     evidence_.starts.prefetch(target);
     if (expected != TypeRules::kAnyObject) load_early(headers_.find(target, kWord));
     targets_[pending_] = target;
@@ -152,7 +149,8 @@ class alignas(64) ReferenceChecker {
 
   [[gnu::noinline]] void judge(const Source& source) {
     if (is_collectors_link(source)) return;
-    const Address target = evidence_.runtime.read_value(source.slot, JavaKind::reference).address();
+    const Address target =
+        evidence_.runtime.object_reader().read_value(source.slot, JavaKind::reference).address();
     evidence_.judge({"references", source.holder, source.slot, target, source.expected});
   }
 
@@ -160,8 +158,7 @@ class alignas(64) ReferenceChecker {
 
   Evidence& evidence_;
   const ReferenceMaps& shared_maps_;
-  ReferenceFormat format_;
-  const ObjectLinks* resolver_ = nullptr;  // where most references are not plain addresses
+  ReferenceDecoder decoder_;
   MemoryWindow memory_;
   MemoryWindow headers_;
   std::vector<Fields> fields_of_;  // by class
@@ -181,7 +178,7 @@ std::uint64_t check_references_of_width(Evidence& evidence, const ReferenceMaps&
       // This check runs before any other that judges references.
       evidence.suspects.clear();
       evidence.overflowed = overflowed_before;
-      for (Lost& each : evidence.lost) each = {each.range};
+      for (UnparsedRange& each : evidence.unparsed) each = {each.range};
       checkers.clear();
       checkers.reserve(workers);
       while (checkers.size() < workers) checkers.emplace_back(evidence, maps);
@@ -206,10 +203,11 @@ std::uint64_t check_references_of_width(Evidence& evidence, const ReferenceMaps&
 }  // namespace
 
 std::uint64_t check_references(Evidence& evidence) {
-  if (evidence.heap == nullptr) throw InputError("not_checked", "the heap could not be walked");
+  if (evidence.heap == nullptr)
+    throw InputError(FindingKind::not_checked, "the heap could not be walked");
   Findings findings;
   const ReferenceMaps maps(evidence.runtime, evidence.types, findings);
-  const std::uint64_t examined = evidence.runtime.reference_bytes() == 4
+  const std::uint64_t examined = evidence.runtime.object_reader().reference_bytes() == 4
                                      ? check_references_of_width<std::uint32_t>(evidence, maps)
                                      : check_references_of_width<std::uint64_t>(evidence, maps);
   evidence.add("references", findings);

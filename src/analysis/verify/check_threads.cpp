@@ -1,5 +1,5 @@
 #include "analysis/verify/evidence.hpp"
-#include "vmcore/model/integrity.hpp"
+#include "vmcore/model/parts/integrity.hpp"
 #include "vmcore/model/thread.hpp"
 
 namespace vmcore {
@@ -31,7 +31,7 @@ class ThreadChecker {
   void check_value(const FrameValue& value, std::string_view noun, const Frame& frame) {
     for (const FrameValue& field : value.fields) check_value(field, "replaced field", frame);
     if (value.guessed || !value.object() || evidence_.starts.contains(value.object())) return;
-    // A concurrent collector mends the constants of compiled code only when that is next entered.
+    // A concurrent collector updates the constants of compiled code only when that is next entered.
     if (value.location == ValueLocation::constant && evidence_.heap != nullptr &&
         evidence_.heap->is_traced()) {
       return;

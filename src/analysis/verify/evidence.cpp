@@ -4,10 +4,10 @@
 
 namespace vmcore {
 
-Lost* Evidence::lost_at(Address address) {
-  const auto found =
-      std::ranges::upper_bound(lost, address, {}, [](const Lost& each) { return each.range.end; });
-  return found != lost.end() && found->range.contains(address) ? &*found : nullptr;
+UnparsedRange* Evidence::unparsed_at(Address address) {
+  const auto found = std::ranges::upper_bound(
+      unparsed, address, {}, [](const UnparsedRange& each) { return each.range.end; });
+  return found != unparsed.end() && found->range.contains(address) ? &*found : nullptr;
 }
 
 Address Evidence::start_at_or_before(Address address) {
@@ -23,10 +23,11 @@ Address Evidence::start_at_or_before(Address address) {
 
 std::optional<Flaw> Evidence::flaw_of(const Reference& reference) {
   const Address target = reference.target;
-  if (!runtime.is_in_heap(target)) return Flaw::outside_heap;
-  if (target.value() % runtime.reference_format().alignment != 0) return Flaw::misaligned;
+  if (!runtime.gc().is_in_heap(target)) return Flaw::outside_heap;
+  if (target.value() % runtime.object_reader().reference_format().alignment != 0)
+    return Flaw::misaligned;
   if (heap != nullptr && !starts.contains(target)) {
-    Lost* stretch = lost_at(target);
+    UnparsedRange* stretch = unparsed_at(target);
     if (stretch == nullptr) return Flaw::no_object;
     const std::scoped_lock lock(mutex_);
     ++stretch->references;
@@ -34,7 +35,7 @@ std::optional<Flaw> Evidence::flaw_of(const Reference& reference) {
     return std::nullopt;
   }
   try {
-    const ClassId actual = runtime.read_header(target).java_class->id;
+    const ClassId actual = runtime.object_reader().read_header(target).java_class->id;
     return types.accepts(reference.expected, actual) ? std::nullopt
                                                      : std::optional(Flaw::wrong_type);
   } catch (const MissingMemory&) {
@@ -58,10 +59,10 @@ void Evidence::judge(Reference reference) {
 void Evidence::add(std::string_view check, const Findings& findings) {
   const std::scoped_lock lock(mutex_);
   for (Finding& finding : findings.list()) {
-    const bool has_known_cause =
-        finding.kind == "missing_memory" && runtime.findings().knows_cause_at(finding.address);
+    const bool has_known_cause = finding.kind == FindingKind::missing_memory &&
+                                 runtime.findings().knows_cause_at(finding.address);
     if (finding.severity != Severity::note && !has_known_cause)
-      wounds.push_back({std::move(finding), std::string(check)});
+      defects.push_back({std::move(finding), std::string(check)});
   }
   overflowed |= findings.dropped() != 0;
 }

@@ -27,13 +27,13 @@ struct BadReference : Reference {
 };
 
 /// A stretch of the heap that the walk could not parse.
-struct Lost {
+struct UnparsedRange {
   AddressRange range;
   std::uint64_t references = 0;  ///< into it
   bool start_is_referenced = false;
 };
 
-/// What the checks share and what they find, before it is made into wounds.
+/// What the checks share and what they find, before it is made into defects.
 class Evidence {
  public:
   Evidence(const Runtime& examined, unsigned threads)
@@ -43,8 +43,8 @@ class Evidence {
   void judge(Reference reference);
   /// Files each finding under `check`.
   void add(std::string_view check, const Findings& findings);
-  /// The lost stretch that holds `address`, if there is one.
-  Lost* lost_at(Address address);
+  /// The unparsed range that holds `address`, if there is one.
+  UnparsedRange* unparsed_at(Address address);
 
   /// Null if there is none. For one thread only.
   Address start_at_or_before(Address address);
@@ -56,10 +56,10 @@ class Evidence {
   // Filled in by the check of objects. `heap` stays null if it cannot be walked.
   const Heap* heap = nullptr;
   ObjectStarts starts;
-  std::vector<Lost> lost;  ///< in address order
+  std::vector<UnparsedRange> unparsed;  ///< in address order
 
   std::vector<BadReference> suspects;
-  std::vector<Wound> wounds;
+  std::vector<Defect> defects;
   bool overflowed = false;
 
  private:

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/verify/diagnosis.hpp"
+#include "analysis/verify/explain.hpp"
 #include "vmcore/base/names.hpp"
 #include "vmcore/base/text.hpp"
 
@@ -26,18 +26,18 @@ void require_known(const std::vector<std::string>& checks) {
     if (std::ranges::find(kCheckNames, name) != kCheckNames.end()) continue;
     NearestName nearest(name);
     for (const std::string_view known : kCheckNames) nearest.consider(known);
-    throw UsageError("unknown_check",
+    throw UsageError(FindingKind::unknown_check,
                      fmt::format("there is no check \"{}\", only {}{}", name,
                                  fmt::join(kCheckNames, ", "), nearest.suggestion()));
   }
 }
 
 /// The verdict of one check, or of all if `check` is empty.
-Verdict verdict_of(const std::vector<Wound>& wounds, std::string_view check) {
+Verdict verdict_of(const std::vector<Defect>& defects, std::string_view check) {
   Verdict verdict = Verdict::clean;
-  for (const Wound& wound : wounds) {
-    if (!check.empty() && wound.check != check) continue;
-    if (wound.severity == Severity::corrupt) return Verdict::corrupt;
+  for (const Defect& defect : defects) {
+    if (!check.empty() && defect.check != check) continue;
+    if (defect.severity == Severity::corrupt) return Verdict::corrupt;
     verdict = Verdict::inconclusive;
   }
   return verdict;
@@ -56,41 +56,43 @@ std::uint64_t run_check(std::size_t index, Evidence& evidence) {
 /// do the layouts of an unknown release.
 void doubt_unproven_bytes(Evidence& evidence) {
   const auto casts_doubt = [](const Finding& each) {
-    return each.kind == "damaged_compression" || each.kind == "unknown_release";
+    return each.kind == FindingKind::damaged_compression ||
+           each.kind == FindingKind::unknown_release;
   };
   if (std::ranges::none_of(evidence.runtime.findings().list(), casts_doubt)) return;
-  for (Wound& wound : evidence.wounds) wound.severity = Severity::inconclusive;
+  for (Defect& defect : evidence.defects) defect.severity = Severity::inconclusive;
 }
 
 /// Without a field of the VM's table, its own structures may have been misread. The heap's checks
 /// do not run at all without theirs.
-void doubt_misread_structures(std::vector<Wound>& wounds) {
-  if (std::ranges::find(wounds, "missing_field", &Wound::kind) == wounds.end()) return;
-  for (Wound& wound : wounds) {
-    if (wound.severity == Severity::corrupt && wound.check != "objects" &&
-        wound.check != "references")
-      Excuse{"missing_field", "when the VM does not export a field"}.apply(wound);
+void doubt_misread_structures(std::vector<Defect>& defects) {
+  if (std::ranges::find(defects, FindingKind::missing_field, &Defect::kind) == defects.end())
+    return;
+  for (Defect& defect : defects) {
+    if (defect.severity == Severity::corrupt && defect.check != "objects" &&
+        defect.check != "references")
+      BenignCause{FindingKind::missing_field, "when the VM does not export a field"}.apply(defect);
   }
 }
 
 void diagnose(Evidence& evidence) {
   Findings findings;
   findings.attempt("the suspect references", [&] { blame_references(evidence); });
-  findings.attempt("the damaged objects", [&] { merge_wounds(evidence); });
-  Findings().attempt("the crash", [&] { find_fatal_wound(evidence); });
-  for (Wound& wound : evidence.wounds)
-    findings.attempt("the surroundings of damage", [&] { add_context(wound, evidence); });
+  findings.attempt("the damaged objects", [&] { merge_defects(evidence); });
+  Findings().attempt("the crash", [&] { find_fatal_defect(evidence); });
+  for (Defect& defect : evidence.defects)
+    findings.attempt("the surroundings of damage", [&] { add_context(defect, evidence); });
   evidence.add("objects", findings);
 }
 
 /// Each of these takes another pass over the heap, and loses only a detail if it fails.
-void explain_first_wounds(std::span<Wound> wounds, const Evidence& evidence) {
+void explain_first_defects(std::span<Defect> defects, const Evidence& evidence) {
   Findings ignored;
-  if (!wounds.empty() && wounds.front().severity == Severity::corrupt) {
-    ignored.attempt("an original", [&] { trace_back_to_original(wounds.front(), evidence); });
-    ignored.attempt("an overrun", [&] { trace_back_to_overrun(wounds.front(), evidence); });
+  if (!defects.empty() && defects.front().severity == Severity::corrupt) {
+    ignored.attempt("an original", [&] { trace_back_to_original(defects.front(), evidence); });
+    ignored.attempt("an overrun", [&] { trace_back_to_overrun(defects.front(), evidence); });
   }
-  ignored.attempt("the referrers", [&] { add_referrers(wounds, evidence, ignored); });
+  ignored.attempt("the referrers", [&] { add_referrers(defects, evidence, ignored); });
 }
 
 }  // namespace
@@ -119,31 +121,33 @@ Verification verify(const Runtime& runtime, const VerifyOptions& options, Findin
   diagnose(evidence);
   doubt_unproven_bytes(evidence);
 
-  result.wounds = std::move(evidence.wounds);
-  doubt_misread_structures(result.wounds);
+  result.defects = std::move(evidence.defects);
+  doubt_misread_structures(result.defects);
   // Damage to objects shows without their check only where a chosen check ran into it. The
-  // references in a stretch that the walk lost were not checked.
+  // references in an unparsed range were not checked.
   const bool shows_objects =
-      is_chosen("objects") || (is_chosen("references") && !evidence.lost.empty());
-  std::erase_if(result.wounds, [&](const Wound& wound) {
-    return wound.check == "objects" && !shows_objects && wound.severity == Severity::corrupt &&
-           wound.follow_ons == 0;
+      is_chosen("objects") || (is_chosen("references") && !evidence.unparsed.empty());
+  std::erase_if(result.defects, [&](const Defect& defect) {
+    return defect.check == "objects" && !shows_objects && defect.severity == Severity::corrupt &&
+           defect.follow_ons == 0;
   });
-  for (Wound& wound : result.wounds) wound.ended_process &= wound.severity == Severity::corrupt;
-  std::ranges::stable_sort(result.wounds, {}, [](const Wound& wound) {
-    return std::pair(wound.severity, !wound.ended_process);
+  for (Defect& defect : result.defects)
+    defect.ended_process &= defect.severity == Severity::corrupt;
+  std::ranges::stable_sort(result.defects, {}, [](const Defect& defect) {
+    return std::pair(defect.severity, !defect.ended_process);
   });
-  explain_first_wounds(result.wounds, evidence);
-  for (CheckResult& check : result.checks) check.verdict = verdict_of(result.wounds, check.name);
-  result.verdict = verdict_of(result.wounds, "");
-  result.has_more_wounds = evidence.overflowed || result.wounds.size() > Limits::kFindings;
-  if (result.wounds.size() > Limits::kFindings) result.wounds.resize(Limits::kFindings);
+  explain_first_defects(result.defects, evidence);
+  for (CheckResult& check : result.checks) check.verdict = verdict_of(result.defects, check.name);
+  result.verdict = verdict_of(result.defects, "");
+  result.has_more_defects = evidence.overflowed || result.defects.size() > Limits::kFindings;
+  if (result.defects.size() > Limits::kFindings) result.defects.resize(Limits::kFindings);
 
   if (result.verdict != Verdict::clean) {
-    findings.add({std::string(name_of(result.verdict)), result.wounds.front().severity,
-                  result.wounds.front().address,
-                  fmt::format("the verdict is {}, with {}", name_of(result.verdict),
-                              counted(result.wounds.size(), "finding"))});
+    findings.add(
+        {result.verdict == Verdict::corrupt ? FindingKind::corrupt : FindingKind::inconclusive,
+         result.defects.front().severity, result.defects.front().address,
+         fmt::format("the verdict is {}, with {}", name_of(result.verdict),
+                     counted(result.defects.size(), "finding"))});
   }
   return result;
 }

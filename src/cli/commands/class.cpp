@@ -21,8 +21,7 @@ Command class_command() {
               "that several loaders define is shown once for each.",
           .example = "core.1234 java.lang.System",
           .options = {kTopOption},
-          .run = run_class,
-          .needs_only_classes = true};
+          .run = run_class};
 }
 
 }  // namespace vmcore::cli

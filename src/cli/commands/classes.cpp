@@ -20,8 +20,7 @@ Command classes_command() {
               " is any text and ? any one character.",
           .example = "core.1234 'com.example.*'",
           .options = {kTopOption},
-          .run = run_classes,
-          .needs_only_classes = true};
+          .run = run_classes};
 }
 
 }  // namespace vmcore::cli

@@ -29,10 +29,11 @@ Command diff_command() {
           .summary = "which classes grew between two cores",
           .details =
               "Lists each class's change in objects and bytes from CORE to CORE2, the greatest "
-              "growth first. With `--solidity hard` garbage does not count.",
+              "growth first. With `--solidity hard` only strongly reachable objects count.",
           .example = "core.monday core.friday --solidity hard",
           .options = {kSolidityOption, kTopOption},
-          .run = run_diff};
+          .run = run_diff,
+          .needs = {Part::heap}};
 }
 
 }  // namespace vmcore::cli

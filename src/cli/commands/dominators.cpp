@@ -12,7 +12,8 @@ void run_dominators(Invocation& call) {
     const Address parent = has_parent ? address_argument(call.arguments()[1], "ADDR") : Address();
     return call.answer(dominated_by(call.graph(), parent, top));
   }
-  if (has_parent) throw UsageError("bad_arguments", "give either ADDR or --class, not both");
+  if (has_parent)
+    throw UsageError(FindingKind::bad_arguments, "give either ADDR or --class, not both");
   const std::vector<const JavaClass*> classes =
       classes_argument(call.runtime(), call.option("class"));
   call.answer(retained_by_instances(call.graph(), classes, top));
@@ -32,7 +33,8 @@ Command dominators_command() {
           .example = "core.1234 --class java.util.HashMap",
           .options = {{"class", "NAME", "list the instances of this class or glob instead"},
                       {"top", "N", "list N objects instead of 100, or `all`"}},
-          .run = run_dominators};
+          .run = run_dominators,
+          .needs = {Part::heap, Part::links}};
 }
 
 }  // namespace vmcore::cli

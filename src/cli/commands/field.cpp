@@ -10,8 +10,9 @@ void run_field(Invocation& call) {
   if (call.has("as") && aspect != "offset" && aspect != "address" && aspect != "value") {
     NearestName nearest(aspect);
     for (const char* known : {"offset", "address", "value"}) nearest.consider(known);
-    throw UsageError("bad_option", fmt::format("--as takes offset, address or value, not \"{}\"{}",
-                                               aspect, nearest.suggestion()));
+    throw UsageError(FindingKind::bad_option,
+                     fmt::format("--as takes offset, address or value, not \"{}\"{}", aspect,
+                                 nearest.suggestion()));
   }
   const FieldSource source(call);
   call.answer(query_field(source.table(), source.memory(), call.arguments()[1], aspect));
@@ -21,7 +22,7 @@ void run_field(Invocation& call) {
 
 Command field_command() {
   return {.name = "field",
-          .topic = Topic::low_level,
+          .topic = Topic::memory,
           .arguments = "CORE TYPE::NAME",
           .summary = "one field of the VM's own types",
           .details =
@@ -30,8 +31,7 @@ Command field_command() {
               "CORE may also be OpenJ9's j9ddr.dat.",
           .example = "core.1234 Universe::_collectedHeap --as value",
           .options = {{"as", "WHAT", "offset, address or value"}},
-          .run = run_field,
-          .needs_only_classes = true};
+          .run = run_field};
 }
 
 }  // namespace vmcore::cli

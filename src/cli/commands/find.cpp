@@ -14,7 +14,7 @@ void run_find(Invocation& call) {
 
 Command find_command() {
   return {.name = "find",
-          .topic = Topic::heap,
+          .topic = Topic::objects,
           .arguments = "CORE TEXT",
           .summary = "the Strings that contain a text",
           .details =
@@ -22,7 +22,8 @@ Command find_command() {
               "TEXT that looks like an option.",
           .example = "core.1234 jdbc:",
           .options = {kTopOption},
-          .run = run_find};
+          .run = run_find,
+          .needs = {Part::heap}};
 }
 
 }  // namespace vmcore::cli

@@ -13,7 +13,7 @@ void run_heap(Invocation& call) {
 
 Command heap_command() {
   return {.name = "heap",
-          .topic = Topic::heap,
+          .topic = Topic::leaks,
           .arguments = "CORE",
           .summary = "the heap's generations and regions",
           .details =
@@ -21,7 +21,8 @@ Command heap_command() {
               "The text joins neighbouring regions of one kind.",
           .example = "core.1234",
           .options = {kTopOption},
-          .run = run_heap};
+          .run = run_heap,
+          .needs = {Part::heap}};
 }
 
 }  // namespace vmcore::cli

@@ -13,7 +13,7 @@ void run_histogram(Invocation& call) {
 
 Command histogram_command() {
   return {.name = "histogram",
-          .topic = Topic::heap,
+          .topic = Topic::leaks,
           .arguments = "CORE",
           .summary = "objects and bytes by class",
           .details =
@@ -21,7 +21,8 @@ Command histogram_command() {
               "-all` does, and lays the text out as `jmap -histo` does.",
           .example = "core.1234 --top 20",
           .options = {kSolidityOption, kTopOption},
-          .run = run_histogram};
+          .run = run_histogram,
+          .needs = {Part::heap}};
 }
 
 }  // namespace vmcore::cli

@@ -29,7 +29,8 @@ Command hprof_command() {
                   {"live", "", "leave out garbage"},
                   {"gzip", "", "compress it; the default for a name that ends in .gz"},
                   {"redact", "", "zero all primitive data, and keep the structure"}},
-      .run = run_hprof};
+      .run = run_hprof,
+      .needs = {Part::heap, Part::links, Part::threads}};
 }
 
 }  // namespace vmcore::cli

@@ -1,11 +1,11 @@
 #include "vmcore/report/info.hpp"
-#include "cli/remains.hpp"
+#include "cli/lost_vm.hpp"
 
 namespace vmcore::cli {
 namespace {
 
 void run_info(Invocation& call) {
-  if (answer_with_remains(call, report::write_remains_as_info)) return;
+  if (answer_without_vm(call, report::write_process_as_info)) return;
   const Info info = gather_info(call.runtime(), call.findings());
   call.answer_with([&](report::TextWriter& text) { write_text(text, info, call.has("all")); },
                    [&](report::JsonWriter& json) { write_json(json, info); });
@@ -15,7 +15,7 @@ void run_info(Invocation& call) {
 
 Command info_command() {
   return {.name = "info",
-          .topic = Topic::overview,
+          .topic = Topic::ending,
           .arguments = "CORE",
           .summary = "version, command line, flags, properties, counters and modules",
           .details =
@@ -23,8 +23,7 @@ Command info_command() {
               " properties, performance counters and native libraries.",
           .example = "core.1234",
           .options = {{"all", "", "also list the flags that are at their default"}},
-          .run = run_info,
-          .needs_only_classes = true};
+          .run = run_info};
 }
 
 }  // namespace vmcore::cli

@@ -13,7 +13,7 @@ void run_inspect(Invocation& call) {
 
 Command inspect_command() {
   return {.name = "inspect",
-          .topic = Topic::heap,
+          .topic = Topic::objects,
           .arguments = "CORE ADDR",
           .summary = "one object's fields or elements",
           .details =
@@ -22,7 +22,8 @@ Command inspect_command() {
               "give addresses.",
           .example = "core.1234 0xfe012a48",
           .options = {kTopOption},
-          .run = run_inspect};
+          .run = run_inspect,
+          .needs = {Part::heap}};
 }
 
 }  // namespace vmcore::cli

@@ -20,7 +20,7 @@ void require_event_type(const jfr::EventCounts& counts, const std::string& globs
     nearest.consider(type.name);
     nearest.consider(type.name.substr(type.name.find_last_of("./") + 1));
   }
-  throw UsageError("unknown_event_type",
+  throw UsageError(FindingKind::unknown_event_type,
                    fmt::format("the recording has no event type {}{}", globs,
                                nearest.suggestion().empty() ? "; without --events they are listed"
                                                             : nearest.suggestion()));
@@ -61,7 +61,7 @@ void read_recording(Invocation& call, const Recording& recording) {
 void recover_to_file(Invocation& call) {
   constexpr std::uint64_t kTopTypes = 10;
   if (call.has("events")) {
-    throw UsageError("bad_option",
+    throw UsageError(FindingKind::bad_option,
                      "-o writes every event; give --events without it, or on its file");
   }
   const jfr::RecoveryOptions options{required_output(call, "last.jfr"), call.option("repository"),
@@ -72,21 +72,23 @@ void recover_to_file(Invocation& call) {
 void run_jfr(Invocation& call) {
   const std::filesystem::path path = call.arguments()[0];
   if (call.has("repository") && !call.has("output"))
-    throw UsageError("bad_option", "--repository needs a core, and -o FILE to write to");
+    throw UsageError(FindingKind::bad_option, "--repository needs a core, and -o FILE to write to");
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) {
-    throw InputError("not_a_file", fmt::format("{} is a directory; name a recording in it, or give "
-                                               "it as `jfr CORE -o FILE --repository DIR`",
-                                               path.string()));
+    throw InputError(FindingKind::not_a_file,
+                     fmt::format("{} is a directory; name a recording in it, or give "
+                                 "it as `jfr CORE -o FILE --repository DIR`",
+                                 path.string()));
   }
   if (!jfr::is_recording(path)) {
     if (call.has("output")) return recover_to_file(call);
     return read_recording(call, Bytes(jfr::recover_in_memory(call.runtime(), call.findings())));
   }
   if (call.has("output")) {
-    throw UsageError("bad_option", fmt::format("{} is a recording already, and -o recovers one "
-                                               "from a core; leave out -o to read it",
-                                               path.string()));
+    throw UsageError(FindingKind::bad_option,
+                     fmt::format("{} is a recording already, and -o recovers one "
+                                 "from a core; leave out -o to read it",
+                                 path.string()));
   }
   read_recording(call, path);
 }
@@ -95,7 +97,7 @@ void run_jfr(Invocation& call) {
 
 Command jfr_command() {
   return {.name = "jfr",
-          .topic = Topic::overview,
+          .topic = Topic::ending,
           .arguments = "RECORDING|CORE",
           .summary = "read a flight recording, or recover one",
           .details =
@@ -111,7 +113,8 @@ Command jfr_command() {
                       {"repository", "DIR", "join them to the chunks that the VM left there"},
                       {"force", "", "do so even if the VM's crash handler wrote the recording"},
                       kTopOption},
-          .run = run_jfr};
+          .run = run_jfr,
+          .needs = {Part::flight_recorder}};
 }
 
 }  // namespace vmcore::cli

@@ -1,5 +1,4 @@
 #include "cli/jhsdb.hpp"
-#include "vmcore/model/system_properties.hpp"
 #include "vmcore/report/settings.hpp"
 
 namespace vmcore::cli {
@@ -13,10 +12,11 @@ void run_jinfo(Invocation& call) {
   std::vector<Setting> properties;
   if (with_properties) {
     call.findings().attempt("the system properties",
-                            [&] { properties = system_properties(runtime, call.findings()); });
+                            [&] { properties = runtime.launch().properties(call.findings()); });
   }
-  const std::vector<Setting> flags = with_flags ? runtime.flags() : std::vector<Setting>();
-  const CommandLine line = with_flags ? runtime.command_line() : CommandLine();
+  const std::vector<Setting> flags =
+      with_flags ? runtime.flag_reader().flags() : std::vector<Setting>();
+  const CommandLine line = with_flags ? runtime.launch().command_line() : CommandLine();
   answer_as_jhsdb(
       call,
       [&](report::jhsdb::Sheet& text) {
@@ -44,7 +44,7 @@ void run_jinfo(Invocation& call) {
 
 Command jinfo_command() {
   return {.name = "jinfo",
-          .topic = Topic::low_level,
+          .topic = Topic::jhsdb,
           .arguments = "CORE",
           .summary = "properties and flags, as `jhsdb jinfo` prints them",
           .details =
@@ -53,7 +53,8 @@ Command jinfo_command() {
           .example = "--flags --core core.1234 --exe /usr/bin/java",
           .options = with_jhsdb_options(
               {{"flags", "", "only the flags"}, {"sysprops", "", "only the system properties"}}),
-          .run = run_jinfo};
+          .run = run_jinfo,
+          .needs = {Part::flags}};
 }
 
 }  // namespace vmcore::cli

@@ -24,8 +24,9 @@ void jmap_histogram(Invocation& call) {
 void jmap_heap(Invocation& call) {
   const HeapLayout layout = heap_layout(call.runtime());
   Findings counters_are_optional;
-  Info info{.flags = call.runtime().flags()};
-  counters_are_optional.attempt("the counters", [&] { info.counters = call.runtime().counters(); });
+  Info info{.flags = call.runtime().flag_reader().flags()};
+  counters_are_optional.attempt("the counters",
+                                [&] { info.counters = call.runtime().flag_reader().counters(); });
   answer_as_jhsdb(
       call, [&](Sheet& text) { report::jhsdb::write_heap(text, layout, info); },
       [&](JsonWriter& json) { write_json(json, layout); });
@@ -73,7 +74,7 @@ void jmap_mappings(Invocation& call) {
 void jmap_binary_heap(Invocation& call) {
   constexpr std::uint64_t kBestCompression = 9;
   if (call.has("gz") && count_argument(call.option("gz"), "--gz") > kBestCompression)
-    throw UsageError("bad_number", "--gz takes a level from 1 to 9");
+    throw UsageError(FindingKind::bad_number, "--gz takes a level from 1 to 9");
   const std::string path =
       checked_output(call, call.has("dumpfile") ? call.option("dumpfile") : "heap.bin");
   const HprofFile file = dump_heap(call, path, {.gzip = call.has("gz")});
@@ -96,11 +97,11 @@ void run_jmap(Invocation& call) {
   const auto is_chosen = [&](const JmapMode& mode) { return call.has(mode.option); };
   if (std::ranges::count_if(kJmapModes, is_chosen) > 1) {
     throw UsageError(
-        "bad_option",
+        FindingKind::bad_option,
         "give only one of --histo, --heap, --clstats, --finalizerinfo and --binaryheap");
   }
   if (!call.has("binaryheap") && (call.has("dumpfile") || call.has("gz")))
-    throw UsageError("bad_option", "--dumpfile and --gz go only with --binaryheap");
+    throw UsageError(FindingKind::bad_option, "--dumpfile and --gz go only with --binaryheap");
   const auto* mode = std::ranges::find_if(kJmapModes, is_chosen);
   (mode != kJmapModes.end() ? mode->run : jmap_mappings)(call);
 }
@@ -110,7 +111,7 @@ void run_jmap(Invocation& call) {
 Command jmap_command() {
   return {
       .name = "jmap",
-      .topic = Topic::low_level,
+      .topic = Topic::jhsdb,
       .arguments = "CORE",
       .summary = "the heap, as `jhsdb jmap` prints or dumps it",
       .details =
@@ -125,7 +126,8 @@ Command jmap_command() {
            {"binaryheap", "", "write an HPROF heap dump"},
            {"dumpfile", "FILE", "where to write it; the default is heap.bin"},
            {"gz", "N", "compress it; N is from 1 to 9"}}),
-      .run = run_jmap};
+      .run = run_jmap,
+      .needs = {Part::flags, Part::heap}};
 }
 
 }  // namespace vmcore::cli

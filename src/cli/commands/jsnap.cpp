@@ -10,7 +10,7 @@ void run_jsnap(Invocation& call) {
   std::vector<Setting> counters;
   std::map<std::string, std::string_view> units;
   call.findings().attempt("the performance counters", [&] {
-    counters = runtime.counters();
+    counters = runtime.flag_reader().counters();
     units = hotspot::counter_units(runtime);
   });
   const bool has_none = counters.empty();
@@ -31,13 +31,14 @@ void run_jsnap(Invocation& call) {
 
 Command jsnap_command() {
   return {.name = "jsnap",
-          .topic = Topic::low_level,
+          .topic = Topic::jhsdb,
           .arguments = "CORE",
           .summary = "performance counters, as `jhsdb jsnap` prints them",
           .details = "Prints the VM's supported performance counters in jhsdb's layout.",
           .example = "--all --core core.1234 --exe /usr/bin/java",
           .options = with_jhsdb_options({{"all", "", "also the VM's internal counters"}}),
-          .run = run_jsnap};
+          .run = run_jsnap,
+          .needs = {Part::flags}};
 }
 
 }  // namespace vmcore::cli

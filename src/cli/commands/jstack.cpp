@@ -10,7 +10,7 @@ void run_jstack(Invocation& call) {
   report::jhsdb::Stacks stacks{&runtime.classes(),
                                dump_threads(runtime, {.with_native_frames = call.has("mixed")},
                                             call.jobs(), call.findings()),
-                               hotspot::parameter_finder(runtime), hotspot::thread_states(runtime)};
+                               hotspot::thread_states(runtime)};
   if (call.has("locks")) {
     call.findings().attempt("the ownable synchronizers", [&] {
       stacks.synchronizers = owned_synchronizers(runtime, call.jobs(), call.findings());
@@ -33,7 +33,7 @@ void run_jstack(Invocation& call) {
 
 Command jstack_command() {
   return {.name = "jstack",
-          .topic = Topic::low_level,
+          .topic = Topic::jhsdb,
           .arguments = "CORE",
           .summary = "the stacks, as `jhsdb jstack` prints them",
           .details =
@@ -42,7 +42,8 @@ Command jstack_command() {
           .options = with_jhsdb_options(
               {{"mixed", "", "add native frames, and the VM's and collector's threads"},
                {"locks", "", "list the java.util.concurrent locks that each thread holds"}}),
-          .run = run_jstack};
+          .run = run_jstack,
+          .needs = {Part::threads}};
 }
 
 }  // namespace vmcore::cli

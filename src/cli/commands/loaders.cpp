@@ -20,7 +20,8 @@ Command loaders_command() {
               "has defined.",
           .example = "core.1234",
           .options = {kTopOption},
-          .run = run_loaders};
+          .run = run_loaders,
+          .needs = {Part::heap}};
 }
 
 }  // namespace vmcore::cli

@@ -14,7 +14,7 @@ void run_memory(Invocation& call) {
 
 Command memory_command() {
   return {.name = "memory",
-          .topic = Topic::low_level,
+          .topic = Topic::memory,
           .arguments = "CORE ADDR [N]",
           .summary = "a hex dump",
           .details = "Shows N bytes of the process's memory from ADDR, 256 by default.",

@@ -16,7 +16,7 @@ void run_objects(Invocation& call) {
 
 Command objects_command() {
   return {.name = "objects",
-          .topic = Topic::heap,
+          .topic = Topic::objects,
           .arguments = "CORE CLASS",
           .summary = "the instances of a class",
           .details =
@@ -24,7 +24,8 @@ Command objects_command() {
               "CLASS may be a glob, and an array may be written byte[] or [B.",
           .example = "core.1234 java.lang.Thread",
           .options = {kTopOption},
-          .run = run_objects};
+          .run = run_objects,
+          .needs = {Part::heap}};
 }
 
 }  // namespace vmcore::cli

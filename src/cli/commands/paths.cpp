@@ -14,7 +14,7 @@ void run_paths(Invocation& call) {
 
 Command paths_command() {
   return {.name = "paths",
-          .topic = Topic::leaks,
+          .topic = Topic::objects,
           .arguments = "CORE ADDR",
           .summary = "why an object is alive",
           .details =
@@ -22,7 +22,8 @@ Command paths_command() {
               "then the other paths that join it.",
           .example = "core.1234 0xfc4a1b20",
           .options = {{"top", "N", "show up to N paths instead of 5"}},
-          .run = run_paths};
+          .run = run_paths,
+          .needs = {Part::heap, Part::links}};
 }
 
 }  // namespace vmcore::cli

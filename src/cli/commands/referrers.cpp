@@ -13,7 +13,7 @@ void run_referrers(Invocation& call) {
 
 Command referrers_command() {
   return {.name = "referrers",
-          .topic = Topic::leaks,
+          .topic = Topic::objects,
           .arguments = "CORE ADDR",
           .summary = "who refers to an object",
           .details =
@@ -21,7 +21,8 @@ Command referrers_command() {
               "with its field or index.",
           .example = "core.1234 0xfc4a1b20",
           .options = {kTopOption},
-          .run = run_referrers};
+          .run = run_referrers,
+          .needs = {Part::heap, Part::links}};
 }
 
 }  // namespace vmcore::cli

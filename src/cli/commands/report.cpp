@@ -1,6 +1,6 @@
+#include "cli/lost_vm.hpp"
 #include "cli/output_option.hpp"
-#include "cli/remains.hpp"
-#include "vmcore/analysis/dossier.hpp"
+#include "vmcore/analysis/core_report.hpp"
 #include "vmcore/base/text.hpp"
 #include "vmcore/formats/jfr_recovery.hpp"
 #include "vmcore/formats/output_file.hpp"
@@ -14,14 +14,14 @@ std::string make_report_page(Invocation& call) {
   const bool has_lost_vm = note_lost_vm(call);
   report::Masker masker = call.masker();
   if (has_lost_vm) return report::html_report(masker.process(), core, call.collect_warnings());
-  Dossier dossier = compile_dossier(
+  CoreReport core_report = compile_core_report(
       call.runtime(), [&]() -> const HeapGraph& { return call.graph(); }, call.jobs(),
       call.findings());
   constexpr std::size_t kEvents = 50;
   auto recording = jfr::last_events(call.runtime(), kEvents, call.findings());
-  masker.mask(dossier);
+  masker.mask(core_report);
   masker.mask(recording);
-  return report::html_report(dossier, core, call.collect_warnings(),
+  return report::html_report(core_report, core, call.collect_warnings(),
                              recording ? &*recording : nullptr);
 }
 
@@ -44,7 +44,7 @@ void run_report(Invocation& call) {
 
 Command report_command() {
   return {.name = "report",
-          .topic = Topic::overview,
+          .topic = Topic::ending,
           .arguments = "CORE",
           .summary = "one HTML page with everything, to attach to a ticket",
           .details =
@@ -54,6 +54,7 @@ Command report_command() {
           .example = "core.1234 -o report.html",
           .options = {{"output,o", "FILE", "the file to write, or - for standard output"}},
           .run = run_report,
+          .needs = {Part::heap, Part::links, Part::threads, Part::integrity},
           .masks_secrets = true};
 }
 

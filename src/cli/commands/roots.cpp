@@ -18,7 +18,7 @@ void run_roots(Invocation& call) {
 
 Command roots_command() {
   return {.name = "roots",
-          .topic = Topic::leaks,
+          .topic = Topic::objects,
           .arguments = "CORE",
           .summary = "the references that keep objects alive",
           .details =
@@ -28,7 +28,8 @@ Command roots_command() {
           .options = {{"kind", "KINDS", "list only these kinds, with commas between them"},
                       {"weak", "", "also list weak roots, such as interned Strings"},
                       kTopOption},
-          .run = run_roots};
+          .run = run_roots,
+          .needs = {Part::heap, Part::links}};
 }
 
 }  // namespace vmcore::cli

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
-#include "cli/interpreter.hpp"
 #include "cli/invocation.hpp"
+#include "launcher/python.hpp"
 
 namespace vmcore::cli {
 namespace {
@@ -11,29 +11,30 @@ void check_script_file(const std::string& file) {
   const bool is_folder = std::filesystem::is_directory(file, ignored);
   if (file == "-" || (!is_folder && access(file.c_str(), R_OK) == 0)) return;
   const std::string reason = std::generic_category().message(is_folder ? EISDIR : errno);
-  throw UsageError("bad_script", fmt::format("cannot read the script {}: {}", file, reason));
+  throw UsageError(FindingKind::bad_script,
+                   fmt::format("cannot read the script {}: {}", file, reason));
 }
 
 void run_script(Invocation& call) {
   const std::vector<std::string>& arguments = call.arguments();
   check_script_file(arguments[1]);
-  require_python_extension();
+  launcher::require_python_extension();
   std::string switches;
   for (const char* name : {"json", "quiet", "verbose"}) {
     if (call.has(name)) switches += fmt::format("{} ", name);
   }
-  std::vector<std::string> command = python_command("_script.py");
+  std::vector<std::string> command = launcher::python_command("_script.py");
   command.insert(command.end(), {arguments[0], call.option("sysroot"), call.option("libjvm"),
                                  call.option("structs"), std::to_string(call.jobs()), switches});
   command.insert(command.end(), arguments.begin() + 1, arguments.end());
-  become(std::move(command));
+  launcher::become(std::move(command));
 }
 
 }  // namespace
 
 Command script_command() {
   return {.name = "script",
-          .topic = Topic::low_level,
+          .topic = Topic::scripting,
           .arguments = "CORE FILE.py [ARG...]",
           .summary = "run a Python file with the core open as `dump`",
           .details =

@@ -33,14 +33,15 @@ Command segments_command() {
   return {.name = "segments",
           .topic = Topic::leaks,
           .arguments = "CORE",
-          .summary = "the heap by solidity and kind, with a fragmentation map",
+          .summary = "the heap by reachability and kind, with a fragmentation map",
           .details =
               "Accounts for every byte of the heap: free, or in an object that is reachable "
               "through hard, soft, weak or phantom references, awaits its finalizer, or is garbage "
               "(sweep).",
           .example = "core.1234 --hpsg heap.hpsg",
           .options = {{"hpsg", "FILE", "also write the HPSG chunks that Android's ddmlib reads"}},
-          .run = run_segments};
+          .run = run_segments,
+          .needs = {Part::heap, Part::links}};
 }
 
 }  // namespace vmcore::cli

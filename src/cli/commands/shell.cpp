@@ -9,7 +9,7 @@
 #include "cli/program.hpp"
 #include "cli/shell/completion.hpp"
 #include "cli/shell/prompt.hpp"
-#include "cli/shell/understudy.hpp"
+#include "cli/shell/standby_process.hpp"
 
 namespace vmcore::cli {
 namespace {
@@ -58,7 +58,7 @@ void run_shell(Invocation& call) {
   const bool is_interactive = isatty(STDIN_FILENO) != 0;
   // A command that ends by exit() would otherwise set a file back to where it was read ahead from.
   std::setvbuf(stdin, nullptr, _IONBF, 0);
-  Understudy understudy(is_interactive);
+  StandbyProcess standby(is_interactive);
   const Dump& dump = call.dump();
   if (!dump.has_lost_vm()) dump.runtime();
 
@@ -75,7 +75,7 @@ void run_shell(Invocation& call) {
     const std::string_view line = without_margins(*typed);
     if (line.empty() || line.starts_with('#')) continue;
     if (is_one_of(line, {"quit", "exit", "q"})) break;
-    const int status = understudy.run([&] { return run_shell_line(line, call); });
+    const int status = standby.run([&] { return run_shell_line(line, call); });
     if (status == kKilledBy + SIGPIPE) _exit(status);
     if (status == kKilledBy + SIGINT) {
       std::fputs("\nInterrupted\n", stderr);
@@ -91,7 +91,7 @@ void run_shell(Invocation& call) {
 
 Command shell_command() {
   return {.name = "shell",
-          .topic = Topic::overview,
+          .topic = Topic::scripting,
           .arguments = "CORE",
           .summary = "every command at a prompt, with the core kept open",
           .details =

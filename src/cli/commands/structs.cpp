@@ -8,12 +8,12 @@ void run_structs(Invocation& call) {
   std::optional<Address> at;
   if (call.has("at")) at = address_argument(call.option("at"), "--at");
   if (at && call.arguments().size() < 2) {
-    throw UsageError("bad_arguments",
+    throw UsageError(FindingKind::bad_arguments,
                      "--at needs a TYPE, as in: structs CORE InstanceKlass --at ADDR");
   }
   const FieldSource source(call);
   if (at && !source.is_core()) {
-    throw UsageError("bad_option", "--at needs a core; a j9ddr.dat holds no memory");
+    throw UsageError(FindingKind::bad_option, "--at needs a core; a j9ddr.dat holds no memory");
   }
   call.answer(
       view_structs(source.table(), source.memory(), call.argument_or(1, "*"), at, call.findings()),
@@ -24,7 +24,7 @@ void run_structs(Invocation& call) {
 
 Command structs_command() {
   return {.name = "structs",
-          .topic = Topic::low_level,
+          .topic = Topic::memory,
           .arguments = "CORE [TYPE]",
           .summary = "the VM's own types, fields and constants",
           .details =
@@ -33,8 +33,7 @@ Command structs_command() {
               "shown with its ancestors, or a glob. CORE may also be OpenJ9's j9ddr.dat.",
           .example = "core.1234 InstanceKlass --at 0x800001000",
           .options = {{"at", "ADDR", "show the values of the TYPE at ADDR"}, kTopOption},
-          .run = run_structs,
-          .needs_only_classes = true};
+          .run = run_structs};
 }
 
 }  // namespace vmcore::cli

@@ -1,5 +1,5 @@
 #include "vmcore/report/summary.hpp"
-#include "cli/remains.hpp"
+#include "cli/lost_vm.hpp"
 #include "vmcore/report/jfr_recovery.hpp"
 #include "vmcore/report/native_summary.hpp"
 
@@ -16,7 +16,7 @@ void run_summary(Invocation& call) {
     masker.mask(*native);
     return call.answer(*native, call.top(kTopFrames));
   }
-  if (answer_with_remains(call, report::write_remains_as_summary, call.top(kTopThreads))) return;
+  if (answer_without_vm(call, report::write_process_as_summary, call.top(kTopThreads))) return;
   Summary summary = summarize(call.runtime(), call.jobs(), call.findings());
   add_leak_suspect(summary, [&]() -> const HeapGraph& { return call.graph(); }, call.findings());
   auto recording = jfr::last_events(call.runtime(), report::kLastEvents, call.findings());
@@ -38,7 +38,7 @@ void run_summary(Invocation& call) {
 
 Command summary_command() {
   return {.name = "summary",
-          .topic = Topic::overview,
+          .topic = Topic::ending,
           .arguments = "CORE",
           .summary = "what happened, on one screen",
           .details =

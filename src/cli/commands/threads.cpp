@@ -17,7 +17,7 @@ void run_threads(Invocation& call) {
 
 Command threads_command() {
   return {.name = "threads",
-          .topic = Topic::overview,
+          .topic = Topic::ending,
           .arguments = "CORE",
           .summary = "every thread's stack, locks and deadlocks",
           .details =
@@ -30,7 +30,8 @@ Command threads_command() {
                       {"virtual", "", "list virtual threads too, which walks the heap"},
                       {"group", "", "fold threads with the same state and stack"},
                       kTopOption},
-          .run = run_threads};
+          .run = run_threads,
+          .needs = {Part::threads}};
 }
 
 }  // namespace vmcore::cli

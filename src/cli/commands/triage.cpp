@@ -1,8 +1,8 @@
 #include "vmcore/report/triage.hpp"
 #include "cli/output_option.hpp"
-#include "cli/triage/batch.hpp"
-#include "cli/triage/file_search.hpp"
-#include "cli/triage/quantities.hpp"
+#include "cli/quantities.hpp"
+#include "triage/batch.hpp"
+#include "triage/file_search.hpp"
 #include "vmcore/base/text.hpp"
 #include "vmcore/formats/output_file.hpp"
 #include "vmcore/memory/mapped_file.hpp"
@@ -11,8 +11,8 @@
 namespace vmcore::cli {
 namespace {
 
-BatchOptions batch_options(const Invocation& call) {
-  BatchOptions options{
+triage::BatchOptions batch_options(const Invocation& call) {
+  triage::BatchOptions options{
       .examine = {.open = call.open_options(),
                   .quick = call.has("quick"),
                   .secrets = call.secrets()},
@@ -25,7 +25,8 @@ BatchOptions batch_options(const Invocation& call) {
       .progress = call.progress(),
       .scheduler = call.option("scheduler")};
   if (call.has("scheduler") && (options.scheduler.empty() || call.has("merge"))) {
-    throw UsageError("bad_option", "--scheduler takes an address, and does not go with --merge");
+    throw UsageError(FindingKind::bad_option,
+                     "--scheduler takes an address, and does not go with --merge");
   }
   options.examine.open.progress = Progress::hidden;
   return options;
@@ -40,11 +41,11 @@ void judge_triage(const Triage& triage, Invocation& call) {
     }
   }
   if (partial != 0) {
-    call.findings().add({"partial_cores", Severity::inconclusive, Address(),
+    call.findings().add({FindingKind::partial_cores, Severity::inconclusive, Address(),
                          fmt::format("{} could be read only in part", counted(partial, "core"))});
   }
   if (!triage.failed.empty()) {
-    call.findings().add({"failed_files", Severity::inconclusive, Address(),
+    call.findings().add({FindingKind::failed_files, Severity::inconclusive, Address(),
                          fmt::format("{} gave no result", counted(triage.failed.size(), "file"))});
   }
 }
@@ -53,12 +54,13 @@ void judge_triage(const Triage& triage, Invocation& call) {
 std::filesystem::path checked_page(const Invocation& call) {
   std::filesystem::path page = call.option("html");
   if (is_standard_output(page) && is_standard_output(call.option("records")))
-    throw UsageError("bad_option", "only one of --html and --records can go to standard output");
+    throw UsageError(FindingKind::bad_option,
+                     "only one of --html and --records can go to standard output");
   checked_output(call, page);
   if (std::error_code absent; is_standard_output(page) || !exists(page, absent)) return page;
   const MappedFile earlier(page);
   if (!earlier.bytes().empty() && !as_text(earlier.bytes()).starts_with("<!DOCTYPE html>")) {
-    for (const FoundFile& file : find_files(call.arguments(), {}))
+    for (const triage::FoundFile& file : triage::find_files(call.arguments(), {}))
       require_other_file(page, file.path);
   }
   return page;
@@ -67,14 +69,14 @@ std::filesystem::path checked_page(const Invocation& call) {
 void run_triage(Invocation& call) {
   constexpr std::uint64_t kCoresShown = 10;
   const std::uint64_t top = call.top(kCoresShown);
-  const BatchOptions options = batch_options(call);
+  const triage::BatchOptions options = batch_options(call);
   // Opened first, so that a place that cannot be written does not cost the whole batch.
   std::optional<OutputFile> page;
   if (call.has("html")) page.emplace(checked_page(call));
-  const Triage triage =
-      call.has("merge")
-          ? merge_records(call.arguments(), options.records, call.secrets(), call.findings())
-          : triage_files(call.arguments(), options, call.findings());
+  const Triage triage = call.has("merge")
+                            ? triage::merge_records(call.arguments(), options.records,
+                                                    call.secrets(), call.findings())
+                            : triage::triage_files(call.arguments(), options, call.findings());
   judge_triage(triage, call);
   if (page) {
     page->append(report::html_report(triage, call.collect_warnings()));
@@ -88,7 +90,7 @@ void run_triage(Invocation& call) {
 Command triage_command() {
   return {
       .name = "triage",
-      .topic = Topic::overview,
+      .topic = Topic::ending,
       .arguments = "PATH...",
       .summary = "group many cores by their cause, and verify each",
       .details =

@@ -27,7 +27,7 @@ void run_verify(Invocation& call) {
 
 Command verify_command() {
   return {.name = "verify",
-          .topic = Topic::overview,
+          .topic = Topic::ending,
           .arguments = "CORE",
           .summary = "find damage in the heap, the classes, the stacks and the handles",
           .details =
@@ -39,7 +39,8 @@ Command verify_command() {
           .options = {{"check", "NAMES",
                        "only some of: objects, references, classes, threads, handles"},
                       kTopOption},
-          .run = run_verify};
+          .run = run_verify,
+          .needs = {Part::heap, Part::integrity}};
 }
 
 }  // namespace vmcore::cli

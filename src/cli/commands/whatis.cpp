@@ -13,7 +13,7 @@ void run_whatis(Invocation& call) {
 
 Command whatis_command() {
   return {.name = "whatis",
-          .topic = Topic::low_level,
+          .topic = Topic::memory,
           .arguments = "CORE ADDR",
           .summary = "what an address is",
           .details =
@@ -21,7 +21,8 @@ Command whatis_command() {
               "stack, compiled code, a library, other native memory, or nothing.",
           .example = "core.1234 0x7f3a5c0012f0",
           .options = {},
-          .run = run_whatis};
+          .run = run_whatis,
+          .needs = {Part::heap, Part::native_names}};
 }
 
 }  // namespace vmcore::cli

@@ -10,7 +10,7 @@
 #include "vmcore/analysis/top.hpp"
 #include "vmcore/base/error.hpp"
 #include "vmcore/base/text.hpp"
-#include "vmcore/report/text_writer.hpp"
+#include "vmcore/report/writers/text_writer.hpp"
 
 namespace vmcore::cli {
 namespace {
@@ -140,7 +140,8 @@ std::vector<std::string> split_line(const std::string& line) {
   int count = 0;
   const char** words = nullptr;
   if (tok_str(tokenizer.get(), line.c_str(), &count, &words) != 0)
-    throw UsageError("bad_arguments", "a quote is not closed; put \\ before one that is text");
+    throw UsageError(FindingKind::bad_arguments,
+                     "a quote is not closed; put \\ before one that is text");
   return {words, words + count};
 }
 

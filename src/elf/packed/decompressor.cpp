@@ -23,12 +23,12 @@ Bytes Decompressor::next() {
     if (block.empty()) read_outer_layers_to_their_checks();
     return block;
   } catch (const DamagedPacking& damage) {
-    throw InputError("damaged_compression",
+    throw InputError(FindingKind::damaged_compression,
                      fmt::format("{} is damaged ({}), so nothing that it unpacks to can be "
                                  "trusted; copy it again, or unpack what you can of it yourself",
                                  name_, damage.what()));
   } catch (const OversizedPacking&) {
-    throw InputError("too_large",
+    throw InputError(FindingKind::too_large,
                      fmt::format("{} unpacks to more than the limit of {}; if it really is that "
                                  "large, unpack it yourself",
                                  name_, human_bytes(CoreLimits::kUnpackedBytes)));
@@ -52,7 +52,7 @@ void Decompressor::open_layers() {
       inner = open_apport_core(*layers_.back());
       if (!inner) return;
       if (inner->peek().empty() && early_end().empty()) {
-        throw InputError("apport_report",
+        throw InputError(FindingKind::apport_report,
                          fmt::format("{} is an Apport report that holds no core; look for the core "
                                      "in /var/lib/apport/coredump, or with `coredumpctl list`",
                                      name_));

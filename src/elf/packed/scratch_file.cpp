@@ -8,7 +8,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "elf/x86_64.hpp"
+#include "elf/page.hpp"
 #include "vmcore/base/text.hpp"
 
 namespace vmcore::elf {
@@ -78,7 +78,7 @@ void ScratchFile::require_room(std::uint64_t bytes) const {
 
 void ScratchFile::fail(int error) const {
   throw InputError(
-      "cannot_unpack",
+      FindingKind::cannot_unpack,
       fmt::format("cannot unpack {} in {}: {}{}; set TMPDIR to a folder with more room",
                   source_.string(), folder_.string(), std::generic_category().message(error),
                   stored_ == 0 ? "" : fmt::format(", after {}", human_bytes(stored_))));

@@ -5,7 +5,7 @@
 #include "elf/file_proofs.hpp"
 #include "elf/packed/decompressor.hpp"
 #include "elf/packed/scratch_file.hpp"
-#include "elf/x86_64.hpp"
+#include "elf/page.hpp"
 #include "vmcore/base/text.hpp"
 #include "vmcore/elf/core_file.hpp"
 
@@ -16,7 +16,8 @@ namespace {
 /// very end, which is too far to go for a large file that is most likely no core.
 void require_core_or_find_damage(const std::string& path, Bytes start, Decompressor& content) {
   constexpr std::uint64_t kMostBlocks = 1024;
-  constexpr std::array<std::string_view, 3> kDoubtful{"not_elf", "not_a_core", "unsupported_cpu"};
+  constexpr std::array kDoubtful{FindingKind::not_elf, FindingKind::not_a_core,
+                                 FindingKind::unsupported_cpu};
   try {
     require_supported_core(path, start);
   } catch (const InputError& refusal) {
@@ -32,7 +33,7 @@ std::shared_ptr<const MappedFile> unpack(const MappedFile& packed, Findings& fin
   Decompressor content(packed.bytes(), path);
   Bytes block = content.next();
   if (block.size() < kPage && !content.early_end().empty()) {
-    throw InputError("damaged_compression",
+    throw InputError(FindingKind::damaged_compression,
                      fmt::format("{} is compressed, and {} at its start; copy it again", path,
                                  content.early_end()));
   }
@@ -48,13 +49,13 @@ std::shared_ptr<const MappedFile> unpack(const MappedFile& packed, Findings& fin
   log("unpacked {}, which takes {} in {}", human_bytes(scratch.size()),
       human_bytes(scratch.stored_bytes()), scratch.folder().string());
   if (!content.early_end().empty()) {
-    findings.add({"damaged_compression", Severity::inconclusive, Address(),
+    findings.add({FindingKind::damaged_compression, Severity::inconclusive, Address(),
                   fmt::format("the compressed data {} after {} of the core, so it cannot be proven "
                               "intact; copy it again",
                               content.early_end(), human_bytes(scratch.size()))});
   }
   if (scratch.is_in_memory()) {
-    findings.add({"unpacked_in_memory", Severity::note, Address(),
+    findings.add({FindingKind::unpacked_in_memory, Severity::note, Address(),
                   fmt::format("the unpacked core takes {} of memory, because {} is a tmpfs; set "
                               "TMPDIR to a folder on a disk to avoid that",
                               human_bytes(scratch.stored_bytes()), scratch.folder().string())});
@@ -64,9 +65,9 @@ std::shared_ptr<const MappedFile> unpack(const MappedFile& packed, Findings& fin
 
 }  // namespace
 
-std::shared_ptr<const MappedFile> map_core(const std::filesystem::path& path, Findings& findings,
-                                           Progress progress, const Log& log) {
-  auto file = std::make_shared<const MappedFile>(path);
+std::shared_ptr<const MappedFile> unpack_core(std::shared_ptr<const MappedFile> file,
+                                              Findings& findings, Progress progress,
+                                              const Log& log) {
   if (file->bytes().empty() || starts_like_elf(file->bytes())) return file;
   return unpack(*file, findings, progress, log);
 }
@@ -75,13 +76,13 @@ std::string_view describe_as_input(const MappedFile& file) {
   Decompressor content(file.bytes(), file.path().string());
   try {
     const Bytes start = content.next();
-    if (archive_identity(start)) return "a class archive";
+    if (is_class_archive(start)) return "a class archive";
     if (start.empty() || !starts_like_elf(start))
       return content.early_end().empty() || !start.empty() ? "" : "cut short, and may be a core";
     return is_elf_program(start) ? "a program or a library" : "a core";
   } catch (const InputError& refusal) {
-    return refusal.kind() == std::string_view("apport_report") ? "an Apport report"
-                                                               : "damaged, and may be a core";
+    return refusal.kind() == FindingKind::apport_report ? "an Apport report"
+                                                        : "damaged, and may be a core";
   }
 }
 

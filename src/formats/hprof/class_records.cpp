@@ -77,7 +77,7 @@ class ClassWriter {
     const Contents& contents = out_.contents;
     if (contents.written.contains(target)) return target;
     if (contents.is_dangling(target) && !contents.has_gaps) {
-      out_.findings.add({"bad_reference", Severity::inconclusive, holder.mirror,
+      out_.findings.add({FindingKind::bad_reference, Severity::inconclusive, holder.mirror,
                          fmt::format("class {} refers to {}, where no object is; the file has "
                                      "null there",
                                      holder.name, target)});
@@ -99,7 +99,7 @@ class ClassWriter {
     }
     if (type.is_array) return held;
     out_.findings.attempt(fmt::format("the slots of class {}", type.name), [&] {
-      for (const Slot& slot : runtime_.class_slots(type, SlotState::slots)) {
+      for (const Slot& slot : runtime_.class_reader().class_slots(type, SlotState::slots)) {
         const Address object = checked(type, slot.referent);
         if (slot.name == "signers") held.signers = object;
         if (slot.name == "protection_domain") held.protection_domain = object;

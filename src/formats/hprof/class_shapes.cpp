@@ -7,9 +7,9 @@ namespace {
 void read_shape_fields(const Runtime& runtime, const JavaClass& type, ClassShape& shape) {
   // The format counts fields in 16 bits, and two more statics are made up.
   constexpr std::size_t kMostFields = UINT16_MAX - 2;
-  const unsigned reference_bytes = runtime.reference_bytes();
+  const unsigned reference_bytes = runtime.object_reader().reference_bytes();
   ClassShape whole = shape;
-  for (const JavaField& field : runtime.declared_fields(type)) {
+  for (const JavaField& field : runtime.class_reader().declared_fields(type)) {
     if (field.injected) continue;
     (field.is_static ? whole.statics : whole.fields).push_back(&field);
     if (field.is_static) continue;

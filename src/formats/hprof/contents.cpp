@@ -115,10 +115,10 @@ class ContentsSink final : public ObjectSink {
 const JavaClass* mirrored_class(const Runtime& runtime, Address mirror, Findings& findings) {
   const JavaClass* mirrored = nullptr;
   findings.attempt("a Class object", [&] {
-    const JavaClass& type = *runtime.read_header(mirror).java_class;
+    const JavaClass& type = *runtime.object_reader().read_header(mirror).java_class;
     if (!is_mirror_type(type))
       throw CorruptData(mirror, fmt::format("the one at {} is a {}", mirror, type.name));
-    mirrored = runtime.class_of_mirror(mirror);
+    mirrored = runtime.class_reader().class_of_mirror(mirror);
   });
   return mirrored;
 }

@@ -19,7 +19,6 @@ struct Contents {
   std::uint64_t objects = 0;
   bool has_gaps = false;  ///< whether the walk skipped anything
 
-  Address or_null(Address object) const { return written.contains(object) ? object : Address(); }
   /// Whether a reference that cannot be written leads nowhere, rather than to something left out.
   bool is_dangling(Address target) const { return target && !left_out.contains(target); }
 };

@@ -1,6 +1,7 @@
 #include "formats/hprof/copy_plan.hpp"
 
 #include "formats/hprof/records.hpp"
+#include "model/reference_decoder.hpp"
 
 namespace vmcore::hprof {
 namespace {
@@ -8,7 +9,8 @@ namespace {
 CopyPlan plan_copy(const JavaClass& type, const ClassShape& shape) {
   CopyPlan plan{.element_type = type_code(type.element_kind),
                 .element_bytes = type.element_bytes,
-                .fixed_bytes = type.fixed_bytes,
+                .fixed_bytes = type.is_array ? static_cast<std::uint32_t>(element_offset(type, 0))
+                                             : type.fixed_bytes,
                 .class_id = shape.id};
   if (type.is_array) {
     plan.form = type.element_kind == JavaKind::reference ? CopyPlan::Form::object_array

@@ -7,8 +7,9 @@
 #include "formats/hprof/metadata.hpp"
 #include "formats/hprof/object_writer.hpp"
 #include "formats/hprof/ordered_file.hpp"
+#include "model/reference_decoder.hpp"
 #include "vmcore/base/text.hpp"
-#include "vmcore/model/object_links.hpp"
+#include "vmcore/model/parts/object_links.hpp"
 
 namespace vmcore {
 namespace hprof {
@@ -56,9 +57,10 @@ std::vector<AddressRange> cut_into_windows(const Runtime& runtime) {
 std::uint32_t length_to_write(const Runtime& runtime, const HeapObject& array, const CopyPlan& plan,
                               const HprofOptions& options, Findings& findings) {
   const AddressSpace& memory = runtime.memory();
+  const ReferenceDecoder decoder(runtime);
+  std::vector<std::uint8_t> header(decoder.array_header_bytes());
   const std::uint32_t whole =
-      memory.try_read<std::uint32_t>(array.address + runtime.reference_format().array_length_offset)
-          .value_or(0);
+      memory.try_copy(array.address, header) ? decoder.length_of(header.data()) : 0;
   std::uint32_t length = fitting_length(plan, whole, options.segment_bytes);
   std::string reason = "the format holds no more";
   const Address elements = array.address + plan.fixed_bytes;
@@ -69,7 +71,7 @@ std::uint32_t length_to_write(const Runtime& runtime, const HeapObject& array, c
     reason = fmt::format("the rest is {}", describe(gaps.front().presence));
   }
   if (length != whole) {
-    findings.add({"array_cut_short", Severity::inconclusive, array.address,
+    findings.add({FindingKind::array_cut_short, Severity::inconclusive, array.address,
                   fmt::format("the {} at {} has only the first {} of its {} in the file: {}",
                               runtime.classes()[array.class_id].name, array.address,
                               with_commas(length), counted(whole, "element"), reason)});
@@ -124,8 +126,9 @@ Dangling write_objects(const Runtime& runtime, const Contents& contents,
 void judge_dangling(const Dangling& dangling, const Contents& contents, const GraphSource& graph,
                     Findings& findings) {
   if (dangling.count == 0) return;
-  Finding finding{"bad_reference", Severity::inconclusive, dangling.holders.front(),
-                  fmt::format("{} to no object became null", counted(dangling.count, "reference"))};
+  Finding finding{FindingKind::bad_reference, Severity::inconclusive, dangling.holders.front(),
+                  fmt::format("{} to no object: the file has null there",
+                              counted(dangling.count, "reference"))};
   if (!contents.has_gaps && findings.complete()) {
     findings.attempt("which objects are reachable", [&] {
       const HeapGraph& reach = graph();

@@ -1,6 +1,6 @@
 #include "formats/hprof/object_writer.hpp"
 
-#include "vmcore/model/object_links.hpp"
+#include "vmcore/model/parts/object_links.hpp"
 
 namespace vmcore::hprof {
 namespace {
@@ -47,8 +47,7 @@ ObjectWriter::ObjectWriter(const Runtime& runtime, const Contents& contents,
       plans_(plans),
       options_(options),
       findings_(findings),
-      format_(runtime.reference_format()),
-      resolver_(runtime.links().needs_resolving() ? &runtime.links() : nullptr),
+      decoder_(runtime),
       memory_(runtime.memory()),
       records_(options.segment_bytes) {}
 
@@ -60,7 +59,7 @@ const std::uint8_t* ObjectWriter::gather(Address address, std::uint64_t size) {
     const Bytes start = memory.view(address);
     gathered_.assign(size + 1, 0);
     std::copy_n(start.begin(), std::min(size, start.size()), gathered_.begin());
-    findings_.attempt("the rest of an object, which is zero in the file",
+    findings_.attempt("the end of an object, which is written as zeros",
                       [&] { memory.fault(address, size); });
   }
   return gathered_.data();
@@ -78,11 +77,8 @@ template <class Stored>
 [[gnu::always_inline]] inline Address ObjectWriter::target_at(const std::uint8_t* bytes,
                                                               Address holder,
                                                               std::uint64_t offset) {
-  const std::uint64_t stored = load<Stored>(bytes);
-  if (stored == 0) return {};
-  Address target(format_.base + (stored << format_.shift));
-  if (resolver_ != nullptr) [[unlikely]]
-    target = resolver_->resolve(target, holder + offset);
+  const Address target = decoder_.target_of(load<Stored>(bytes), holder + offset);
+  if (!target) return {};
   if (written_.contains(target)) [[likely]]
     return target;
   note_missing_target(target, holder);
@@ -135,9 +131,9 @@ template <class Stored>
 template <class Stored>
 [[gnu::always_inline]] inline void ObjectWriter::write_small_array(Address array,
                                                                    const CopyPlan& plan) {
-  const auto length = load<std::uint32_t>(bytes_of(array + format_.array_length_offset, 4));
+  const auto length = decoder_.length_of(bytes_of(array, decoder_.array_header_bytes()));
   const std::uint64_t bytes = plan.fixed_bytes + std::uint64_t{length} * plan.element_bytes;
-  if (align_up(bytes, format_.alignment) >= kLargeArrayBytes) return;
+  if (align_up(bytes, decoder_.alignment()) >= kLargeArrayBytes) return;
   const BigEndianWriter entry = records_.entry(array_tag(plan), array_entry_bytes(plan, length));
   write_elements<Stored>(array, plan, bytes_of(array, bytes) + plan.fixed_bytes, 0, length,
                          write_array_header(entry, array, plan, length));
@@ -166,7 +162,7 @@ std::string_view ObjectWriter::write(AddressRange range) {
     if (listed_.empty()) continue;
     classes_.resize(listed_.size());
     runtime_.heap().classes_of(listed_, classes_);
-    format_.bytes == 4 ? write_listed<std::uint32_t>() : write_listed<std::uint64_t>();
+    decoder_.width() == 4 ? write_listed<std::uint32_t>() : write_listed<std::uint64_t>();
   }
   return records_.take();
 }
@@ -185,7 +181,7 @@ std::string_view ObjectWriter::write(const ArraySlice& slice) {
   const std::uint8_t* elements =
       bytes_of(array + plan.fixed_bytes + slice.first * width, slice.count * width);
   const BigEndianWriter out = records_.raw(array_entry_bytes(plan, slice.count) - header_bytes);
-  format_.bytes == 4
+  decoder_.width() == 4
       ? write_elements<std::uint32_t>(array, plan, elements, slice.first, slice.count, out)
       : write_elements<std::uint64_t>(array, plan, elements, slice.first, slice.count, out);
   return records_.take();

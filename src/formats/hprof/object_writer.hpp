@@ -2,6 +2,7 @@
 
 #include "formats/hprof/copy_plan.hpp"
 #include "formats/hprof/records.hpp"
+#include "model/reference_decoder.hpp"
 #include "vmcore/memory/memory_window.hpp"
 
 namespace vmcore {
@@ -67,8 +68,7 @@ class alignas(64) ObjectWriter {
   std::span<const CopyPlan> plans_;
   const HprofOptions& options_;
   Findings& findings_;
-  ReferenceFormat format_;
-  const ObjectLinks* resolver_ = nullptr;  // null unless objects have moved
+  ReferenceDecoder decoder_;
   MemoryWindow memory_;
   RecordBuffer records_;
   std::vector<Address> listed_;

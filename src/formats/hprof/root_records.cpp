@@ -96,7 +96,7 @@ class RootWriter {
   void note_lost(const Root& root) const {
     if (root.conservative || out_.contents.has_gaps || !out_.contents.is_dangling(root.object))
       return;
-    out_.findings.add({"bad_reference", Severity::inconclusive, root.slot,
+    out_.findings.add({FindingKind::bad_reference, Severity::inconclusive, root.slot,
                        fmt::format("a {} root refers to {}, where no object is; it is left out",
                                    name_of(root.kind), root.object)});
   }
@@ -108,17 +108,17 @@ class RootWriter {
     const std::int32_t line =
         frame.kind == FrameKind::native_method ? kNativeLine : frame.line.value_or(kUnknownLine);
     // A frame must name a class of the file. Where damage took its own, the method says which.
-    const auto known = class_serials_.find(frame.class_name);
+    const auto known = class_serials_.find(frame.method().class_name);
     const bool is_known = known != class_serials_.end();
     const std::uint32_t serial = is_known ? known->second : class_serials_["java.lang.Object"];
-    const std::uint64_t method =
-        out_.names.id_of(is_known ? frame.method : frame.class_name + "." + frame.method);
-    const std::uint64_t signature = out_.names.id_of(frame.descriptor);
+    const std::uint64_t method = out_.names.id_of(
+        is_known ? frame.method().name : frame.method().class_name + "." + frame.method().name);
+    const std::uint64_t signature = out_.names.id_of(frame.method().descriptor);
     const auto [entry, is_new] =
         frames_.try_emplace({serial, method, signature, line}, frames_.size() + 1);
     if (is_new) {
       const std::uint64_t file =
-          out_.names.id_of(frame.file.empty() ? "Unknown Source" : frame.file);
+          out_.names.id_of(frame.method().file.empty() ? "Unknown Source" : frame.method().file);
       out_.frames.record(Tag::frame, 4 * kIdBytes + 4 + 4)
           .u8(entry->second)
           .u8(method)

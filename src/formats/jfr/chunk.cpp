@@ -78,7 +78,7 @@ std::size_t Chunk::resume_after(std::size_t damage, std::vector<std::size_t>& ch
     });
   }
   while (checkpoints.back() <= damage) checkpoints.pop_back();
-  findings.add({"damaged_recording", Severity::corrupt, Address(offset + damage),
+  findings.add({FindingKind::damaged_recording, Severity::corrupt, Address(offset + damage),
                 fmt::format("the record at offset {} has an impossible size, so {} of the "
                             "recording are passed over",
                             offset + damage, human_bytes(checkpoints.back() - damage))});
@@ -90,19 +90,19 @@ ChunkReader::ChunkReader(Source& source, Findings& findings)
   const Bytes start = source.peek(ChunkHeader::kBytes);
   if (starts_chunk(start)) return;
   if (!as_text(start).starts_with(kMagic)) {
-    throw InputError("not_a_recording",
+    throw InputError(FindingKind::not_a_recording,
                      fmt::format("{} is not a flight recording; give a file that "
                                  "JFR wrote",
                                  source.name()));
   }
   if (start.size() < ChunkHeader::kBytes) {
-    throw InputError("truncated_recording",
+    throw InputError(FindingKind::truncated_recording,
                      fmt::format("{} is cut short inside its header; copy it again, or recover the "
                                  "events from a core",
                                  source.name()));
   }
   const ChunkHeader header = read_chunk_header(start);
-  throw InputError("unsupported_recording",
+  throw InputError(FindingKind::unsupported_recording,
                    fmt::format("{} has the format {}.{}, and only 0.9, 1.0 and 2.x are known; use "
                                "the `jfr` of the JDK that wrote it",
                                source.name(), header.major, header.minor));
@@ -116,7 +116,7 @@ std::optional<Chunk> ChunkReader::next() {
   chunk.offset = source_.offset();
   chunk.header.encoding == Encoding::legacy ? read_legacy(chunk) : read_modern(chunk);
   if (!chunk.schema) {
-    report(chunk, "missing_metadata",
+    report(chunk, FindingKind::missing_metadata,
            last_schema_->types.empty()
                ? "has no metadata, so its events can be counted but not read"
                : "has no metadata, and is read with that of the chunk before it");
@@ -137,7 +137,7 @@ bool ChunkReader::find_chunk() {
     source_.consume(std::min(window.find(kMagic, 1), searched));
   }
   if (source_.offset() != start && last_was_whole_) {
-    findings_.add({"damaged_recording", Severity::corrupt, Address(start),
+    findings_.add({FindingKind::damaged_recording, Severity::corrupt, Address(start),
                    fmt::format("{} at offset {} are not a chunk, or only the start of one",
                                counted(source_.offset() - start, "byte"), start)});
   }
@@ -162,7 +162,7 @@ void ChunkReader::read_legacy(Chunk& chunk) {
             chunk.header.clock = last_clock_ = metadata.clock;
             chunk.header.duration_ns = metadata.duration_ns;
           },
-          "damaged_recording");
+          FindingKind::damaged_recording);
       if (!chunk.schema) chunk.header.clock = last_clock_;
       return;
     }
@@ -171,7 +171,7 @@ void ChunkReader::read_legacy(Chunk& chunk) {
   chunk.bytes = source_.peek(kEverything);
   keep_whole_records(chunk, kLegacyHeaderBytes);
   last_was_whole_ = false;
-  report(chunk, "truncated_recording", "is cut short or was never finished");
+  report(chunk, FindingKind::truncated_recording, "is cut short or was never finished");
 }
 
 void ChunkReader::read_modern(Chunk& chunk) {
@@ -180,11 +180,11 @@ void ChunkReader::read_modern(Chunk& chunk) {
   const bool is_cut = chunk.bytes.size() < header.size;
   last_was_whole_ = header.is_finished && !is_cut;
   if (is_cut) {
-    report(chunk, "truncated_recording",
+    report(chunk, FindingKind::truncated_recording,
            fmt::format("is cut short after {} of its {}; copy the file again",
                        with_commas(chunk.bytes.size()), counted(header.size, "byte")));
   } else if (!header.is_finished) {
-    report(chunk, "unfinished_recording",
+    report(chunk, FindingKind::unfinished_recording,
            "was never finished; if the VM left a core, `jfr CORE -o FILE --repository DIR` adds "
            "the events that were still in memory");
   }
@@ -208,7 +208,7 @@ void ChunkReader::find_metadata(Chunk& chunk) {
           chunk.schema = is_same ? last_schema_ : read_metadata(body);
           last_metadata_ = as_text(stored);
         },
-        "damaged_recording");
+        FindingKind::damaged_recording);
   };
   if (last_was_whole_ && read_at(chunk.header.metadata)) return;
   std::vector<std::size_t> offsets;
@@ -218,7 +218,7 @@ void ChunkReader::find_metadata(Chunk& chunk) {
   while (!offsets.empty() && !read_at(offsets.back())) offsets.pop_back();
 }
 
-void ChunkReader::report(const Chunk& chunk, const char* kind, std::string_view problem) {
+void ChunkReader::report(const Chunk& chunk, FindingKind kind, std::string_view problem) {
   findings_.add(
       {kind, Severity::inconclusive, Address(chunk.offset),
        fmt::format("the chunk at offset {} of {} {}", chunk.offset, source_.name(), problem)});

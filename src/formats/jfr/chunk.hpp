@@ -68,7 +68,7 @@ class ChunkReader {
   void read_legacy(Chunk& chunk);
   void read_modern(Chunk& chunk);
   void find_metadata(Chunk& chunk);
-  void report(const Chunk& chunk, const char* kind, std::string_view problem);
+  void report(const Chunk& chunk, FindingKind kind, std::string_view problem);
 
   Source& source_;
   Findings& findings_;

@@ -37,7 +37,7 @@ class TypeTally {
     std::ranges::stable_sort(types, std::greater(), &TypeCount::events);
     if (unknown != 0) {
       findings.add(
-          {"unknown_event_type", Severity::note, Address(),
+          {FindingKind::unknown_event_type, Severity::note, Address(),
            fmt::format("{} of a type that the metadata does not declare can only be counted",
                        counted(unknown, "event"))});
     }

@@ -43,12 +43,13 @@ ChunkEvents::ChunkEvents(Chunk chunk, std::string_view globs, Findings& findings
   chunk_.for_each_record(findings, [&](Record record) {
     if (record.type == kCheckpointRecord) {
       findings.attempt(
-          "a checkpoint", [&] { constants_.add_checkpoint(record.body); }, "damaged_recording");
+          "a checkpoint", [&] { constants_.add_checkpoint(record.body); },
+          FindingKind::damaged_recording);
     } else if (const Type* type = wanted(record.type)) {
       findings.attempt(
           type->name,
           [&] { places_.push_back({read_span(*type, record.body).end, record.offset}); },
-          "damaged_recording");
+          FindingKind::damaged_recording);
     }
   });
   constants_.seal();
@@ -61,7 +62,8 @@ std::optional<Event> ChunkEvents::next() {
     const Record record = chunk_.stream_at(places_[next_++].offset).record();
     const Type& type = *chunk_.schema->events.at(record.type);
     findings_.attempt(
-        type.name, [&] { event = decoder_.decode(type, record.body); }, "damaged_recording");
+        type.name, [&] { event = decoder_.decode(type, record.body); },
+        FindingKind::damaged_recording);
   }
   return event;
 }

@@ -36,12 +36,12 @@ void Source::unpack(std::uint64_t count) {
     const Bytes block = is_full ? Bytes() : packed_->next();
     if (block.empty()) {
       if (is_full) {
-        findings_.add({"too_large", Severity::inconclusive, Address(),
+        findings_.add({FindingKind::too_large, Severity::inconclusive, Address(),
                        fmt::format("a chunk unpacks to more than the limit of {}; unpack {} first",
                                    human_bytes(RecordingLimits::kUnpackedChunkBytes), name_)});
       } else if (!packed_->early_end().empty()) {
         findings_.add(
-            {"damaged_compression", Severity::inconclusive, Address(),
+            {FindingKind::damaged_compression, Severity::inconclusive, Address(),
              fmt::format("the compressed data {}; copy {} again", packed_->early_end(), name_)});
       }
       packed_.reset();

@@ -4,7 +4,7 @@
 
 #include "hotspot/classes/archived_classes.hpp"
 #include "hotspot/classes/klass_reader.hpp"
-#include "hotspot/gc/references.hpp"
+#include "hotspot/objects/references.hpp"
 #include "vmcore/base/chain_guard.hpp"
 
 namespace vmcore::hotspot {
@@ -25,13 +25,14 @@ class ClassGraphReader {
 
   std::unique_ptr<ClassTable> read() {
     damaged_lists_ |= !vm_.findings().attempt(
-        "the list of class loaders", [&] { read_loaders(); }, "bad_loader_list");
+        "the list of class loaders", [&] { read_loaders(); }, FindingKind::bad_loader_list);
     read_subclass_tree();
     if (classes_.empty()) {
       const std::vector<Finding> causes = vm_.findings().list();
-      throw InputError("no_classes", fmt::format("no class can be read from this core ({})",
-                                                 causes.empty() ? "the VM had not started"
-                                                                : causes.front().message));
+      throw InputError(
+          FindingKind::no_classes,
+          fmt::format("no class can be read from this core ({})",
+                      causes.empty() ? "the VM had not started" : causes.front().message));
     }
     vm_.findings().attempt("the archived classes", [&] {
       for (JavaClass& archived : find_archived_classes(vm_, klasses_, *table_))
@@ -52,7 +53,7 @@ class ClassGraphReader {
          guard.visit(data.address()); data = data.follow(next)) {
       const bool whole = vm_.findings().attempt(
           fmt::format("the classes of the loader data at {}", data.address()),
-          [&] { read_loader(data); }, "bad_class_list");
+          [&] { read_loader(data); }, FindingKind::bad_class_list);
       damaged_lists_ = damaged_lists_ || !whole;
       loader_data_.insert(data.address());
       // The boot loader came first, so it is last.
@@ -78,8 +79,7 @@ class ClassGraphReader {
 
   Address loader_of(const StructPtr& data) const {
     Address loader;
-    vm_.findings().attempt("a class loader",
-                           [&] { loader = loader_.read(vm_.references(), data); });
+    vm_.findings().attempt("a class loader", [&] { loader = loader_.read(vm_, data); });
     return loader;
   }
 
@@ -90,7 +90,7 @@ class ClassGraphReader {
       JavaClass java_class = klasses_.read(klass.address());
       java_class.loader = loader_of(data);
       vm_.findings().attempt("a class's mirror", [&] {
-        java_class.mirror = java_class.statics_base = mirror_.read(vm_.references(), klass);
+        java_class.mirror = java_class.statics_base = mirror_.read(vm_, klass);
         java_class.loaded = java_class.mirror && klasses_.is_defined(java_class);
         if (is_anonymous_ && !java_class.is_array && data.integer(*is_anonymous_) != 0) {
           java_class.hidden = true;
@@ -108,7 +108,7 @@ class ClassGraphReader {
     read_class(klass, data);
     if (damaged_lists_ || table_->at(klass.address()) == nullptr) return;
     vm_.findings().add(
-        {"bad_class_list", Severity::corrupt, data.address(),
+        {FindingKind::bad_class_list, Severity::corrupt, data.address(),
          fmt::format("the list of classes of the loader data at {} ends early", data.address())});
   }
 
@@ -188,7 +188,8 @@ class ClassGraphReader {
 std::unique_ptr<ClassTable> read_class_graph(const Vm& vm) {
   // Without their names the archived classes cannot be read, and a healthy heap would look corrupt.
   for (const Finding& each : vm.findings().list()) {
-    if (each.kind == "missing_archive") throw InputError("missing_archive", each.message);
+    if (each.kind == FindingKind::missing_archive)
+      throw InputError(FindingKind::missing_archive, each.message);
   }
   return ClassGraphReader(vm).read();
 }

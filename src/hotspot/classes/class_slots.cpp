@@ -101,7 +101,7 @@ std::vector<Slot> ClassSlots::constant_pool(const JavaClass& java_class) const {
   constexpr std::uint64_t kMostResolved = 1U << 22;
   const StructPtr holder = resolved_holder(java_class);
   const std::optional<Object> resolved =
-      holder ? Object::at(vm_, resolved_references_.read(vm_.references(), holder)) : std::nullopt;
+      holder ? Object::at(vm_, resolved_references_.read(vm_, holder)) : std::nullopt;
   if (!resolved) return {};
   if (resolved->java_class().name != "[Ljava.lang.Object;") {
     throw CorruptData(resolved->address(),

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "hotspot/gc/references.hpp"
+#include "hotspot/objects/references.hpp"
 #include "hotspot/vm.hpp"
 
 namespace vmcore::hotspot {

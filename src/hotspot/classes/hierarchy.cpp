@@ -42,7 +42,7 @@ void Hierarchy::check_mirror(const JavaClass& java_class, Findings& findings) co
   const JavaClass* back =
       type.name == "java.lang.Class" ? vm_.class_of_mirror(java_class.mirror) : nullptr;
   if (back == &java_class) return;
-  findings.add({"bad_mirror", Severity::corrupt, java_class.mirror,
+  findings.add({FindingKind::bad_mirror, Severity::corrupt, java_class.mirror,
                 fmt::format("the mirror of class {}, the {} at {}, stands for {}", java_class.name,
                             type.name, java_class.mirror,
                             back != nullptr ? "class " + back->name : "no class")});
@@ -64,11 +64,11 @@ void Hierarchy::check_superclass(const JavaClass& java_class, Findings& findings
              (own_place == secondary_cache_.offset || own_place == listed_at + kWord);
   }
   if (agrees) return;
-  findings.add(
-      {"bad_superclass", Severity::corrupt, java_class.address,
-       fmt::format("class {} at {} has {} as its superclass, which its other records contradict",
-                   java_class.name, java_class.address,
-                   super != nullptr ? super->name : "no known class")});
+  findings.add({FindingKind::bad_superclass, Severity::corrupt, java_class.address,
+                fmt::format("class {} at {} has {} as its superclass, which its array of primary "
+                            "supertypes contradicts",
+                            java_class.name, java_class.address,
+                            super != nullptr ? super->name : "no known class")});
 }
 
 void Hierarchy::check(const JavaClass& java_class, Findings& findings) const {

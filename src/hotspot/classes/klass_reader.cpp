@@ -4,7 +4,7 @@
 #include <array>
 
 #include "hotspot/classes/metadata.hpp"
-#include "hotspot/gc/references.hpp"
+#include "hotspot/objects/references.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -40,8 +40,11 @@ JavaClass KlassReader::read(Address klass) const {
   read_shape(java_class);
   // Not the reverse: some releases forget the bracket in the name of the filler array.
   if (java_class.name.empty() || (java_class.name.starts_with('[') && !java_class.is_array)) {
-    throw CorruptData(klass,
-                      fmt::format("the name of the class at {} does not fit its layout", klass));
+    throw CorruptData(
+        klass,
+        fmt::format(
+            "the name of the class at {} and its layout helper disagree on whether it is an array",
+            klass));
   }
   std::ranges::replace(java_class.name, '/', '.');
   java_class.hidden = restore_hidden_suffix(java_class.name);
@@ -74,7 +77,7 @@ void KlassReader::read_shape(JavaClass& java_class) const {
   }
   if (!valid) {
     throw CorruptData(java_class.address,
-                      fmt::format("the class at {} has the impossible layout {:#x}",
+                      fmt::format("the class at {} has the impossible layout helper {:#x}",
                                   java_class.address, static_cast<std::uint32_t>(helper)));
   }
 }

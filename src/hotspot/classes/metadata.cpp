@@ -60,7 +60,7 @@ std::uint32_t read_unsigned5(Cursor& stream, unsigned bias) {
     const unsigned byte = stream.read<std::uint8_t>();
     if (byte < bias) {
       throw CorruptData(stream.address(),
-                        fmt::format("a number ends early at {}", stream.address()));
+                        fmt::format("a compressed integer is cut short at {}", stream.address()));
     }
     number += (byte - bias) << (6 * i);
     if (byte < kFirstHighByte) break;

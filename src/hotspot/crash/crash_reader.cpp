@@ -4,7 +4,7 @@
 #include <csignal>
 
 #include "hotspot/crash/error_record.hpp"
-#include "hotspot/crash/thread_records.hpp"
+#include "hotspot/vm/thread_records.hpp"
 #include "vmcore/model/native_crash.hpp"
 
 namespace vmcore::hotspot {

@@ -30,7 +30,10 @@ class ErrorReader {
     // Yet another compiler may order the statics otherwise.
     if (auto record = read_at(by_symbols(code))) return record;
     if (!memory_.pointer(usual.thread)) return std::nullopt;
-    throw CorruptData(usual.thread, "the VM began to report an error, but its record is not valid");
+    throw CorruptData(usual.thread,
+                      "the VM began to report a fatal error, but VMError's fields do not hold a "
+                      "known error id with its message and source line, so the cause is taken from "
+                      "the signal alone; the hs_err log may have it");
   }
 
  private:
@@ -100,7 +103,7 @@ class ErrorReader {
         found.offer(object);
     }
     if (found.is_ambiguous()) {
-      throw InputError("ambiguous_data",
+      throw InputError(FindingKind::ambiguous_data,
                        "several records of a fatal error were found; the VM's hs_err log tells "
                        "which came first");
     }
@@ -138,7 +141,7 @@ class ErrorReader {
     ErrorRecord record{.id = *id, .thread = pointer(places.thread)};
     if (*id < ErrorId::internal) {
       record.on_stack = pointer(places.context);
-      record.signal_frame = elf::read_signal_frame(memory_, record.on_stack);
+      record.signal_frame = vm_.process().cpu->read_signal_frame(memory_, record.on_stack);
       if (!record.signal_frame || record.signal_frame->signal.number != static_cast<int>(*id)) {
         return std::nullopt;
       }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "hotspot/crash/signal_frame.hpp"
 #include "hotspot/vm.hpp"
+#include "vmcore/elf/native_code.hpp"
 
 namespace vmcore::hotspot {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <csignal>
 
-#include "hotspot/stack/code_cache.hpp"
-#include "hotspot/stack/x86_64.hpp"
+#include "hotspot/code/code_cache.hpp"
+#include "hotspot/frames/frame_layout.hpp"
 #include "hotspot/vm/flags.hpp"
 #include "vmcore/memory/memory_window.hpp"
 #include "vmcore/model/crash.hpp"
@@ -28,15 +28,16 @@ Address crashed_stack_pointer(const Vm& vm) {
   return sp;
 }
 
-/// Whether Java code may have taken `word` straight from the shared eden. It does so without
-/// buffers, and where the interpreter and C1's stubs refill a buffer by themselves.
+/// Whether Java code may have taken `word` straight from the shared eden. It does so without TLABs,
+/// and where the interpreter and C1's stubs refill a TLAB by themselves.
 bool may_be_taken_from_eden(const Vm& vm, const HeapPlan& plan, const Registers& registers,
                             Address word) {
   const Space* space = space_holding(plan, word);
-  if (space == nullptr || space->kind != "eden" || space->packing != Packing::contiguous)
+  if (space == nullptr || space->kind != RegionKind::eden || space->packing != Packing::contiguous)
     return false;
   if (!vm.vm_flags().is_on("UseTLAB")) return true;
-  if (!vm.vm_flags().is_on("FastTLABRefill") || word.value() != registers.general[x86_64::kRax])
+  if (!vm.vm_flags().is_on("FastTLABRefill") ||
+      word.value() != registers.general[frame_layout_of(vm).result_register])
     return false;
   bool is_in_stub = false;
   Findings reported_elsewhere;
@@ -48,12 +49,12 @@ bool may_be_taken_from_eden(const Vm& vm, const HeapPlan& plan, const Registers&
   return is_in_stub;
 }
 
-/// A thread that is building an object has its address at hand.
+/// A thread that is building an object has its address in a register or a frame.
 void add_held_addresses(const Vm& vm, const HeapPlan& plan, const ThreadRecord& record,
                         Allocations& found) {
-  for (const Address word : words_in_hand(vm, record)) {
-    if (const AllocationBuffer* buffer = buffer_holding(plan, word)) {
-      if (buffer->thread == record.thread.address()) found.held_in_buffers.insert(word);
+  for (const Address word : register_and_frame_words(vm, record)) {
+    if (const Tlab* buffer = tlab_holding(plan, word)) {
+      if (buffer->thread == record.thread.address()) found.held_in_tlabs.insert(word);
     } else if (record.in_vm ? vm.is_in_heap(word)
                             : may_be_taken_from_eden(vm, plan, record.os_thread->registers, word)) {
       found.held_elsewhere.insert(word);
@@ -71,7 +72,7 @@ bool are_request_flags(Address word) {
 /// and soon goes on with one or two words of flags, a size in words and the address granted.
 bool has_granted_block(const Vm& vm, const HeapPlan& plan, const ThreadRecord& record) {
   constexpr std::size_t kRequestWords = 14;
-  const std::vector<Address> words = words_in_hand(vm, record);
+  const std::vector<Address> words = register_and_frame_words(vm, record);
   std::size_t request_end = 0;
   for (std::size_t i = 3; i < words.size(); ++i) {
     if (words[i] == record.thread.address() && vm.libjvm().range.contains(words[i - 1]))
@@ -89,7 +90,7 @@ bool has_granted_block(const Vm& vm, const HeapPlan& plan, const ThreadRecord& r
 }
 
 /// Only a thread that Java calls runnable can be waiting for memory. What is left of an earlier
-/// request on another's stack would excuse real damage.
+/// request on another's stack would hide real damage.
 std::set<Address> runnable_threads(const Vm& vm) {
   std::set<Address> runnable;
   Findings reported_elsewhere;
@@ -104,7 +105,7 @@ std::set<Address> runnable_threads(const Vm& vm) {
 bool has_collection_cause(const Vm& vm) {
   std::vector<Setting> counters;
   Findings reported_elsewhere;
-  reported_elsewhere.attempt("the counters", [&] { counters = vm.counters(); });
+  reported_elsewhere.attempt("the counters", [&] { counters = vm.flag_reader().counters(); });
   const auto found = std::ranges::find(counters, "sun.gc.cause", &Setting::name);
   const auto* cause = found != counters.end() ? std::get_if<std::string>(&found->value) : nullptr;
   return cause != nullptr && *cause != "No GC";
@@ -112,7 +113,7 @@ bool has_collection_cause(const Vm& vm) {
 
 }  // namespace
 
-std::vector<Address> words_in_hand(const Vm& vm, const ThreadRecord& record) {
+std::vector<Address> register_and_frame_words(const Vm& vm, const ThreadRecord& record) {
   constexpr std::uint64_t kMostStackBytes = 64U << 10;
   const Registers& registers = record.os_thread->registers;
   std::vector<Address> words(registers.general.begin(), registers.general.end());
@@ -157,9 +158,9 @@ Allocations find_allocations(const Vm& vm, const HeapPlan& plan) {
   return found;
 }
 
-const AllocationBuffer* buffer_holding(const HeapPlan& plan, Address address) {
-  const auto found = std::ranges::upper_bound(plan.buffers, address, {}, &AllocationBuffer::top);
-  return found != plan.buffers.end() && found->start <= address ? &*found : nullptr;
+const Tlab* tlab_holding(const HeapPlan& plan, Address address) {
+  const auto found = std::ranges::upper_bound(plan.tlabs, address, {}, &Tlab::top);
+  return found != plan.tlabs.end() && found->start <= address ? &*found : nullptr;
 }
 
 const Space* space_holding(const HeapPlan& plan, Address address) {

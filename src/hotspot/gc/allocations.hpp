@@ -13,26 +13,26 @@ std::vector<ThreadRecord> busy_threads(const Vm& vm);
 
 /// The registers of a thread that has some in the core, then the words of the VM's frames on its
 /// stack.
-std::vector<Address> words_in_hand(const Vm& vm, const ThreadRecord& record);
+std::vector<Address> register_and_frame_words(const Vm& vm, const ThreadRecord& record);
 
 /// Where objects may be under construction. An allocation moves a top first and writes the header
 /// last, so for a while the objects of an earlier age show through.
 struct Allocations {
-  std::set<Address> threads;  ///< those that may be building an object in their own buffer
+  std::set<Address> threads;  ///< those that may be building an object in their own TLAB
   bool any_busy = false;
   bool any_in_vm = false;
   bool lacks_registers = false;
   /// A pause is ending, or has allocated a block for a thread that has yet to wake.
   bool follows_pause = false;
-  /// The heap addresses that busy threads have at hand.
-  std::set<Address> held_in_buffers;
+  /// The heap addresses that busy threads have in registers or frames.
+  std::set<Address> held_in_tlabs;
   std::set<Address> held_elsewhere;
 };
 
 Allocations find_allocations(const Vm& vm, const HeapPlan& plan);
 
-/// The buffer among whose objects `address` is, or null.
-const AllocationBuffer* buffer_holding(const HeapPlan& plan, Address address);
+/// The TLAB among whose objects `address` is, or null.
+const Tlab* tlab_holding(const HeapPlan& plan, Address address);
 /// The space among whose objects `address` is, or null.
 const Space* space_holding(const HeapPlan& plan, Address address);
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "hotspot/gc/allocation_buffers.hpp"
-#include "hotspot/gc/linear_heap.hpp"
 #include "hotspot/gc/pause/compaction.hpp"
-#include "hotspot/gc/references.hpp"
-#include "hotspot/gc/traced_heap.hpp"
+#include "hotspot/gc/trace/traced_heap.hpp"
+#include "hotspot/gc/walk/linear_heap.hpp"
+#include "hotspot/gc/walk/tlabs.hpp"
+#include "hotspot/objects/references.hpp"
 #include "hotspot/vm/flags.hpp"
 
 namespace vmcore::hotspot {
@@ -18,9 +18,10 @@ constexpr std::array<Collector, 7> kCollectors{{
      .flag = "UseZGC",
      .moving = Moving::by_colored_pointers,
      .plan = plan_zgc,
-     .cycle_timer_holders = zgc_timer_holders},
+     .cycle_timer_holders = zgc_timer_holders,
+     .open_barrier = open_z_barrier},
     {"Shenandoah", "UseShenandoahGC", Moving::by_marks, plan_shenandoah, numbered_full_gc_phase,
-     read_shenandoah_compaction, shenandoah_timer_holders},
+     read_shenandoah_compaction, shenandoah_timer_holders, open_shenandoah_barrier},
     {"Epsilon", "UseEpsilonGC", Moving::only_in_pauses, plan_epsilon},
     {.name = "G1",
      .flag = "UseG1GC",
@@ -59,10 +60,10 @@ void check_spaces(const Vm& vm, std::vector<Space>& spaces) {
       covered = space.end;
       return false;
     }
-    vm.findings().add({"bad_region", Severity::corrupt, space.start,
+    vm.findings().add({FindingKind::bad_region, Severity::corrupt, space.start,
                        fmt::format("the {} region with start {}, top {} and end {} has impossible "
                                    "bounds, and is left out",
-                                   space.kind, space.start, space.top, space.end)});
+                                   name_of(space.kind), space.start, space.top, space.end)});
     return true;
   });
 }
@@ -78,7 +79,7 @@ const Collector& find_collector(const Vm& vm) {
 HeapPlan plan_heap(const Vm& vm) {
   const Collector& collector = find_collector(vm);
   if (!vm.vm_flags().is_on(collector.flag) && vm.vm().major > kLastWithUnflaggedSerial) {
-    throw InputError("unsupported_collector",
+    throw InputError(FindingKind::unsupported_collector,
                      "this VM's flags name no known garbage collector, so its heap cannot be read");
   }
   HeapPlan plan;
@@ -93,8 +94,8 @@ std::unique_ptr<Heap> open_heap(const Vm& vm) {
   // originals beside their copies, and gaps that cannot be parsed.
   if (find_collector(vm).moving != Moving::only_in_pauses || vm.is_in_gc_pause())
     return open_traced_heap(vm, std::move(plan));
-  plan.buffers = read_allocation_buffers(vm);
-  vm.log()("heap: {} regions, {} open allocation buffers", plan.spaces.size(), plan.buffers.size());
+  plan.tlabs = read_tlabs(vm);
+  vm.log()("heap: {} regions, {} open TLABs", plan.spaces.size(), plan.tlabs.size());
   auto heap = std::make_unique<LinearHeap>(vm, plan);
   if (heap->follows_pause()) return open_traced_heap(vm, std::move(plan));
   return heap;

@@ -3,12 +3,9 @@
 #include <memory>
 
 #include "hotspot/gc/heap_plan.hpp"
-#include "hotspot/vm.hpp"
+#include "hotspot/objects/barrier.hpp"
 
 namespace vmcore::hotspot {
-
-/// How a reference finds an object that was moved while the program ran.
-enum class Moving { only_in_pauses, by_marks, by_colored_pointers };
 
 struct Collector {
   std::string_view name;
@@ -24,6 +21,8 @@ struct Collector {
                           PausedHeap& heap) = nullptr;
   /// Words that lead to the timer of its concurrent cycles. Null if it times none.
   std::vector<Address> (*cycle_timer_holders)(const Vm& vm) = nullptr;
+  /// Null unless it moves objects while the program runs.
+  OpenBarrier open_barrier = nullptr;
   /// In some releases, only the plan's `may_hold_stale_garbage` shows a cycle.
   bool has_untimed_cycles = false;
   /// In some releases, the length of an array's copy says how much of it has been scanned.
@@ -62,7 +61,7 @@ std::vector<Address> g1_timer_holders(const Vm& vm);
 std::vector<Address> zgc_timer_holders(const Vm& vm);
 std::vector<Address> shenandoah_timer_holders(const Vm& vm);
 
-/// False between cycles, when no reference leads to an object that has been copied.
-bool shenandoah_may_have_copies(const Vm& vm, const StructPtr& heap);
+std::unique_ptr<Barrier> open_z_barrier(const Vm& vm, AddressRange heap);
+std::unique_ptr<Barrier> open_shenandoah_barrier(const Vm& vm, AddressRange heap);
 
 }  // namespace vmcore::hotspot

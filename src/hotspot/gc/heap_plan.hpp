@@ -18,8 +18,9 @@ enum class Packing {
 
 struct Space : HeapRegion {
   Packing packing = Packing::contiguous;
-  /// Below this, dead objects may point to unloaded classes: only marked addresses are objects.
-  Address marked_until;
+  /// The top at mark start. Below it, dead objects may point to unloaded classes: only marked
+  /// addresses are objects.
+  Address tams;
   bool keeps_unmarked_objects = false;
 };
 
@@ -30,8 +31,9 @@ struct MarkBitmap {
   unsigned log_bytes_per_bit = 3;
 };
 
-/// A thread's allocation buffer: objects from `start` to `top`, and garbage from there to `end`.
-struct AllocationBuffer {
+/// A thread-local allocation buffer: objects from `start` to `top`, and garbage from there to
+/// `end`.
+struct Tlab {
   Address start;
   Address top;
   Address end;
@@ -41,7 +43,7 @@ struct AllocationBuffer {
 /// All that a walk or a trace needs to know about a collector's heap.
 struct HeapPlan {
   std::vector<Space> spaces;
-  std::vector<AllocationBuffer> buffers;  ///< in address order
+  std::vector<Tlab> tlabs;  ///< in address order
   std::optional<MarkBitmap> bitmap;
   std::uint64_t smallest_block = 0;  ///< in a free-list space
   /// Whether old spaces may hold dead objects whose classes or referents are already freed, with

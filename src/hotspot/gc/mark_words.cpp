@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "hotspot/frames/stack_references.hpp"
 #include "hotspot/gc/allocations.hpp"
-#include "hotspot/gc/object_decoder.hpp"
 #include "hotspot/gc/pause/pause.hpp"
-#include "hotspot/gc/references.hpp"
-#include "hotspot/stack/stack_references.hpp"
+#include "hotspot/objects/object_decoder.hpp"
+#include "hotspot/objects/references.hpp"
 #include "hotspot/vm/flags.hpp"
 #include "hotspot/vm/virtual_threads.hpp"
 #include "vmcore/memory/memory_window.hpp"
@@ -46,11 +46,12 @@ MarkWords::MarkWords(const Vm& vm) : vm_(vm) {
   monitor_object_ = fields.member("ObjectMonitor::_object");
 
   for (const ThreadRecord& busy : busy_threads(vm)) {
-    // A thread that takes a lightweight lock has the object in hand, if perhaps in another form.
+    // A thread that takes a lightweight lock has the object in a register, unless a barrier
+    // recolors it.
     if (locks_are_pointers_ || busy.os_thread == nullptr || vm.references().has_barrier()) {
       locks_may_be_changing_ = true;
     } else {
-      for (const Address word : words_in_hand(vm, busy)) in_hand_.insert(word);
+      for (const Address word : register_and_frame_words(vm, busy)) in_use_.insert(word);
     }
   }
   for (const ThreadRecord& record : vm.thread_list()) stacks_.push_back(record.stack);
@@ -138,15 +139,15 @@ void MarkWords::check(std::span<const HeapObject> objects, Findings& findings) c
       continue;
     const std::string_view wrong = objection(object.address, mark);
     if (wrong.empty()) continue;
-    Finding finding{"bad_mark_word", Severity::corrupt, object.address,
+    Finding finding{FindingKind::bad_mark_word, Severity::corrupt, object.address,
                     fmt::format("the mark word of the {} at {} is {:#x}, which {}",
                                 vm_.classes()[object.class_id].name, object.address, mark, wrong)};
     // A zero marks a lock being inflated, and a lightweight lock is taken before it is listed.
     const bool could_be_passing =
         locks_are_pointers_ ? mark == 0 : (mark & telling_bits) == kThinLocked;
-    if (could_be_passing && (locks_may_be_changing_ || in_hand_.contains(object.address))) {
+    if (could_be_passing && (locks_may_be_changing_ || in_use_.contains(object.address))) {
       if (!locks_are_pointers_ && mark != 0) continue;
-      Excuse{"lock_in_progress", "while a thread is taking a lock"}.apply(finding);
+      BenignCause{FindingKind::lock_in_progress, "while a thread is taking a lock"}.apply(finding);
     }
     findings.add(std::move(finding));
   }

@@ -31,7 +31,7 @@ class MarkWords {
   Member monitor_object_;
   std::vector<AddressRange> stacks_;
   std::unordered_set<Address> on_lock_stacks_;
-  std::unordered_set<Address> in_hand_;  // of threads that are running
+  std::unordered_set<Address> in_use_;  // of threads that are running
   bool locks_may_be_changing_ = false;
 };
 

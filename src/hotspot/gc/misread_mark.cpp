@@ -1,8 +1,8 @@
 #include "hotspot/gc/misread_mark.hpp"
 
 #include "base/only_match.hpp"
-#include "hotspot/gc/object_decoder.hpp"
-#include "hotspot/gc/references.hpp"
+#include "hotspot/objects/object_decoder.hpp"
+#include "hotspot/objects/references.hpp"
 
 namespace vmcore::hotspot {
 namespace {

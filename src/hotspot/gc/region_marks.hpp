@@ -9,12 +9,12 @@
 
 namespace vmcore::hotspot {
 
-/// The part of the mark bitmap that covers one space up to its `marked_until`.
+/// The part of the mark bitmap that covers one space up to its `tams`.
 class RegionMarks {
  public:
   /// Throws CorruptData if that part is not in the core.
   RegionMarks(const AddressSpace& memory, const MarkBitmap& bitmap, const Space& space)
-      : start_(space.start), limit_(space.marked_until), shift_(bitmap.log_bytes_per_bit) {
+      : start_(space.start), limit_(space.tams), shift_(bitmap.log_bytes_per_bit) {
     const std::uint64_t bits = align_up(limit_ - start_, std::uint64_t{64} << shift_) >> shift_;
     words_ = memory.bytes(bitmap.data + ((start_ - bitmap.heap_start) >> shift_) / 8, bits / 8,
                           scratch_);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "hotspot/gc/references.hpp"
+#include "hotspot/objects/references.hpp"
 #include "hotspot/vm/thread_list.hpp"
 #include "vmcore/base/text.hpp"
 
@@ -125,7 +125,7 @@ std::vector<FlightRecorder::Buffer> find_recorder_buffers(const Vm& vm, Findings
     take({next, segment.range.end});
   }
   if (lost != 0) {
-    findings.add({"missing_memory", Severity::inconclusive, Address(),
+    findings.add({FindingKind::missing_memory, Severity::inconclusive, Address(),
                   fmt::format("{} that may hold events are cut off the core; copy it again",
                               human_bytes(lost))});
   }

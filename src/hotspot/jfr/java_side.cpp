@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "hotspot/gc/references.hpp"
+#include "hotspot/objects/references.hpp"
 #include "hotspot/roots/handle_lists.hpp"
 #include "vmcore/model/collections.hpp"
 #include "vmcore/model/java_string.hpp"

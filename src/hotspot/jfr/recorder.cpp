@@ -9,7 +9,6 @@
 #include "hotspot/vm/flags.hpp"
 #include "vmcore/elf/native_code.hpp"
 #include "vmcore/model/java_string.hpp"
-#include "vmcore/model/system_properties.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -28,8 +27,8 @@ std::string emergency_dump_path(const Vm& vm) {
   std::filesystem::path folder;
   Findings ignored;  // the name alone is of use
   ignored.attempt("the folder", [&] {
-    folder = text_setting(system_properties(vm, ignored), "user.dir");
-    for (const std::string& argument : vm.command_line().jvm_args) {
+    folder = text_setting(vm.launch().properties(ignored), "user.dir");
+    for (const std::string& argument : vm.launch().command_line().jvm_args) {
       const std::size_t at = argument.find(kOption);
       if (!argument.starts_with("-XX:FlightRecorderOptions") || at == std::string::npos) continue;
       const std::string rest = argument.substr(at + kOption.size());
@@ -54,14 +53,14 @@ class HotSpotRecorder final : public FlightRecorder {
     findings_.attempt("the repository's name", [&] { status.open_chunk = open_chunk_path(vm_); });
     statics_.find_chunk(status);
     if (status.start_ns == 0) {
-      findings_.add({"unknown_clock", Severity::inconclusive, Address(),
+      findings_.add({FindingKind::unknown_clock, Severity::inconclusive, Address(),
                      "the recorder's clock was not found, so times count from the VM's start"});
     }
     if (vm_.vm_flags().is_on("UseFastUnorderedTimeStamps")) {
       const std::optional<std::int64_t> rate = statics_.fast_ticks_per_second();
       status.ticks_per_second = rate.value_or(kNanoseconds);
       if (!rate) {
-        findings_.add({"unknown_clock", Severity::inconclusive, Address(),
+        findings_.add({FindingKind::unknown_clock, Severity::inconclusive, Address(),
                        "the rate of the CPU's clock was not found, so times may be stretched"});
       }
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hotspot/vm.hpp"
-#include "vmcore/model/flight_recorder.hpp"
+#include "vmcore/model/parts/flight_recorder.hpp"
 
 namespace vmcore::hotspot {
 

@@ -36,9 +36,8 @@ std::uint64_t find_trace_id(const AddressSpace& memory, std::span<const Address>
     smallest = std::min(smallest, median);
   }
   if (best) return *best;
-  throw InputError(
-      "missing_field",
-      fmt::format("the recorder's ids of {} are not where any known VM has them", what));
+  throw InputError(FindingKind::missing_field,
+                   fmt::format("the JFR trace ids of {} were not found at any known offset", what));
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include <bit>
 #include <unordered_set>
 
-#include "hotspot/gc/object_decoder.hpp"
-#include "hotspot/gc/references.hpp"
+#include "hotspot/objects/object_decoder.hpp"
+#include "hotspot/objects/references.hpp"
 #include "hotspot/roots/handle_lists.hpp"
 #include "hotspot/roots/root_sets.hpp"
 #include "hotspot/vm/variables.hpp"
@@ -96,9 +96,9 @@ class GlobalRoots {
       });
     }
     if (!has_globals) {
-      throw InputError(
-          "missing_field",
-          "their storages were not found, so what only the VM holds counts as garbage");
+      throw InputError(FindingKind::missing_field,
+                       "the VM's OopStorage set was not found, so objects that only the VM holds "
+                       "count as garbage");
     }
   }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "hotspot/gc/references.hpp"
+#include "hotspot/objects/references.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -34,7 +34,7 @@ void HandleLists::globals(std::string_view key, const SlotVisitor& visit) const 
           .c_string(holder.pointer(fields_.member("OopStorage::_name")), Limits::kNameBytes)
           .find("JNI") == std::string::npos) {
     throw InputError(
-        "missing_field",
+        FindingKind::missing_field,
         "this VM's OopStorage has an unknown layout; give its offsets in a --structs file");
   }
   storage(holder.address(), visit);

@@ -1,8 +1,8 @@
 #include "hotspot/roots/jni_handles.hpp"
 
-#include "hotspot/gc/references.hpp"
+#include "hotspot/frames/stack_references.hpp"
+#include "hotspot/objects/references.hpp"
 #include "hotspot/roots/handle_lists.hpp"
-#include "hotspot/stack/stack_references.hpp"
 #include "hotspot/vm/thread_list.hpp"
 
 namespace vmcore::hotspot {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hotspot/vm.hpp"
-#include "vmcore/model/integrity.hpp"
+#include "vmcore/model/parts/integrity.hpp"
 
 namespace vmcore::hotspot {
 

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "hotspot/gc/object_decoder.hpp"
-#include "hotspot/roots/loader_graph.hpp"
+#include "hotspot/classes/loader_graph.hpp"
+#include "hotspot/frames/frame_scanner.hpp"
+#include "hotspot/objects/object_decoder.hpp"
 #include "hotspot/roots/root_sets.hpp"
-#include "hotspot/stack/frame_scanner.hpp"
+#include "model/reference_decoder.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -76,7 +77,7 @@ class HotSpotLinks final : public ObjectLinks {
     if (!loaders_.is_permanent(java_class)) map.mirror = java_class.mirror;
     if (java_class.is_array) {
       if (java_class.element_kind == JavaKind::reference)
-        map.first_element = java_class.fixed_bytes;
+        map.first_element = element_offset(java_class, 0);
       return map;
     }
     map.has_hidden_links = &java_class == mirrors_ || &java_class == chunks_;
@@ -109,11 +110,6 @@ class HotSpotLinks final : public ObjectLinks {
 
   void decode(std::span<const Address> addresses, std::span<HeapObject> objects) const override {
     objects_.decode_many(addresses, objects);
-  }
-
-  bool needs_resolving() const override { return references_.has_barrier(); }
-  Address resolve(Address pointer, Address slot) const override {
-    return references_.from_wide(pointer.value(), slot);
   }
 
  private:

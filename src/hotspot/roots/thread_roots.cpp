@@ -3,11 +3,11 @@
 #include <unordered_set>
 #include <utility>
 
-#include "hotspot/gc/references.hpp"
+#include "hotspot/objects/references.hpp"
 #include "hotspot/roots/handle_lists.hpp"
 #include "hotspot/roots/root_sets.hpp"
-#include "hotspot/stack/stack_reader.hpp"
-#include "hotspot/stack/thread_reader.hpp"
+#include "hotspot/threads/stack_reader.hpp"
+#include "hotspot/threads/thread_reader.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -58,7 +58,8 @@ class ThreadRoots {
         {kind, held.object, held.slot,
          is_mounted ? owner_name(thread_.mounted->name, thread_.mounted->id)
                     : owner_name(thread_.name, thread_.id),
-         thread_.object, index, frame != nullptr ? frame->class_name + '.' + frame->method : "",
+         thread_.object, index,
+         frame != nullptr ? frame->method().class_name + '.' + frame->method().name : "",
          Strength::strong, held.conservative || (held.is_inferred && !options_.trust_bytecodes),
          kind == RootKind::virtual_thread || observed_.record == nullptr});
   }
@@ -76,7 +77,7 @@ class ThreadRoots {
   }
 
   /// They belong to the frame at `index` if that is of a native method. `sp` is of the entry frame
-  /// that put them aside, with which the collector mends them.
+  /// that put them aside, with which the collector updates them.
   SlotVisitor as_jni_local(std::size_t index, Address sp = Address()) {
     const bool is_native =
         index < thread_.frames.size() && thread_.frames[index].kind == FrameKind::native_method;
@@ -96,7 +97,7 @@ class ThreadRoots {
       const RootField field(fields_, key);
       const Address slot = field.slot(record);
       if (!slot) continue;
-      // A concurrent collector mends a thread's own fields together with its stack.
+      // A concurrent collector updates a thread's own fields together with its stack.
       const bool is_plain = slot != record.address_of(field.member()) ||
                             vm_.pause().value_or(GcState()).kind == GcKind::full;
       add(RootKind::thread,
@@ -113,7 +114,7 @@ class ThreadRoots {
     const Address newest = arena.pointer(fields_.member("HandleArea::_chunk"));
     if (vm_.memory().presence(arena.pointer(fields_.member("HandleArea::_first"))) ==
         Presence::unmapped) {
-      throw InputError("missing_field",
+      throw InputError(FindingKind::missing_field,
                        "its HandleArea is damaged or of an unknown layout; a --structs file can "
                        "give the offsets");
     }
@@ -162,7 +163,7 @@ class ThreadRoots {
   void add_outer_locals(const PhysicalFrame& entry) {
     if (observed_.record == nullptr || entry.blob != nullptr) return;
     const StructPtr call = vm_.at(vm_.memory().pointer(
-        x86_64::word_at(entry.fp, fields_.constant("frame::entry_frame_call_wrapper_offset"))));
+        word_at(entry.fp, fields_.constant("frame::entry_frame_call_wrapper_offset"))));
     if (call.pointer(fields_.member("JavaCallWrapper::_thread")) != thread_.address) return;
     lists_.local_chains(call.follow(fields_.member("JavaCallWrapper::_handles")),
                         as_jni_local(next_java_frame_, entry.sp));

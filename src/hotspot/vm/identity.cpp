@@ -2,9 +2,6 @@
 
 #include <charconv>
 
-#include "hotspot/gc/collectors.hpp"
-#include "vmcore/base/chain_guard.hpp"
-
 namespace vmcore::hotspot {
 
 int read_java_release(const Vm& vm) {
@@ -15,7 +12,7 @@ int read_java_release(const Vm& vm) {
   const std::string version = fields.static_c_string("Abstract_VM_Version::_s_vm_release");
   int major = 0;
   std::from_chars(version.data(), version.data() + version.size(), major);
-  if (major <= 0) throw CorruptData(Address(), "it starts with no number");
+  if (major <= 0) throw CorruptData(Address(), "the version string does not start with a number");
   const bool has_old_numbering = !fields.has("Abstract_VM_Version::_vm_security_version") &&
                                  version.find('+') == std::string::npos;
   return has_old_numbering ? major - kOldNumberingLead : major;
@@ -32,24 +29,7 @@ VmInfo read_vm_info(const Vm& vm) {
       info.name = info.build.substr(0, end);
     }
   });
-  vm.findings().attempt("the collector's name", [&] { info.collector = find_collector(vm).name; });
   return info;
-}
-
-CommandLine read_command_line(const Vm& vm) {
-  const Capability fields = vm.capability("arguments");
-  const StructPtr arguments = fields.static_pointer("Arguments::_jvm_args_array");
-  const std::uint64_t count =
-      checked_count(fields.static_integer("Arguments::_num_jvm_args"), Limits::kTableEntries,
-                    arguments.address(), "the number of arguments");
-  CommandLine line{.java_command = fields.static_c_string("Arguments::_java_command")};
-  // The kernel limits all arguments together, so this does too.
-  std::uint64_t room = 4 * Limits::kCStringBytes;
-  for (std::uint64_t i = 0; i < count; ++i) {
-    line.jvm_args.push_back(vm.memory().c_string(arguments.follow_element(i).address(), room));
-    room -= std::min<std::uint64_t>(room, line.jvm_args.back().size());
-  }
-  return line;
 }
 
 }  // namespace vmcore::hotspot

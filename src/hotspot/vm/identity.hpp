@@ -7,6 +7,5 @@ namespace vmcore::hotspot {
 /// 8, 11, 17...
 int read_java_release(const Vm& vm);
 VmInfo read_vm_info(const Vm& vm);
-CommandLine read_command_line(const Vm& vm);
 
 }  // namespace vmcore::hotspot

@@ -3,8 +3,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "hotspot/crash/thread_records.hpp"
-#include "hotspot/gc/references.hpp"
+#include "hotspot/vm/root_field.hpp"
+#include "hotspot/vm/thread_records.hpp"
 #include "vmcore/base/chain_guard.hpp"
 #include "vmcore/base/text.hpp"
 #include "vmcore/model/object.hpp"
@@ -44,8 +44,7 @@ bool is_running_java_thread(const Vm& vm, const Capability& fields, const Struct
   Findings other_kind_of_thread;
   other_kind_of_thread.attempt("a thread", [&] {
     const std::int64_t state = thread.integer(fields.member("JavaThread::_thread_state"));
-    const Object object(vm,
-                        RootField(fields, "JavaThread::_threadObj").read(vm.references(), thread));
+    const Object object(vm, RootField(fields, "JavaThread::_threadObj").read(vm, thread));
     is_running = state > fields.constant("_thread_new") &&
                  object.field("eetop").address() == thread.address();
   });
@@ -70,7 +69,7 @@ void add_unlisted_threads(const Vm& vm, const Capability& fields, bool is_readab
   // The count and the list change one after the other when a thread starts or ends.
   const bool may_be_changing = count <= std::ssize(listed) + 1 && recovered <= 1;
   if (may_be_changing || !is_readable) return;
-  vm.findings().add({"bad_thread_list", Severity::corrupt,
+  vm.findings().add({FindingKind::bad_thread_list, Severity::corrupt,
                      fields.static_address("Threads::_number_of_threads"),
                      fmt::format("the VM counts {} but its list has {}; {} more were found from "
                                  "their registers",

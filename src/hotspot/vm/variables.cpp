@@ -19,7 +19,9 @@ std::vector<Variable> read_variables(const Vm& vm) {
   for (const elf::ImageSegment& segment : image->loaded_segments()) {
     if (!segment.writable) continue;
     seen += std::min(segment.range.size(), kMostBytes + 1);
-    if (seen > kMostBytes) throw CorruptData(image->base(), "libjvm's header claims too much data");
+    if (seen > kMostBytes)
+      throw CorruptData(image->base(),
+                        "libjvm.so's ELF header gives an impossibly large data segment");
     const AddressRange words{Address(align_up(segment.range.begin.value(), kWord)),
                              segment.range.end};
     for (std::uint64_t at = 0; at + kWord <= words.size(); at += kWord) {

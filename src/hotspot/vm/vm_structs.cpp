@@ -114,20 +114,21 @@ class VmStructsReader {
                                   const CorruptData& cause) {
   const Presence presence = process.memory.presence(cause.address());
   if (presence == Presence::cut_off) {
-    throw InputError("truncated_core", fmt::format("{}, and the VM's tables with it; copy or dump "
-                                                   "it again",
-                                                   elf::describe_truncation(process)));
+    throw InputError(FindingKind::truncated_core,
+                     fmt::format("{}, and the VM's tables with it; copy or dump "
+                                 "it again",
+                                 elf::describe_truncation(process)));
   }
   if (presence == Presence::not_dumped && cause.address() == libjvm.range.begin) {
     throw InputError(
-        "missing_memory",
+        FindingKind::missing_memory,
         fmt::format("the core leaves out the ELF header of {}, so no file can be proven "
                     "to match it; dump it again with coredump_filter 0x33 or more",
                     libjvm.path));
   }
   if (presence == Presence::not_dumped && !libjvm.file) {
     throw InputError(
-        "missing_libjvm",
+        FindingKind::missing_libjvm,
         fmt::format("this core needs the {} that the process ran{}, and {}; give a copy with "
                     "--libjvm FILE or --sysroot DIR",
                     libjvm.path,

@@ -112,7 +112,7 @@ class BinWalk {
       // The map is growing, and this bin has been split between two of the next table.
       const std::optional<Object> next = reference_array(head->follow("nextTable"));
       if (length_of(next) != std::uint64_t{2} * bin.table.length()) {
-        store_.fail("forwards a bin to a table that is not twice as long");
+        store_.fail("is being resized, but its next table is not twice as long");
       }
       moved_.push_back({*next, bin.index + bin.table.length()});
       moved_.push_back({*next, bin.index});

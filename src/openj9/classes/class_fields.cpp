@@ -23,7 +23,7 @@ ClassFields::ClassFields(const Vm& vm)
   for (const char* flag : {"J9BuildFlags::J9VM_OPT_VALHALLA_VALUE_TYPES",
                            "J9BuildFlags::J9VM_OPT_VALHALLA_COMPACT_LAYOUTS"}) {
     if (!fields_.has(flag) || fields_.constant(flag) == 0) continue;
-    vm.findings().add({"unknown_layout", Severity::inconclusive, Address(),
+    vm.findings().add({FindingKind::unknown_layout, Severity::inconclusive, Address(),
                        "this VM is built with value types, so fields' offsets may be wrong"});
   }
 }
@@ -161,7 +161,7 @@ LayoutRequest ClassFields::surroundings_of(const JavaClass& java_class) const {
   const bool drops_lock = has_offset(super, "J9Class::lockOffset") && super->super == nullptr &&
                           !has_offset(&java_class, "J9Class::lockOffset");
   if (super != nullptr && super->fixed_bytes == kUnknownSize) {
-    vm_.findings().add({"unknown_layout", Severity::inconclusive, java_class.address,
+    vm_.findings().add({FindingKind::unknown_layout, Severity::inconclusive, java_class.address,
                         fmt::format("the superclass of {} was redefined and has lost its size, so "
                                     "the fields' offsets may be wrong",
                                     java_class.name)});
@@ -202,7 +202,7 @@ void ClassFields::place_instance_fields(const JavaClass& java_class,
     return;
   }
   vm_.findings().add(
-      {"unknown_layout", Severity::inconclusive, java_class.address,
+      {FindingKind::unknown_layout, Severity::inconclusive, java_class.address,
        fmt::format("the fields of {} add up to {} bytes, and the VM says {}, so their offsets "
                    "may be wrong",
                    java_class.name, request.header_bytes + layout.bytes, java_class.fixed_bytes)});

@@ -179,7 +179,7 @@ std::optional<FieldTable> read_ddr_file(const std::filesystem::path& file,
     manifest.supplement(table, findings);
     return table;
   } catch (const CorruptData& damage) {
-    throw InputError("damaged_ddr",
+    throw InputError(FindingKind::damaged_ddr,
                      fmt::format("{} is a damaged OpenJ9 structure table: {}; copy it again",
                                  file.string(), damage.what()));
   }

@@ -8,7 +8,7 @@
 #include "vmcore/report/html.hpp"
 #include "vmcore/report/jfr_recovery.hpp"
 #include "vmcore/report/masker.hpp"
-#include "vmcore/report/remains.hpp"
+#include "vmcore/report/process_facts.hpp"
 #include "vmcore/report/summary.hpp"
 
 namespace vmcore::report {
@@ -23,8 +23,8 @@ void write_integrity_tile(Page& page, const std::optional<Verification>& verific
   if (!verification) return page.tile(Tone::warning, "findings", "Integrity", "Not checked");
   if (verification->verdict == Verdict::corrupt) {
     page.tile(Tone::bad, "findings", "Integrity",
-              fmt::format("Corrupt: {}{}", verification->has_more_wounds ? "at least " : "",
-                          counted(verification->wounds.size(), "finding")));
+              fmt::format("Corrupt: {}{}", verification->has_more_defects ? "at least " : "",
+                          counted(verification->defects.size(), "finding")));
   } else if (verification->verdict == Verdict::clean) {
     page.tile(Tone::good, "findings", "Integrity", "Clean");
   } else {
@@ -32,11 +32,11 @@ void write_integrity_tile(Page& page, const std::optional<Verification>& verific
   }
 }
 
-void write_tiles(Page& page, const Dossier& dossier, std::span<const Finding> warnings) {
-  const Summary& summary = dossier.summary;
+void write_tiles(Page& page, const CoreReport& core_report, std::span<const Finding> warnings) {
+  const Summary& summary = core_report.summary;
   page.add("<div class='tiles'>");
-  write_integrity_tile(page, dossier.verification.result);
-  if (const std::optional<ThreadDump>& dump = dossier.threads.result) {
+  write_integrity_tile(page, core_report.verification.result);
+  if (const std::optional<ThreadDump>& dump = core_report.threads.result) {
     const std::size_t cycles = dump->deadlocks.size();
     page.fault_tile(cycles != 0 ? "deadlocks" : "threads", "Deadlocks", cycles,
                     std::ranges::all_of(dump->threads, [](const JavaThread& each) {
@@ -76,20 +76,20 @@ void write_facts(Page& page, const Summary& summary) {
   }
 }
 
-void write_verdict(Page& page, const Dossier& dossier, std::string_view core,
+void write_verdict(Page& page, const CoreReport& core_report, std::string_view core,
                    std::span<const Finding> warnings) {
-  const CrashScene& scene = dossier.summary.scene;
+  const CrashScene& scene = core_report.summary.scene;
   page.add("<p class='eyebrow'>{}</p><h1 class='{}'>{}</h1>\n", core,
            name_of(scene.crash ? Tone::bad : Tone::plain), describe_ending(scene));
-  if (is_request_too_large(dossier.summary)) {
+  if (is_request_too_large(core_report.summary)) {
     page.add("<p class='cause'>Cause: {}.</p>\n", kRequestTooLarge);
-  } else if (const std::optional<Leaks>& leaks = dossier.leaks.result;
+  } else if (const std::optional<Leaks>& leaks = core_report.leaks.result;
              ran_out_of_memory(scene) && leaks && !leaks->suspects.empty()) {
     page.add("<p class='cause'><a href='#leaks'>First suspect</a>: {}.</p>\n",
              leaks->suspects.front().description);
   }
-  write_tiles(page, dossier, warnings);
-  write_facts(page, dossier.summary);
+  write_tiles(page, core_report, warnings);
+  write_facts(page, core_report.summary);
 }
 
 void write_recording(Page& page, const jfr::LastEvents& recording) {
@@ -111,26 +111,26 @@ void write_recording(Page& page, const jfr::LastEvents& recording) {
 }  // namespace
 }  // namespace html
 
-std::string html_report(const Dossier& dossier, std::string_view core,
+std::string html_report(const CoreReport& core_report, std::string_view core,
                         std::span<const Finding> warnings, const jfr::LastEvents* recording) {
   using namespace html;
   Page page;
-  write_verdict(page, dossier, core, warnings);
-  write_crashed_stack(page, dossier.summary.scene);
-  write_deadlocks(page, dossier.threads);
+  write_verdict(page, core_report, core, warnings);
+  write_crashed_stack(page, core_report.summary.scene);
+  write_deadlocks(page, core_report.threads);
   // Damage explains a crash sooner than anything below does.
-  const std::optional<Verification>& verification = dossier.verification.result;
+  const std::optional<Verification>& verification = core_report.verification.result;
   const bool is_corrupt = verification && verification->verdict == Verdict::corrupt;
-  if (is_corrupt) write_findings(page, dossier.verification);
+  if (is_corrupt) write_findings(page, core_report.verification);
   if (recording != nullptr) write_recording(page, *recording);
-  write_suspects(page, dossier.leaks);
-  write_treemap(page, dossier.retained);
-  write_histogram(page, dossier.summary.histogram);
-  write_heap_map(page, dossier);
-  write_thread_groups(page, dossier.threads);
-  if (!is_corrupt) write_findings(page, dossier.verification);
+  write_suspects(page, core_report.leaks);
+  write_treemap(page, core_report.retained);
+  write_histogram(page, core_report.summary.histogram);
+  write_heap_map(page, core_report);
+  write_thread_groups(page, core_report.threads);
+  if (!is_corrupt) write_findings(page, core_report.verification);
   page.warnings(warnings);
-  return page.finish(fmt::format("{}: {}", core, describe_ending(dossier.summary.scene)));
+  return page.finish(fmt::format("{}: {}", core, describe_ending(core_report.summary.scene)));
 }
 
 std::string html_report(const Process& process, std::string_view core,
@@ -143,7 +143,7 @@ std::string html_report(const Process& process, std::string_view core,
   page.warnings(warnings);
   page.section("remains", "What is left");
   page.add("<pre>");
-  page.lines([&](TextWriter& text) { write_remains(text, process, kAll); });
+  page.lines([&](TextWriter& text) { write_process_facts(text, process, kAll); });
   page.add("</pre>");
   return page.finish(fmt::format("{}: {}", core, kHeadline));
 }

@@ -47,21 +47,21 @@ void draw_stripes(Page& page, const HeapSegments& segments, std::string_view sty
 }
 
 /// Damage may be a few bytes in gigabytes, so each place gets a mark of a fixed size.
-void draw_damage(Page& page, const HeapSegments& segments, const Dossier& dossier) {
-  if (!dossier.verification.result) return;
+void draw_damage(Page& page, const HeapSegments& segments, const CoreReport& core_report) {
+  if (!core_report.verification.result) return;
   std::size_t number = 0;
-  for (const Wound& wound : first_of(dossier.verification.result->wounds, kMostWounds)) {
+  for (const Defect& defect : first_of(core_report.verification.result->defects, kMostDefects)) {
     ++number;
-    const auto after = std::ranges::upper_bound(segments.map, wound.address, {}, &MapCell::start);
+    const auto after = std::ranges::upper_bound(segments.map, defect.address, {}, &MapCell::start);
     if (after == segments.map.begin()) continue;
-    if (after == segments.map.end() && wound.address - after[-1].start >= segments.cell_bytes)
+    if (after == segments.map.end() && defect.address - after[-1].start >= segments.cell_bytes)
       continue;
     const std::size_t cell = after - segments.map.begin() - 1;
     page.add(
-        "<a href='#finding-{}'><circle class='wound' cx='{}' cy='{}' r='7'>"
+        "<a href='#finding-{}'><circle class='defect' cx='{}' cy='{}' r='7'>"
         "<title>Finding {}: {} at {}</title></circle></a>\n",
         number, fmt::format("{:.1f}", cell_left(cell) + kCellWidth / 2), row_middle(cell), number,
-        wound.kind, wound.address);
+        name_of(defect.kind), defect.address);
   }
 }
 
@@ -87,11 +87,11 @@ void write_map_legend(Page& page, const HeapSegments& segments) {
 
 }  // namespace
 
-void write_heap_map(Page& page, const Dossier& dossier) {
+void write_heap_map(Page& page, const CoreReport& core_report) {
   // Unlike a list, the map cannot be cut short. Its 4,096 cells take 600 kB at the very most.
   page.section("segments", "Heap map");
-  if (!dossier.segments.result) return page.unavailable(dossier.segments.why_not);
-  const HeapSegments& segments = *dossier.segments.result;
+  if (!core_report.segments.result) return page.unavailable(core_report.segments.why_not);
+  const HeapSegments& segments = *core_report.segments.result;
   const std::size_t rows = (segments.map.size() + kCellsInRow - 1) / kCellsInRow;
   page.add(
       "<p class='lead'>{}, at {} a row. The free space lies in {}, and the largest is {}.</p>"
@@ -115,7 +115,7 @@ void write_heap_map(Page& page, const Dossier& dossier) {
   draw_stripes(page, segments, "unreadable", [&](const MapCell& cell) {
     return std::pair(std::uint64_t{0}, cell.unreadable_bytes != 0 ? segments.cell_bytes : 0);
   });
-  draw_damage(page, segments, dossier);
+  draw_damage(page, segments, core_report);
   page.add("</svg>\n");
   write_map_legend(page, segments);
 }

@@ -57,27 +57,27 @@ void write_other_waste(Page& page, const Leaks& leaks) {
            counted(leaks.direct_buffers.count, "buffer"));
 }
 
-void write_wound_card(Page& page, const Wound& wound, std::size_t number,
-                      const ClassTable& classes) {
-  const Tone tone = wound.severity == Severity::corrupt ? Tone::bad : Tone::warning;
+void write_defect_card(Page& page, const Defect& defect, std::size_t number,
+                       const ClassTable& classes) {
+  const Tone tone = defect.severity == Severity::corrupt ? Tone::bad : Tone::warning;
   page.add("<div class='card {}' id='finding-{}'><h3>{}. {}", name_of(tone), number, number,
-           wound.kind);
-  if (wound.address) page.add(" at <code>{}</code>", wound.address);
+           name_of(defect.kind));
+  if (defect.address) page.add(" at <code>{}</code>", defect.address);
   page.add("<span class='tag {}'>{}</span></h3><p>{}</p><table>", name_of(tone),
-           name_of(wound.severity), wound.message);
+           name_of(defect.severity), defect.message);
   const auto row = [&](std::string_view name, const std::string& value) {
     page.add("<tr><th>{}<td class='wide'><code>{}</code>\n", name, value);
   };
-  if (!wound.found.empty()) {
+  if (!defect.found.empty()) {
     row("Found",
-        fmt::format("{:02x} |{}|", fmt::join(wound.found, " "), as_printable_ascii(wound.found)));
+        fmt::format("{:02x} |{}|", fmt::join(defect.found, " "), as_printable_ascii(defect.found)));
   }
-  if (wound.overrun && wound.overrun->text) row("As text", *wound.overrun->text);
-  for (const HeapObject& before : wound.preceding) {
+  if (defect.overrun && defect.overrun->text) row("As text", *defect.overrun->text);
+  for (const HeapObject& before : defect.preceding) {
     row("Before it", fmt::format("{} {}, {}", before.address, classes[before.class_id].name,
                                  counted(before.bytes, "byte")));
   }
-  if (wound.follow_ons != 0) row("Explains", counted(wound.follow_ons, "further finding"));
+  if (defect.follow_ons != 0) row("Explains", counted(defect.follow_ons, "further finding"));
   page.add("</table></div>\n");
 }
 
@@ -90,7 +90,7 @@ void write_suspects(Page& page, const Attempted<Leaks>& leaks) {
   const std::vector<Suspect>& suspects = leaks.result->suspects;
   page.add(
       "<p class='lead'>{} is strongly reachable{}.</p>", human_bytes(leaks.result->reachable_bytes),
-      suspects.empty() ? ", and no object or class stands out" : ". This is where it piles up");
+      suspects.empty() ? ", and no object or class stands out" : ". This is where it accumulates");
   page.left_out(page.list(suspects, kMostSuspects,
                           [&](const Suspect& each) { write_suspect_card(page, each); }),
                 "suspects", "leaks");
@@ -138,8 +138,8 @@ void write_findings(Page& page, const Attempted<Verification>& verification) {
   }
   page.add("</p>\n");
   std::size_t number = 0;
-  const std::uint64_t left = page.list(result.wounds, kMostWounds, [&](const Wound& wound) {
-    write_wound_card(page, wound, ++number, *result.classes);
+  const std::uint64_t left = page.list(result.defects, kMostDefects, [&](const Defect& defect) {
+    write_defect_card(page, defect, ++number, *result.classes);
   });
   page.left_out(left, "findings", "verify --top all");
 }

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "vmcore/base/finding.hpp"
-#include "vmcore/report/text_writer.hpp"
+#include "vmcore/report/writers/text_writer.hpp"
 
 namespace vmcore::report::html {
 

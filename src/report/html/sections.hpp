@@ -1,7 +1,7 @@
 #pragma once
 
 #include "report/html/page.hpp"
-#include "vmcore/analysis/dossier.hpp"
+#include "vmcore/analysis/core_report.hpp"
 
 // The sections of a core's page. Their allowances must add up to less than 5 MB.
 namespace vmcore::report::html {
@@ -13,10 +13,10 @@ void write_thread_groups(Page& page, const Attempted<ThreadDump>& threads);
 void write_suspects(Page& page, const Attempted<Leaks>& leaks);
 void write_treemap(Page& page, const Attempted<RetainedGroup>& retained);
 void write_histogram(Page& page, const std::optional<Histogram>& histogram);
-void write_heap_map(Page& page, const Dossier& dossier);
+void write_heap_map(Page& page, const CoreReport& core_report);
 void write_findings(Page& page, const Attempted<Verification>& verification);
 
 /// The findings of verify that a page shows at most.
-inline constexpr std::uint64_t kMostWounds = 100;
+inline constexpr std::uint64_t kMostDefects = 100;
 
 }  // namespace vmcore::report::html

@@ -75,7 +75,8 @@ class HeapSummary {
     use.capacity_bytes += region.end - region.start;
   }
 
-  GenerationUse sum(std::string_view HeapRegion::* property, std::string_view value) const {
+  template <class Property>
+  GenerationUse sum(Property HeapRegion::* property, Property value) const {
     GenerationUse use;
     for (const HeapRegion& region : layout_.regions) {
       if (region.*property == value) add(use, region);
@@ -95,12 +96,12 @@ class HeapSummary {
   }
 
   void write_g1() {
-    GenerationUse eden = sum(&HeapRegion::kind, "eden");
-    const GenerationUse survivor = sum(&HeapRegion::kind, "survivor");
-    GenerationUse old = sum(&HeapRegion::generation, "old");
+    GenerationUse eden = sum(&HeapRegion::kind, RegionKind::eden);
+    const GenerationUse survivor = sum(&HeapRegion::kind, RegionKind::survivor);
+    GenerationUse old = sum(&HeapRegion::generation, Generation::old);
     GenerationUse whole = layout_.total;
     // The free regions belong to the eden as far as G1 plans to fill it, and else to the old space.
-    const std::uint64_t free = sum(&HeapRegion::kind, "free").capacity_bytes;
+    const std::uint64_t free = sum(&HeapRegion::kind, RegionKind::free).capacity_bytes;
     const std::uint64_t region_bytes = std::max<std::uint64_t>(flag("G1HeapRegionSize"), 1);
     const std::uint64_t planned =
         number_named(info_.counters, "sun.gc.generation.0.space.0.capacity").value_or(0);
@@ -122,10 +123,10 @@ class HeapSummary {
     GenerationUse from;
     GenerationUse to;
     for (const HeapRegion& region : layout_.regions) {
-      if (region.kind == "survivor") add(from.regions == 0 ? from : to, region);
+      if (region.kind == RegionKind::survivor) add(from.regions == 0 ? from : to, region);
     }
     if (to.used_bytes > from.used_bytes) std::swap(from, to);
-    const GenerationUse eden = sum(&HeapRegion::kind, "eden");
+    const GenerationUse eden = sum(&HeapRegion::kind, RegionKind::eden);
     if (is("Parallel")) {
       text_.line("PS Young Generation");
     } else {
@@ -138,7 +139,7 @@ class HeapSummary {
     write_space("To Space:", to);
     const char* tenured = is("CMS") ? "concurrent mark-sweep generation:" : "tenured generation:";
     write_space(is("Parallel") ? "PS Old Generation" : tenured,
-                sum(&HeapRegion::generation, "old"));
+                sum(&HeapRegion::generation, Generation::old));
   }
 
   Sheet& text_;

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "report/jhsdb/spelling.hpp"
+#include "vmcore/model/source_name.hpp"
 #include "vmcore/report/jhsdb.hpp"
 #include "vmcore/report/thread_lines.hpp"
 
@@ -48,9 +49,16 @@ void write_locks(Sheet& text, const Frame& frame, const LockWait* wait) {
   write_frame_locks(text, frame, wait);
 }
 
-std::string method_of(const Stacks& stacks, const Frame& frame) {
-  return fmt::format("{}.{}({})", external_name(frame.class_name), frame.method,
-                     stacks.parameters_of(frame));
+std::string method_of(const Frame& frame) {
+  const Method& method = frame.method();
+  std::vector<std::string> types = parameter_descriptors(method.descriptor);
+  Findings costs_only_the_parameters;
+  if (!costs_only_the_parameters.attempt("a method", [&] {
+        for (std::string& type : types) type = source_name(type_of_descriptor(type));
+      }))
+    types.clear();
+  return fmt::format("{}.{}({})", external_name(method.class_name), method.name,
+                     fmt::join(types, ", "));
 }
 
 std::string remark_on(const Frame& frame) {
@@ -60,21 +68,21 @@ std::string remark_on(const Frame& frame) {
                      frame.approximate ? "; information may be imprecise" : "");
 }
 
-void write_java_frames(Sheet& text, const Stacks& stacks, const JavaThread& thread) {
+void write_java_frames(Sheet& text, const JavaThread& thread) {
   const LockWait* wait = thread.waiting_for ? &*thread.waiting_for : nullptr;
   for (const Frame& frame : thread.frames) {
     if (frame.kind == FrameKind::native) continue;
-    text.line(" - {} @bci={}{} {}", method_of(stacks, frame), frame.bci.value_or(0),
+    text.line(" - {} @bci={}{} {}", method_of(frame), frame.bci.value_or(0),
               frame.line ? fmt::format(", line={}", *frame.line) : "", remark_on(frame));
     write_locks(text, frame, std::exchange(wait, nullptr));
   }
 }
 
-void write_mixed_frames(Sheet& text, const Stacks& stacks, const JavaThread& thread) {
+void write_mixed_frames(Sheet& text, const JavaThread& thread) {
   for (const Frame& frame : thread.frames) {
     std::string place = "????????";
     if (frame.kind != FrameKind::native) {
-      place = fmt::format("* {} bci:{}{} {}", method_of(stacks, frame), frame.bci.value_or(0),
+      place = fmt::format("* {} bci:{}{} {}", method_of(frame), frame.bci.value_or(0),
                           frame.line ? fmt::format(" line:{}", *frame.line) : "", remark_on(frame));
     } else if (!frame.symbol.empty()) {
       place = fmt::format("{} + {:#x}", frame.symbol, frame.symbol_offset);
@@ -109,7 +117,7 @@ void write_stacks(Sheet& text, const Stacks& stacks) {
       write_thread_title(text, thread);
       text.line("   JavaThread state: {}", state->second);
     }
-    is_mixed ? write_mixed_frames(text, stacks, thread) : write_java_frames(text, stacks, thread);
+    is_mixed ? write_mixed_frames(text, thread) : write_java_frames(text, thread);
     if (!thread.broken_because.empty())
       text.line("Error occurred during stack walking: {}", thread.broken_because);
     if (!is_mixed) text.blank();

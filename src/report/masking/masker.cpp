@@ -6,7 +6,7 @@
 #include "report/masking/damage.hpp"
 #include "report/masking/events.hpp"
 #include "report/masking/messages.hpp"
-#include "vmcore/analysis/dossier.hpp"
+#include "vmcore/analysis/core_report.hpp"
 #include "vmcore/analysis/triage.hpp"
 #include "vmcore/base/text.hpp"
 #include "vmcore/dump/native_summary.hpp"
@@ -65,9 +65,9 @@ void Masker::mask(NativeSummary& summary) {
   mask(scene);
 }
 
-void Masker::mask(Dossier& dossier) {
+void Masker::mask(CoreReport& core_report) {
   if (!is_on_) return;
-  auto& [summary, threads, verification, leaks, retained, segments] = dossier;
+  auto& [summary, threads, verification, leaks, retained, segments] = core_report;
   mask(summary);
   if (threads.result) {
     for (JavaThread& thread : threads.result->threads) mask(thread);
@@ -131,21 +131,21 @@ void Masker::mask(JavaThread& thread) const {
 }
 
 void Masker::mask(Verification& verification) const {
-  auto& [classes, verdict, checks, wounds, has_more_wounds] = verification;
-  for (Wound& wound : wounds) mask(wound);
+  auto& [classes, verdict, checks, defects, has_more_defects] = verification;
+  for (Defect& defect : defects) mask(defect);
 }
 
-void Masker::mask(Wound& wound) const {
-  mask(static_cast<Finding&>(wound));
+void Masker::mask(Defect& defect) const {
+  mask(static_cast<Finding&>(defect));
   std::vector<std::string> hidden;
-  if (!wound.found.empty()) hidden.push_back(counted(wound.found.size(), "byte"));
-  if (wound.overrun && wound.overrun->text) {
-    hidden.push_back(counted(wound.overrun->text->size(), "character") + " of text");
-    wound.overrun->text.reset();
+  if (!defect.found.empty()) hidden.push_back(counted(defect.found.size(), "byte"));
+  if (defect.overrun && defect.overrun->text) {
+    hidden.push_back(counted(defect.overrun->text->size(), "character") + " of text");
+    defect.overrun->text.reset();
   }
-  wound.found.clear();
+  defect.found.clear();
   if (hidden.empty()) return;
-  wound.message +=
+  defect.message +=
       fmt::format(". Found there: <masked: {}; `verify` shows them>", fmt::join(hidden, ", "));
 }
 

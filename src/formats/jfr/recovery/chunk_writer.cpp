@@ -37,7 +37,7 @@ void ChunkWriter::add_chunk(const Chunk& chunk) {
           keys_.add(keys);
           write_checkpoint(pools);
         },
-        "damaged_recording");
+        FindingKind::damaged_recording);
   });
 }
 
@@ -52,7 +52,7 @@ void ChunkWriter::add_event(Bytes record) {
         }
         out_.append(record);
       },
-      "damaged_recording");
+      FindingKind::damaged_recording);
 }
 
 void ChunkWriter::add_pools(const Pools& pools) {

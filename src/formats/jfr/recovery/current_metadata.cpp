@@ -63,7 +63,7 @@ std::vector<std::uint8_t> current_metadata(const FlightRecorder& recorder, Findi
     other_arrays.attempt("", [&] { schema = read_metadata(compressed_stream(candidate)); });
     if (schema) return with_new_types(std::move(candidate), *schema, recorder, findings);
   }
-  throw InputError("missing_metadata",
+  throw InputError(FindingKind::missing_metadata,
                    "the recording's metadata is damaged or not in the core, so its events cannot "
                    "be read; `jfr` on a file of its repository reads those on disk");
 }

@@ -34,7 +34,7 @@ class MissingConstants {
     findings_.attempt("the types of frames", [&] { add_frame_types(); });
     if (!lost_.empty()) {
       findings_.add(
-          {"constants_lost", Severity::note, Address(),
+          {FindingKind::constants_lost, Severity::note, Address(),
            fmt::format("the VM no longer had {}, so some events may show N/A or (unknown)",
                        fmt::join(lost_, ", "))});
     }

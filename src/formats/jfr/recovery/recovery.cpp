@@ -18,21 +18,21 @@ std::vector<std::uint8_t> chunk_of(std::span<const Salvage::RawEvent> events,
 
 std::shared_ptr<const FlightRecorder> require_recorder(const Runtime& runtime) {
   if (auto recorder = runtime.flight_recorder()) return recorder;
-  throw InputError("no_recording",
+  throw InputError(FindingKind::no_recording,
                    "there is no recording in this core: none was running; start the VM with "
                    "-XX:StartFlightRecording to have one next time");
 }
 
 void note_what_is_elsewhere(const RecorderStatus& status, bool has_repository, Findings& findings) {
   if (!status.crash_file.empty()) {
-    findings.add({"already_written", Severity::inconclusive, Address(),
+    findings.add({FindingKind::already_written, Severity::inconclusive, Address(),
                   fmt::format("the VM's crash handler already wrote the recording to {}, and only "
                               "some of its events stayed in memory",
                               status.crash_file)});
   } else if (!status.open_chunk.empty() && !has_repository) {
     const std::string folder = std::filesystem::path(status.open_chunk).parent_path();
     findings.add(
-        {"events_on_disk", Severity::note, Address(),
+        {FindingKind::events_on_disk, Severity::note, Address(),
          fmt::format("earlier events are on disk; `-o FILE --repository {}` joins them", folder)});
   }
 }
@@ -52,14 +52,14 @@ Recovery recover(const Runtime& runtime, const RecoveryOptions& options, Finding
   Recovery result{options.file, recorder->status()};
   const RecorderStatus& status = result.status;
   if (!status.crash_file.empty() && !options.even_if_written) {
-    throw InputError("already_written",
+    throw InputError(FindingKind::already_written,
                      fmt::format("the VM's crash handler already wrote the recording to {}; read "
                                  "that, or if it is lost, add --force for what stayed in memory",
                                  status.crash_file));
   }
   const bool joins = !options.repository.empty() && !status.open_chunk.empty();
   if (!options.repository.empty() && !joins) {
-    findings.add({"no_repository", Severity::note, Address(),
+    findings.add({FindingKind::no_repository, Severity::note, Address(),
                   "the VM was not writing to a repository, so --repository adds nothing"});
   }
   note_what_is_elsewhere(status, joins, findings);
@@ -103,7 +103,7 @@ std::optional<LastEvents> last_events(const Runtime& runtime, std::size_t count,
     EventReader events(chunk, "*", met);
     while (std::optional<Event> event = events.next()) last->events.push_back(std::move(*event));
   });
-  // What is of use only to a recovery would be noise beside the rest of a summary.
+  // Findings that matter only when the recording is written are left out of a summary.
   for (const Finding& finding : met.list()) {
     if (finding.severity != Severity::note) findings.add(finding);
   }

@@ -46,12 +46,12 @@ std::vector<ChunkFile> list_repository(const fs::path& folder, const RecorderSta
   }
   if (error) {
     throw InputError(
-        "missing_repository",
+        FindingKind::missing_repository,
         fmt::format("cannot list {}: {}; the VM's repository was {}", own.string(), error.message(),
                     fs::path(status.open_chunk).parent_path().string()));
   }
   if (std::ranges::none_of(files, &ChunkFile::is_open)) {
-    throw InputError("wrong_repository",
+    throw InputError(FindingKind::wrong_repository,
                      fmt::format("{} does not hold the chunk that this VM was writing, {}; name "
                                  "that file's folder, or leave out --repository",
                                  own.string(), status.open_chunk));

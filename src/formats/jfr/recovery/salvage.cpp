@@ -64,7 +64,8 @@ void add_strings(const FlightRecorder::Buffer& buffer, Salvage& into) {
     while (!in.at_end()) {
       const std::uint64_t key = in.integer(8);
       const std::size_t start = in.position();
-      if (in.tagged_string().text.value_or("").empty()) in.fail("this is no pooled string");
+      if (in.tagged_string().text.value_or("").empty())
+        in.fail("the entry is not a string of JFR's string pool");
       found.emplace(key, buffer.bytes.subspan(start, in.position() - start));
     }
   });
@@ -111,7 +112,7 @@ bool ends_with_events(const FlightRecorder::Buffer& buffer, const Schema& schema
 }
 
 void report_dropped_buffer(const FlightRecorder::Buffer& buffer, Findings& findings) {
-  findings.add({"doubtful_events", Severity::inconclusive, buffer.address,
+  findings.add({FindingKind::doubtful_events, Severity::inconclusive, buffer.address,
                 fmt::format("the buffer of events at {} is damaged near its start, and its {} are "
                             "left out",
                             buffer.address, counted(buffer.bytes.size(), "byte"))});
@@ -145,7 +146,7 @@ void add_events(const FlightRecorder::Buffer& buffer, std::size_t index, const S
     events.resize(first);
     if (has_true_time || ends_with_events(buffer, schema)) report_dropped_buffer(buffer, findings);
   } else if (kept_bytes != buffer.bytes.size()) {
-    findings.add({"damaged_recording", Severity::corrupt, buffer.address,
+    findings.add({FindingKind::damaged_recording, Severity::corrupt, buffer.address,
                   fmt::format("{} of the events at {} are damaged, and left out",
                               counted(buffer.bytes.size() - kept_bytes, "byte"), buffer.address)});
   }

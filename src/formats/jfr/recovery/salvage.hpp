@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/jfr/schema.hpp"
-#include "vmcore/model/flight_recorder.hpp"
+#include "vmcore/model/parts/flight_recorder.hpp"
 
 namespace vmcore::jfr {
 

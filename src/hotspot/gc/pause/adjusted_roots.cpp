@@ -57,7 +57,7 @@ StoredRoots::StoredRoots(const Vm& stored, SlotReadings& readings) {
   std::set<Address> thread_objects;
   for (const ThreadRecord& record : stored.thread_list()) {
     Findings().attempt("a thread's object", [&] {
-      const Address object = thread_object.read(stored.references(), record.thread);
+      const Address object = thread_object.read(stored, record.thread);
       if (!object) return;
       thread_objects.insert(object);
       entries_.push_back({object, readings.of(object, threads), "threads", true,

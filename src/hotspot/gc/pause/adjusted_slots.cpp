@@ -41,15 +41,15 @@ class AdjustSolver {
                const AdjustProgress& progress)
       : vm_(vm), plan_(plan), readings_(readings), progress_(progress) {}
 
-  AdjustedSlots solve(std::span<const Address> rooted, std::span<const Address> at_hand) {
+  AdjustedSlots solve(std::span<const Address> rooted, std::span<const Address> in_use) {
     for (const AdjustUnit& unit : progress_.unknown) {
       const bool is_ahead = unit.follows_previous && !cuts_.empty() && cuts_.back().has_old();
       Cut& cut = cuts_.emplace_back(Cut{unit.slots});
       is_ahead ? cut.learn(unit.slots.begin, false) : read_evidence(cut);
     }
     for (Cut& cut : cuts_) {
-      const auto held = std::ranges::lower_bound(at_hand, cut.slots.begin);
-      cut.is_uniform = held == at_hand.end() || !cut.slots.contains(*held);
+      const auto held = std::ranges::lower_bound(in_use, cut.slots.begin);
+      cut.is_uniform = held == in_use.end() || !cut.slots.contains(*held);
       if (cut.is_uniform && cut.has_new() != cut.has_old()) cut.learn(Address(), cut.has_new());
     }
     follow_order();
@@ -234,8 +234,8 @@ void AdjustProgress::add_unknown(AddressRange slots) {
 
 AdjustedSlots find_adjusted_slots(const Vm& stored, const HeapPlan& plan, SlotReadings& readings,
                                   const AdjustProgress& progress, std::span<const Address> rooted,
-                                  std::span<const Address> at_hand) {
-  return AdjustSolver(stored, plan, readings, progress).solve(rooted, at_hand);
+                                  std::span<const Address> in_use) {
+  return AdjustSolver(stored, plan, readings, progress).solve(rooted, in_use);
 }
 
 }  // namespace vmcore::hotspot

@@ -30,9 +30,9 @@ struct AdjustedSlots {
 /// Finds how far each unit has got. Most references lead to a live object of their type in only
 /// one reading. Where objects of one shape lie in a row, both readings fit; then the right one is
 /// that which leaves no live object without a referrer. `rooted` are the objects that need none,
-/// and `at_hand` the addresses that the collector's threads hold, both in order.
+/// and `in_use` the addresses that the collector's threads hold, both in order.
 AdjustedSlots find_adjusted_slots(const Vm& stored, const HeapPlan& plan, SlotReadings& readings,
                                   const AdjustProgress& progress, std::span<const Address> rooted,
-                                  std::span<const Address> at_hand);
+                                  std::span<const Address> in_use);
 
 }  // namespace vmcore::hotspot

@@ -76,7 +76,7 @@ void read_partly_adjusted(const Vm& stored, const HeapPlan& plan, Moves moves,
   const StoredRoots stored_roots(stored, readings);
   AdjustedSlots adjusted = find_adjusted_slots(
       stored, plan, readings, progress, stored_roots.possible_objects(),
-      addresses_at_hand(read_gc_threads(stored), stored.references().heap_range()));
+      addresses_in_use(read_gc_threads(stored), stored.references().heap_range()));
   AdjustedRoots decided{.are_new = true};
   heap.are_roots_in_flux = roots == RootProgress::unknown ||
                            (roots == RootProgress::before_heap && !adjusted.is_any_adjusted);
@@ -96,7 +96,7 @@ void note_sliding_objects(const Vm& stored, const HeapPlan& plan, const RangeMap
   constexpr std::uint64_t kCopiedAtOnceBytes = 16;
   const FullGcForwarding forwarding(stored);
   for (const Address address :
-       addresses_at_hand(read_gc_threads(stored), stored.references().heap_range())) {
+       addresses_in_use(read_gc_threads(stored), stored.references().heap_range())) {
     const DecodedObject object = stored.objects().decode(address);
     const Space* space = space_holding(plan, address);
     // JDK 8 forwards a humongous object to itself.
@@ -151,7 +151,7 @@ void read_marked_compaction(const Vm& stored, const HeapPlan& plan, const MarkBi
   AdjustProgress progress;
   for (const Space& space : plan.spaces) {
     // Archived objects never move, and not all of them are marked.
-    const bool is_pinned = space.kind == "archive";
+    const bool is_pinned = space.kind == RegionKind::archive;
     if (is_pinned) {
       moves.by_old.add(space.used());
       moves.by_new.add(space.used());

@@ -38,7 +38,7 @@ template <class Visit>
 void for_each_mark(const Vm& vm, const MarkBitmap& bitmap, AddressRange range, const Visit& visit) {
   if (range.empty()) return;
   Space space{{range.begin}};
-  space.marked_until = range.end;
+  space.tams = range.end;
   const RegionMarks marks(vm.memory(), bitmap, space);
   for (Address at = marks.next_marked(range.begin); at < range.end;
        at = marks.next_marked(at + (std::uint64_t{1} << bitmap.log_bytes_per_bit))) {

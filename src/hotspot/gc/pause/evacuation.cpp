@@ -4,8 +4,8 @@
 
 #include "base/only_match.hpp"
 #include "hotspot/gc/collectors.hpp"
-#include "hotspot/gc/object_decoder.hpp"
 #include "hotspot/gc/pause/gc_threads.hpp"
+#include "hotspot/objects/object_decoder.hpp"
 #include "hotspot/vm/flags.hpp"
 
 namespace vmcore::hotspot {
@@ -16,8 +16,8 @@ std::vector<AddressRange> evacuated_spaces(const Vm& vm, const HeapPlan& plan) {
   const bool is_mixed = vm.pause().value_or(GcState()).kind == GcKind::mixed;
   std::vector<AddressRange> spaces;
   for (const Space& space : plan.spaces) {
-    if (space.generation == "young" || space.kind == "collection_set" ||
-        (is_mixed && space.kind == "old")) {
+    if (space.generation == Generation::young || space.kind == RegionKind::collection_set ||
+        (is_mixed && space.kind == RegionKind::old)) {
       spaces.push_back(space.used());
     }
   }
@@ -102,12 +102,13 @@ class EvacuationReader {
                       std::ranges::find(plan_.spaces, end, &Space::top) != plan_.spaces.end());
   }
 
-  /// A forwarding pointer replaces a compact header. The thread that copies has the class at hand.
+  /// A forwarding pointer replaces a compact header. The thread that copies has the class in a
+  /// register.
   const JavaClass* lost_class(Address original, const DecodedObject& copied,
-                              std::span<const Address> at_hand) const {
+                              std::span<const Address> in_use) const {
     OnlyMatch<const JavaClass*> by_size;
     OnlyMatch<const JavaClass*> by_mark_too;
-    for (const Address word : at_hand) {
+    for (const Address word : in_use) {
       const JavaClass* type = vm_.classes().at(word);
       if (type == nullptr) continue;
       const DecodedObject object = objects_.decode_as(original, *type);
@@ -116,7 +117,7 @@ class EvacuationReader {
       const auto is_its_mark = [&](Address each) {
         return each.value() >> objects_.format().mark_class_shift == object.class_key;
       };
-      if (std::ranges::any_of(at_hand, is_its_mark)) by_mark_too.offer(type);
+      if (std::ranges::any_of(in_use, is_its_mark)) by_mark_too.offer(type);
     }
     if (const auto type = by_size.get() ? by_size.get() : by_mark_too.get()) return *type;
     const bool fits =
@@ -125,7 +126,7 @@ class EvacuationReader {
   }
 
   /// G1 forwards an object first and copies it then.
-  void finish_copy(Address original, Address copy, std::span<const Address> at_hand) {
+  void finish_copy(Address original, Address copy, std::span<const Address> in_use) {
     const DecodedObject copied = objects_.decode(copy);
     DecodedObject object = is_compact_ && copied ? objects_.decode_as(original, *copied.java_class)
                                                  : objects_.decode(original);
@@ -137,7 +138,7 @@ class EvacuationReader {
       return;
     }
     if (is_compact_) {
-      const JavaClass* type = lost_class(original, copied, at_hand);
+      const JavaClass* type = lost_class(original, copied, in_use);
       if (type == nullptr) {
         lost_.insert({original, copy});
         ++heap_.lost_objects;

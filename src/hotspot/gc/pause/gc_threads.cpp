@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "hotspot/crash/thread_records.hpp"
+#include "hotspot/vm/thread_records.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -48,7 +48,7 @@ std::vector<GcThread> read_gc_threads(const Vm& vm) {
   return threads;
 }
 
-std::vector<Address> addresses_at_hand(std::span<const GcThread> threads, AddressRange heap) {
+std::vector<Address> addresses_in_use(std::span<const GcThread> threads, AddressRange heap) {
   std::vector<Address> addresses;
   for (const GcThread& thread : threads) {
     std::ranges::copy_if(thread.words(), std::back_inserter(addresses),

@@ -18,6 +18,6 @@ struct GcThread {
 std::vector<GcThread> read_gc_threads(const Vm& vm);
 
 /// The addresses in `heap` that any of them has at hand, in order.
-std::vector<Address> addresses_at_hand(std::span<const GcThread> threads, AddressRange heap);
+std::vector<Address> addresses_in_use(std::span<const GcThread> threads, AddressRange heap);
 
 }  // namespace vmcore::hotspot

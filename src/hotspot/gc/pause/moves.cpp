@@ -1,6 +1,6 @@
 #include "hotspot/gc/pause/moves.hpp"
 
-#include "hotspot/gc/references.hpp"
+#include "hotspot/objects/references.hpp"
 #include "hotspot/vm/flags.hpp"
 
 namespace vmcore::hotspot {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "hotspot/gc/heap_plan.hpp"
-#include "hotspot/gc/object_decoder.hpp"
 #include "hotspot/gc/pause/range_map.hpp"
+#include "hotspot/objects/object_decoder.hpp"
 #include "model/object_starts.hpp"
 
 namespace vmcore::hotspot {

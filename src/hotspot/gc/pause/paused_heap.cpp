@@ -10,7 +10,8 @@ namespace {
 void read_phase(const Vm& stored, GcState pause, PausedHeap& heap) {
   const Collector& collector = find_collector(stored);
   if (pause.kind != GcKind::concurrent && pause.phase == GcPhase::unknown) {
-    throw InputError("gc_in_progress", "the collector's record of its phases was not found");
+    throw InputError(FindingKind::gc_in_progress,
+                     "the collector's GCTimer, which tells its phase, was not found");
   }
   if (pause.phase == GcPhase::evacuate) {
     read_evacuation(stored, heap);
@@ -31,7 +32,7 @@ AddressSpace with_reassembled(const AddressSpace& memory, const PausedHeap& heap
 
 void PausedHeap::report(Findings& findings) const {
   const auto add = [&](Address address, const std::string& message) {
-    findings.add({"gc_in_progress", Severity::inconclusive, address,
+    findings.add({FindingKind::gc_in_progress, Severity::inconclusive, address,
                   "the core was taken during a collection, and " + message});
   };
   if (!failure.empty()) add(Address(), failure + "; objects may be missed, and references wrong");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hotspot/gc/references.hpp"
+#include "hotspot/objects/references.hpp"
 
 namespace vmcore::hotspot {
 

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "vmcore/base/cursor.hpp"
+#include "vmcore/cpu/signal_frame.hpp"
+
+namespace vmcore {
+
+/// All that Linux cores and native stacks leave to the CPU. Each has its own file in src/cpu.
+struct Cpu {
+  std::string_view name;
+  std::string_view jdk_name;  ///< as in JDK 8's folder jre/lib/NAME
+  std::uint16_t elf_machine = 0;
+
+  /// Of Registers::general, which is indexed by DWARF number.
+  std::span<const std::string_view> register_names;
+  unsigned pc_register = 0;
+  unsigned sp_register = 0;
+  unsigned fp_register = 0;
+  unsigned return_register = 0;  ///< where unwind rules put the return address
+  /// The bits of a return address that are no signature.
+  std::uint64_t code_pointer_mask = ~0ULL;
+  /// From the stack pointer with which a signal handler returns to the saved ucontext_t.
+  std::uint64_t signal_context_offset = 0;
+
+  /// Reads the registers of a thread's NT_PRSTATUS note.
+  OsThread (*read_thread)(Cursor saved) = nullptr;
+  /// Nothing unless `context` holds a ucontext_t as the kernel lays it out. Its handler may have
+  /// returned long ago: only unwinding tells that.
+  std::optional<SignalFrame> (*read_signal_frame)(const AddressSpace& memory,
+                                                  Address context) = nullptr;
+  /// Whether the code before `pc` can be read and ends in a call instruction.
+  bool (*follows_call)(const AddressSpace& memory, Address pc) = nullptr;
+  /// Whether the code at `pc` returns from a signal handler; nothing if it cannot be read.
+  std::optional<bool> (*is_signal_return)(const AddressSpace& memory, Address pc) = nullptr;
+  /// The caller of a function that has not yet built a frame.
+  Registers (*caller_of_leaf)(const AddressSpace& memory, const Registers& callee) = nullptr;
+
+  Address code_address(Address pointer) const {
+    return Address(pointer.value() & code_pointer_mask);
+  }
+  /// `registers` with these three, under both their names and their numbers.
+  Registers moved_to(Registers registers, Address pc, Address sp, Address fp) const;
+};
+
+/// Those whose cores can be read.
+std::span<const Cpu* const> supported_cpus();
+/// Null for any other.
+const Cpu* find_cpu(std::uint16_t elf_machine);
+
+}  // namespace vmcore

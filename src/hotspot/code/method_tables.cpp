@@ -1,0 +1,70 @@
+#include "hotspot/code/method_tables.hpp"
+
+#include <array>
+#include <bit>
+
+#include "hotspot/classes/metadata.hpp"
+
+namespace vmcore::hotspot {
+namespace {
+
+constexpr std::uint32_t kHasLocalVariables = 4;
+constexpr std::uint32_t kHasExceptionHandlers = 8;
+
+template <class Record>
+std::vector<Record> read_method_table(Cursor tables, std::uint32_t flags, std::uint32_t wanted) {
+  constexpr std::uint32_t kAnnotations = 0x780;
+  constexpr std::uint32_t kGenericSignature = 0x10;
+  // Each table's flag and element size, from the end: parameters and checked exceptions first.
+  constexpr std::array<std::pair<std::uint32_t, unsigned>, 4> kTables{
+      {{0x20, 4},
+       {2, 2},
+       {kHasExceptionHandlers, sizeof(ExceptionHandler)},
+       {kHasLocalVariables, sizeof(LocalVariableRecord)}}};
+  if ((flags & wanted) == 0) return {};
+
+  // An offset that goes below zero wraps, and the cursor refuses it.
+  std::uint64_t end = tables.remaining() - kWord * std::popcount(flags & kAnnotations);
+  if ((flags & kGenericSignature) != 0) end -= 2;
+  std::uint64_t count = 0;
+  for (const auto& [flag, element_bytes] : kTables) {
+    if ((flags & flag) == 0) continue;
+    count = tables.from(end - 2).read<std::uint16_t>();
+    end -= 2 + count * element_bytes;
+    if (flag == wanted) break;
+  }
+  std::vector<Record> records;
+  for (Cursor table = tables.from(end); count > 0; --count) records.push_back(table.read<Record>());
+  return records;
+}
+
+}  // namespace
+
+std::int32_t read_signed5(Cursor& stream, unsigned bias) {
+  const std::uint32_t coded = read_unsigned5(stream, bias);
+  return static_cast<std::int32_t>((coded >> 1) ^ (0U - (coded & 1)));
+}
+
+std::vector<LineStart> read_line_table(Cursor table, unsigned bias) {
+  constexpr unsigned kLongForm = 0xff;
+  std::vector<LineStart> lines;
+  // Both are u2 in a class file, and wrap here so that damage cannot overflow them.
+  std::uint16_t bci = 0;
+  std::uint16_t line = 0;
+  while (const unsigned byte = table.read<std::uint8_t>()) {
+    bci += byte == kLongForm ? static_cast<unsigned>(read_signed5(table, bias)) : byte >> 3;
+    line += byte == kLongForm ? static_cast<unsigned>(read_signed5(table, bias)) : byte & 7;
+    lines.push_back({bci, line});
+  }
+  return lines;
+}
+
+std::vector<LocalVariableRecord> read_local_variable_table(Cursor tables, std::uint32_t flags) {
+  return read_method_table<LocalVariableRecord>(tables, flags, kHasLocalVariables);
+}
+
+std::vector<ExceptionHandler> read_exception_table(Cursor tables, std::uint32_t flags) {
+  return read_method_table<ExceptionHandler>(tables, flags, kHasExceptionHandlers);
+}
+
+}  // namespace vmcore::hotspot

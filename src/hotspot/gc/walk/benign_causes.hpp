@@ -1,0 +1,33 @@
+#pragma once
+
+#include "hotspot/gc/allocations.hpp"
+#include "hotspot/gc/trace/heap_trace.hpp"
+
+namespace vmcore::hotspot {
+
+/// Knows where a healthy VM that was stopped at an arbitrary instant may look damaged.
+class BenignCauses {
+ public:
+  BenignCauses(const Vm& vm, const HeapPlan& plan)
+      : vm_(vm), plan_(plan), allocations_(find_allocations(vm, plan)) {}
+
+  /// `extent` is an object, or a stretch that could not be parsed.
+  std::optional<BenignCause> at(const Space& space, AddressRange extent) const;
+  /// Objects of an earlier age can fill a new block so well that a walk notices nothing. This says
+  /// where that may have happened.
+  std::optional<Finding> doubt_about_walk() const;
+  bool follows_pause() const { return allocations_.follows_pause; }
+
+ private:
+  bool is_half_built(const Space& space, AddressRange extent) const;
+  /// A collector leaves only garbage in disorder. Telling takes a trace, so ask only about damage.
+  bool may_be_garbage(AddressRange extent) const;
+  Address first_stale_copy(const std::set<Address>& held) const;
+
+  const Vm& vm_;
+  const HeapPlan& plan_;
+  Allocations allocations_;
+  Lazy<HeapTrace> trace_;
+};
+
+}  // namespace vmcore::hotspot

@@ -1,0 +1,262 @@
+"""Stacks, states, locks and deadlocks of threads at rest, against the live VM's own thread dump."""
+
+import struct
+import zipfile
+
+import pytest
+
+from analyzer import PARTIAL, answer, by_name, text
+from corekit import elf
+from corekit.dumping import Ending
+from corekit.errors import run_tool
+from corekit.flags import COLLECTORS, FORMATS
+from corekit.javac import QUICK_START, SOURCES, compiled_classes
+from corekit.jvm import Jvm
+from corekit.native import compiled_library
+from thread_dumps import (PREDICTABLE_JIT, frame_of, methods, parse_deadlocks, parse_threads,
+                          values_of)
+
+DEADLOCKS = [["both-0", "both-1"], ["monitor-0", "monitor-1", "monitor-2"],
+             ["ownable-0", "ownable-1"], ["waker", "woken"]]
+NAMES = {"café", "рабочий", "线程-1", "🧵 thread", "subclassed"}
+
+
+def take_resting(jdk, core, flags=(), ending=Ending.ABORT):
+    """Returns what jcmd printed."""
+    library = compiled_library(jdk, "callback")
+    with Jvm(jdk, "Resting", [*PREDICTABLE_JIT, *flags], [str(library)], ending) as jvm:
+        jvm.jcmd.run("GC.run")
+        live = jvm.jcmd.run("Thread.print")
+        jvm.dump(core)
+    return live
+
+
+def check_against_jcmd(core, live, same_addresses=True):
+    ours = text("threads", core)
+    found, expected = parse_threads(ours), parse_threads(live)
+    started = {number: thread for number, thread in expected.items()
+               if any(name.startswith("fixture.") for name, _ in thread.frames)}
+    assert len(started) == 25
+    for number, thread in started.items():
+        assert found[number] == thread
+        # Releases disagree on what to call the monitor of a thread in wait().
+        if same_addresses and not any(name.endswith(".wait") for name, _ in thread.frames):
+            assert found[number].locks == thread.locks, thread.name
+    assert NAMES <= {thread.name for thread in found.values()}
+    assert parse_deadlocks(ours) == DEADLOCKS
+    assert ours.count("   Locked ownable synchronizers:\n\t- <0x") == 3
+    # jcmd does not see that a notified thread waits for its monitor.
+    assert [each for each in parse_deadlocks(live) if "woken" not in each] == DEADLOCKS[:3]
+
+
+def check_locks(document):
+    threads = by_name(document["threads"])
+    assert sorted(map(sorted, document["deadlocks"])) == DEADLOCKS
+    for cycle in document["deadlocks"]:
+        assert [threads[name]["waiting_for"]["owner"] for name in cycle] == cycle[1:] + cycle[:1]
+    (held,) = frame_of(threads["holder"], "locking")["monitors"]
+    assert (held["class"], held["state"]) == ("fixture.Resting$Gate", "locked")
+    assert frame_of(threads["queued-0"], "locking")["monitors"] == [
+        held | {"state": "waiting_to_lock"}]
+    assert threads["queued-0"]["waiting_for"] == {
+        "kind": "monitor_enter", "object": held["object"], "class": held["class"],
+        "owner": "holder", "owner_id": threads["holder"]["id"]}
+    (released,) = frame_of(threads["waiter"], "listen")["monitors"]
+    assert released["state"] == "waiting_on"
+    wait = threads["waiter"]["waiting_for"]
+    assert (wait["kind"], wait["owner"]) == ("object_wait", None)
+    assert wait["object"] == released["object"]
+    assert threads["woken"]["waiting_for"]["kind"] == "monitor_reenter"
+
+
+def check_frame_kinds(threads):
+    inner, outer = (frame_of(threads["compiled"], name) for name in ("inner", "outer"))
+    assert [(each["kind"], each["inlined"]) for each in (inner, outer)] == [
+        ("compiled", True), ("compiled", False)]
+    assert frame_of(threads["compiled"], "pause")["kind"] == "interpreted"
+    assert frame_of(threads["deoptimized"], "measure")["deoptimized"]
+    assert frame_of(threads["upcall"], "callBack")["kind"] == "native_method"
+    assert not any(frame["approximate"] for each in threads.values() for frame in each["frames"])
+
+
+def check_groups(core):
+    groups = answer("threads", core, "--group")["threads"]
+    assert [each["count"] for each in groups] == sorted((len(g["names"]) for g in groups),
+                                                        reverse=True)
+    queued = ["queued-0", "queued-1", "queued-2"]
+    assert queued in [each["names"] for each in groups]
+    assert '3 threads: "queued-0", "queued-1", "queued-2"\n' in text("threads", core, "--group")
+    assert len(answer("threads", core, "--group", "--top", 2)["threads"]) == 2
+
+
+def check_native_frames(core):
+    upcall = by_name(answer("threads", core, "--mixed")["threads"])["upcall"]
+    names = [frame["method"] or frame["symbol"] for frame in upcall["frames"]]
+    assert (names.index("calledBack") < names.index("Java_fixture_Resting_callBack")
+            < names.index("callBack"))
+
+
+def test_threads_at_rest_equal_jcmd(jdk, scratch):
+    core = scratch / "core"
+    check_against_jcmd(core, take_resting(jdk, core))
+    document = answer("threads", core)
+    check_locks(document)
+    check_frame_kinds(by_name(document["threads"]))
+    check_groups(core)
+    check_native_frames(core)
+
+
+VARIANTS = {
+    "8-biased": ("8", ["-XX:BiasedLockingStartupDelay=0"]),
+    "11-c1": ("11", ["-XX:TieredStopAtLevel=1"]),
+    "17-zgc": ("system", [COLLECTORS["ZGC"]]),
+    "17-shenandoah": ("system", [COLLECTORS["Shenandoah"]]),
+    "21-lightweight": ("21", ["-XX:LockingMode=2"]),
+    "21-generational-zgc": ("21", [COLLECTORS["ZGC"], *FORMATS["generational"]]),
+    "25-stack-locks": ("25", ["-XX:LockingMode=1"]),
+    "25-monitors-only": ("25", ["-XX:LockingMode=0"]),
+    "25-monitor-table": ("25", FORMATS["compact"]),
+    "25-zgc": ("25", [COLLECTORS["ZGC"]]),
+    "27-zgc": ("27", [COLLECTORS["ZGC"]]),
+}
+
+
+@pytest.mark.parametrize("name, flags", VARIANTS.values(), ids=VARIANTS)
+def test_every_locking_mode_and_collector(need_jdk, name, flags, scratch):
+    core = scratch / "core"
+    live = take_resting(need_jdk(name), core, flags)
+    # ZGC's addresses carry a color that changes with every cycle.
+    check_against_jcmd(core, live, same_addresses=COLLECTORS["ZGC"] not in flags)
+    check_locks(answer("threads", core))
+
+
+def test_snapshot_by_gcore(need_jdk, scratch):
+    core = scratch / "core"
+    check_against_jcmd(core, take_resting(need_jdk("system"), core, ending=Ending.GCORE))
+
+
+def test_every_core_of_the_matrix_has_whole_stacks(shop):
+    threads = by_name(answer("threads", shop.core, "--locals")["threads"])
+    assert methods(threads["main"])[-2:] == ["serve", "main"]
+    assert values_of(frame_of(threads["worker-2"], "work")["locals"])["index"] == 2
+    crashed = [name for name, thread in threads.items() if thread["crashed"]]
+    assert crashed == (["main"] if shop.case.ending in (Ending.CRASH, Ending.EXHAUST) else [])
+    assert any(frame["kind"] == "native" for frame in threads["main"]["frames"]) == bool(crashed)
+
+
+def test_broken_stack_says_why_and_costs_no_other_thread(sample):
+    before = by_name(answer("threads", sample.core, "--locals")["threads"])
+    local = int(frame_of(before["worker-1"], "work")["locals"][0]["address"], 16)
+    # The caller's frame lies just above the callee's first local.
+    with elf.overwritten(sample.core, elf.file_offset(sample.core, local + 8), b"\x41" * 128):
+        document = answer("threads", sample.core, "--locals", status=PARTIAL)
+        assert "\t- stack broken: " in text("threads", sample.core, status=PARTIAL)
+    after = by_name(document["threads"])
+    broken = after.pop("worker-1")
+    assert methods(broken)[-1] == "work"
+    assert broken["broken_because"] in document["warnings"][0]["message"]
+    assert all('"worker-1"' in warning["message"] for warning in document["warnings"])
+    assert after == {name: thread for name, thread in before.items() if name != "worker-1"}
+
+
+def test_redefined_class_keeps_its_old_lines_and_names(jdk, scratch):
+    source = (SOURCES / "8/fixture/Patient.java").read_text()
+    line = source[:source.index("Spawn.rest")].count("\n") + 1
+    (scratch / "Patient.java").write_text("\n" * 100 + source.replace("original", "replaced"))
+    run_tool(jdk.tool("javac"), *QUICK_START, "-g", "-cp", compiled_classes(jdk), "-d", scratch,
+             scratch / "Patient.java")
+    with zipfile.ZipFile(scratch / "agent.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF",
+                     "Premain-Class: fixture.Redefined\nCan-Redefine-Classes: true\n")
+    with Jvm(jdk, "Redefined", [f"-javaagent:{scratch / 'agent.jar'}"],
+             [str(scratch / "fixture/Patient.class")]) as jvm:
+        core = jvm.dump(scratch / "core")
+    threads = by_name(answer("threads", core, "--locals")["threads"])
+    found = [(frame["class"], frame["file"], frame["line"], values_of(frame["locals"]),
+              frame.get("redefined", False))
+             for frame in (frame_of(threads[name], "work") for name in ("before", "after"))]
+    assert found == [("fixture.Patient", "Patient.java", line, {"original": 1}, True),
+                     ("fixture.Patient", "Patient.java", line + 100, {"replaced": 2}, False)]
+
+
+@pytest.mark.parametrize("name", ["21", "25", "27"])
+def test_stacks_continue_through_foreign_upcalls(need_jdk, name, scratch):
+    flags = ["--enable-preview", "--enable-native-access=ALL-UNNAMED"]
+    with Jvm(need_jdk(name), "Upcall", flags, ending=Ending.CRASH) as jvm:
+        (live,) = (each for each in parse_threads(jvm.jcmd.run("Thread.print")).values()
+                   if each.name == "upcall")
+        core = jvm.dump(scratch / "core")
+    assert live in parse_threads(text("threads", core)).values()
+    main = by_name(answer("threads", core)["threads"])["main"]
+    assert main["crashed"]
+    assert methods(main)[-2:] == ["throughC", "main"]
+    between = main["frames"][main["frames"].index(frame_of(main, "serving")):
+                             main["frames"].index(frame_of(main, "throughC"))]
+    assert any("libc.so" in (frame.get("module") or "") for frame in between)
+
+
+@pytest.mark.parametrize("name, flags", [("system", []), ("8", []), ("25", ["-Xint"])],
+                         ids=["system", "8", "25-interpreted"])
+def test_stack_that_overflowed_is_whole(need_jdk, name, flags, scratch):
+    with Jvm(need_jdk(name), "Crowd", flags, ["600", "4096"]) as jvm:
+        core = jvm.dump(scratch / "core")
+    alone, shared = (answer("threads", core, "--jobs", jobs) for jobs in (1, 2))
+    assert alone == shared
+    threads = by_name(alone["threads"])
+    assert methods(threads["deep"]).count("overflow") == int(jvm.facts["overflow_depth"]) > 10_000
+    assert {methods(threads[f"member-{i}"]).count("descend") for i in range(600)} == {20}
+
+
+def renumber_threads(core):
+    """Gives each thread another id, as a core taken from outside a container has."""
+    pt_note, nt_prstatus, pid_offset = 4, 1, 32
+    table, count = struct.unpack("<32xQ16xH", elf.read_at(core, 0, 58))
+    for kind, start, size in struct.iter_unpack("<I4xQ16xQ16x",
+                                                elf.read_at(core, table, 56 * count)):
+        at = start
+        while kind == pt_note and at < start + size:
+            name_size, content_size, note = struct.unpack("<III", elf.read_at(core, at, 12))
+            content = at + 12 + (name_size + 3 & ~3)
+            if note == nt_prstatus:
+                elf.write_at(core, content + pid_offset, struct.pack("<I", 5_000_000 + at))
+            at = content + (content_size + 3 & ~3)
+
+
+RUNNERS = 200
+CALLERS = {
+    "spin": {"lambda$main"}, "round": {"spin"}, "apply": {"round"}, "lambda$static": {"apply"},
+    "fibonacci": {"fibonacci", "plain", "lambda$static"}, "copy": {"lambda$static"},
+    "plain": {"lambda$static"},
+}
+
+
+def check_running(jdk, flags, scratch):
+    with Jvm(jdk, "Running", [*PREDICTABLE_JIT, *flags], [str(RUNNERS)]) as jvm:
+        jvm.yield_to_others()
+        jvm.ask("spin")
+        core = jvm.dump(scratch / "core", at_rest=False)
+    document = answer("threads", core, "--locals")
+    runners = [each for each in document["threads"] if each["name"].startswith("runner-")]
+    assert len(runners) == RUNNERS
+    assert any(each["frames"][0]["approximate"] for each in runners)
+    for thread in runners:
+        frames = thread["frames"]
+        assert (frames[-1]["class"], frames[-1]["method"]) == ("java.lang.Thread", "run")
+        # Each javac numbers lambdas in its own way.
+        calls = [frame["method"].rstrip("$0123456789") for frame in frames
+                 if frame["class"].startswith("fixture.Running")]
+        assert calls[-2:] == ["lambda$main", "run"]
+        for callee, caller in zip(calls, calls[1:-1]):
+            assert caller in CALLERS[callee], calls
+    renumber_threads(core)
+    assert answer("threads", core, "--locals")["threads"] == document["threads"]
+
+
+def test_running_threads_reach_their_entry_frames(jdk, scratch):
+    check_running(jdk, ["-XX:CompileCommand=exclude,*::plain",
+                        "-XX:CompileCommand=dontinline,*::fibonacci"], scratch)
+
+
+@pytest.mark.parametrize("name, flag", [("system", "-XX:TieredStopAtLevel=1"), ("25", "-Xint")])
+def test_running_threads_in_other_tiers(need_jdk, name, flag, scratch):
+    check_running(need_jdk(name), [flag], scratch)
