@@ -60,14 +60,23 @@ CrashScene read_crash_scene(const Runtime& runtime, unsigned jobs, Findings& fin
 
 std::optional<Verdict> blame_heap(CrashScene& scene, const Runtime& runtime, unsigned jobs) {
   const JavaThread* thread = scene.crashed_thread();
-  if (!scene.crash || thread == nullptr || !may_come_from_heap(*scene.crash, *thread))
+  // Damage can also send a collector round in circles, until someone kills the process.
+  bool may_be_hung = false;
+  Findings().attempt("the collector", [&] {
+    may_be_hung =
+        (!scene.crash || scene.crash->kind == CrashKind::killed) && runtime.gc().is_in_gc_pause();
+  });
+  if (!may_be_hung &&
+      (!scene.crash || thread == nullptr || !may_come_from_heap(*scene.crash, *thread)))
     return std::nullopt;
   std::optional<Verdict> verdict;
   Findings left_to_verify;
   left_to_verify.attempt("the heap", [&] {
     Verification result = verify(runtime, {.jobs = jobs}, left_to_verify);
     verdict = result.verdict;
-    if (!result.defects.empty() && result.defects.front().ended_process)
+    if (result.verdict == Verdict::corrupt &&
+        (may_be_hung ? static_cast<bool>(result.defects.front().object)
+                     : result.defects.front().ended_process))
       scene.damage = std::move(result.defects.front());
   });
   return verdict;

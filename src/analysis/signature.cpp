@@ -135,14 +135,14 @@ std::string name_deadlocks(const CrashScene& scene) {
 
 CrashSignature sign_ending(const CrashScene& scene) {
   if (!scene.is_ending_known) return {"unknown", "the cause cannot be read"};
-  if (!scene.crash) {
-    if (name_deadlocks(scene).empty()) return {"snapshot", "snapshot of a healthy process"};
-    return SignatureBuilder("snapshot", "snapshot").add(" of a ", name_deadlocks(scene)).result();
-  }
   if (scene.damage) {
     return SignatureBuilder("heap_corruption", "corrupt heap")
         .add(": ", name_damage(*scene.damage))
         .result();
+  }
+  if (!scene.crash) {
+    if (name_deadlocks(scene).empty()) return {"snapshot", "snapshot of a healthy process"};
+    return SignatureBuilder("snapshot", "snapshot").add(" of a ", name_deadlocks(scene)).result();
   }
   const Crash& crash = *scene.crash;
   switch (crash.kind) {

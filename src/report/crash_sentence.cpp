@@ -84,9 +84,7 @@ std::string describe_kill(const CrashScene& scene) {
                      scene.deadlocks.empty() ? "" : "; " + describe_deadlocks(scene));
 }
 
-}  // namespace
-
-std::string describe_ending(const CrashScene& scene) {
+std::string describe_crash(const CrashScene& scene) {
   if (!scene.is_ending_known) return "the core is too damaged to tell whether the process crashed";
   if (!scene.crash) {
     return scene.deadlocks.empty()
@@ -105,13 +103,18 @@ std::string describe_ending(const CrashScene& scene) {
         crash.kind == CrashKind::out_of_memory ? " ran out of memory" : " hit a fatal error";
   }
   if (thread != nullptr) sentence += describe_place(crash, *thread);
-  if (scene.damage)
-    return fmt::format("the heap is corrupt: {}; then {}", describe_damage(*scene.damage),
-                       sentence);
-  if (crash.message.empty()) return sentence;
+  if (crash.message.empty() || scene.damage) return sentence;
   std::string message = shorten(crash.message, kSentenceMessageCharacters);
   std::ranges::replace(message, '\n', ' ');
   return fmt::format("{}: {}", sentence, message);
+}
+
+}  // namespace
+
+std::string describe_ending(const CrashScene& scene) {
+  if (!scene.damage) return describe_crash(scene);
+  return fmt::format("the heap is corrupt: {}; {}{}", describe_damage(*scene.damage),
+                     scene.damage->ended_process ? "then " : "", describe_crash(scene));
 }
 
 }  // namespace vmcore::report

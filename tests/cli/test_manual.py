@@ -12,7 +12,7 @@ GENERATED = PROGRAM.parent / "generated"
 
 
 def commands():
-    listed = text("--help").partition("Commands")[2].partition("Options:")[0]
+    listed = text("--help").partition("Options:")[0]
     return re.findall(r"^  (\w+) ", listed, re.MULTILINE)
 
 

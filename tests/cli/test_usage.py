@@ -107,3 +107,10 @@ def test_where_a_list_advises_top_all_that_shows_the_rest(sample):
         cut, whole = (text(words[0], sample.core, *words[1:], "--top", top) for top in (1, "all"))
         assert "--top all" not in whole
         assert ("--top all" in cut) == (cut != whole), words
+
+
+def test_the_help_puts_each_command_under_a_question():
+    sections = {lines[0]: [line.split()[0] for line in lines[1:]]
+                for lines in map(str.splitlines, text("--help").split("\n\n"))}
+    assert sections["Why did it crash or hang?"][0] == "summary"
+    assert {"leaks", "hprof"} <= set(sections["What fills the heap?"])

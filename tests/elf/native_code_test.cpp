@@ -14,7 +14,10 @@ namespace {
 /// This very process as if it were a core, with a copy of the top of its stack.
 class OwnProcess {
  public:
-  OwnProcess() { dl_iterate_phdr(add_library, this); }
+  OwnProcess() {
+    process.cpu = find_cpu(EM_X86_64);
+    dl_iterate_phdr(add_library, this);
+  }
 
   void copy_stack(const ucontext_t& context, Address end) {
     const auto& saved = context.uc_mcontext.gregs;

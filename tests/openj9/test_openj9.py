@@ -231,7 +231,7 @@ def test_the_script_command_warns(fresh):
 
 def test_every_other_command_refuses_by_name(fresh, scratch):
     core, address = fresh.write(), hex(fresh.objects["order"])
-    listed = text("--help").partition("Commands")[2].partition("Options:")[0]
+    listed = text("--help").partition("Options:")[0]
     commands = set(re.findall(r"^  (\w+) ", listed, re.MULTILINE)) - {
         "summary", "triage", "info", "structs", "field", "classes", "class", "memory", "shell",
         "script"}

@@ -78,7 +78,8 @@ def test_only_a_cpus_own_files_name_its_registers():
 
 def test_only_hotspot_knows_its_names():
     found = files_that_mention(r"Klass|\b[Oo]op|markWord|VMError|JavaCall|nmethod|\.jsa")
-    assert {layer for layer, _ in found} == {"hotspot"}
+    # The help gives HotSpot's types as examples.
+    assert {layer for layer, _ in found} - {"cli"} == {"hotspot"}
 
 
 def test_no_folder_has_too_many_units():

@@ -19,7 +19,8 @@ struct CrashScene {
   std::vector<Deadlock> deadlocks;
   /// What ran, in a process whose Java frames cannot be read; otherwise empty.
   std::string program;
-  /// The damage to the heap that the process crashed on. Set by blame_heap().
+  /// The damage to the heap that the process crashed on, or that a pause had met. Set by
+  /// blame_heap().
   std::optional<Defect> damage;
 
   /// Null for a kill or a snapshot.
@@ -29,8 +30,8 @@ struct CrashScene {
 /// A part that cannot be read is left out, with a finding.
 CrashScene read_crash_scene(const Runtime& runtime, unsigned jobs, Findings& findings);
 
-/// If the crash is one that a corrupt heap can cause, as in the collector or in Java code, verifies
-/// the heap and returns the verdict.
+/// If the crash is one that a corrupt heap can cause, as in the collector or in Java code, or the
+/// process was stopped in a pause, verifies the heap and returns the verdict.
 std::optional<Verdict> blame_heap(CrashScene& scene, const Runtime& runtime, unsigned jobs);
 
 /// The scene from the core's notes and native stacks alone. It lists only the threads of `scope`.

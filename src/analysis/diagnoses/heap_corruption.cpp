@@ -1,5 +1,6 @@
 #include "analysis/diagnoses/diagnoses.hpp"
 #include "vmcore/base/text.hpp"
+#include "vmcore/model/object.hpp"
 #include "vmcore/model/source_name.hpp"
 
 namespace vmcore {
@@ -8,6 +9,7 @@ namespace {
 /// "a.Pair.buffer", or "a.Pair[]" whatever the index.
 std::string name_slot(const JavaClass& holder, const std::string& field) {
   if (field.starts_with("static ")) return field;
+  if (is_mirror_type(holder) && field.find('.') != std::string::npos) return "static " + field;
   // The name of a hidden class ends with an address.
   const std::string owner = holder.name.substr(0, holder.name.find('/'));
   if (!holder.is_array) return fmt::format("{}.{}", owner, field);
@@ -47,9 +49,10 @@ void diagnose_heap_corruption(const Summary& summary, std::vector<Diagnosis>& fo
   if (!scene.damage) return;
   Diagnosis& diagnosis = found.emplace_back(Diagnosis{
       DiagnosisKind::heap_corruption,
-      fmt::format(
-          "The process crashed on a corrupt heap: {}. `verify` shows the bytes and the neighbours.",
-          describe_damage(*scene.damage))});
+      fmt::format("{} on a corrupt heap: {}. `verify` shows the bytes and the neighbours.",
+                  scene.damage->ended_process ? "The process crashed"
+                                              : "A collection was running, and may hang,",
+                  describe_damage(*scene.damage))});
   if (const JavaThread* thread = scene.crashed_thread()) diagnosis.threads.push_back(thread->name);
 }
 

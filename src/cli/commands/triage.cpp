@@ -98,7 +98,7 @@ Command triage_command() {
           "and --jobs at once, and ranks them by crash signature. Texts and recordings are "
           "passed over, and a bad file never stops the batch.",
       .example = "/var/crash --records crashes.jsonl",
-      .options = {{"quick", "", "skip verify"},
+      .options = {{"quick", "", "skip verify, unless a corrupt heap may be the cause"},
                   {"records", "FILE", "append a JSON line per core, and resume from those there"},
                   {"html", "FILE", "also write the result as a page that works offline"},
                   {"merge", "", "the paths are records files: join them, opening no core"},

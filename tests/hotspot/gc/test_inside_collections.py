@@ -101,3 +101,17 @@ def test_a_quiet_heap_is_in_no_collection(sample):
     assert answer("heap", sample.core)["gc"] is None
     summary = answer("summary", sample.core)
     assert (summary["heap"]["gc"], summary["diagnoses"]) == (None, [])
+
+
+def test_a_pause_that_was_stopped_on_a_corrupt_heap(need_jdk, scratch):
+    if not gdb_may_attach():
+        pytest.skip("gdb may not attach to a process here")
+    core = scratch / "core"
+    with Jvm(need_jdk("8"), "SelfCorrupting", [COLLECTORS["Serial"]], ["wild", "old", "1"]) as jvm:
+        # Three full collections come before the damage. gdb's own SIGSTOP stands for a kill.
+        jvm.debug("corrupt", ["tbreak GenMarkSweep::mark_sweep_phase1", "ignore $bpnum 3",
+                              "continue", "queue-signal SIGSTOP", "continue", f"gcore {core}"])
+    summary = answer("summary", core, status=EITHER)
+    assert summary["headline"].startswith("the heap is corrupt: there is a bad reference in")
+    assert summary["signature"] == (
+        "heap_corruption|bad reference in fixture.SelfCorrupting$Victim.payload")

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/reference_decoder.hpp"
 #include "vmcore/base/parallel.hpp"
 
 namespace vmcore::hotspot {
@@ -63,6 +64,7 @@ class AdjustSolver {
         std::ranges::reverse(candidates_);
       }
     }
+    for (Cut& cut : cuts_) cut_at_cursor(cut, in_use);
     AdjustedSlots result{adjusted_slots(), std::ranges::any_of(cuts_, &Cut::has_new)};
     for_each_ambiguous([&](std::uint32_t, Address, const Readings&) { ++result.doubtful; });
     return result;
@@ -91,6 +93,31 @@ class AdjustSolver {
                          if (readings_.of(pointer, expected).is_only_new()) early_.push_back(slot);
                          return true;
                        });
+  }
+
+  /// A thread that is rewriting an array has a pointer to the element that it is at, or to the
+  /// next.
+  void cut_at_cursor(Cut& cut, std::span<const Address> in_use) const {
+    // The bounds of a thread's task may lie in an array too.
+    constexpr std::uint64_t kTaskAlignment = 4096;
+    const unsigned width = vm_.reference_bytes();
+    std::vector<Address> cursors;
+    for (auto each = std::ranges::lower_bound(in_use, cut.new_until);
+         each != in_use.end() && *each < cut.old_from; ++each) {
+      const Address start = readings_.moves().starts.previous(*each, cut.slots.begin);
+      const DecodedObject array = vm_.objects().decode(start);
+      if (!array || !array.java_class->is_array ||
+          array.java_class->element_kind != JavaKind::reference)
+        continue;
+      const AddressRange later_elements{start + element_offset(*array.java_class, 1),
+                                        start + element_offset(*array.java_class, array.length)};
+      if (later_elements.contains(*each) && each->value() % width == 0 &&
+          each->value() % kTaskAlignment != 0)
+        cursors.push_back(*each);
+    }
+    if (cursors.empty() || cursors.back() - cursors.front() > width) return;
+    cut.new_until = std::max(cut.new_until, cursors.front() - width);
+    cut.old_from = std::min(cut.old_from, cursors.back() + width);
   }
 
   void follow_order() {
