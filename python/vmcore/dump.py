@@ -61,7 +61,7 @@ class Dump(DumpBase):
 
     def object(self, address: int | str) -> Object:
         """Raises CorruptData unless an object's header is at `address`."""
-        found = self._object_or_none(_as_address(address))
+        found: Object | None = self._object_or_none(_as_address(address))
         if found is None:
             raise UsageError("no object is at address 0", "not_an_object")
         return found

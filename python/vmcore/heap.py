@@ -21,7 +21,8 @@ class Root(Described):
 
     @property
     def object(self) -> Object:
-        return self._dump.object(self.record.address)
+        found: Object = self._dump.object(self.record.address)
+        return found
 
     def __repr__(self) -> str:
         return f"<Root {self.kind} -> {self.record.address:#x}>"
@@ -52,7 +53,8 @@ class Heap:
         return [self._dump._object(each.address) for each in found]
 
     def histogram(self, **options: Any) -> Record:
-        return self._dump.run("histogram", **options)
+        found: Record = self._dump.run("histogram", **options)
+        return found
 
     @property
     def regions(self) -> list[Record]:

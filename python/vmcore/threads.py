@@ -42,7 +42,8 @@ class Monitor(Described):
 
     @property
     def object(self) -> Object | None:
-        return self._dump._object_or_none(self.record.object)
+        found: Object | None = self._dump._object_or_none(self.record.object)
+        return found
 
     def __repr__(self) -> str:
         return printable(f"<Monitor {self.state} {self.class_name}>")
@@ -107,7 +108,8 @@ class Thread(Described):
     @property
     def object(self) -> Object | None:
         """Its java.lang.Thread."""
-        return self._dump._object_or_none(self.record.object)
+        found: Object | None = self._dump._object_or_none(self.record.object)
+        return found
 
     @property
     def frames(self) -> list[Frame]:

@@ -24,7 +24,8 @@ class Object(Handle):
 
     @property
     def klass(self) -> JavaClass:
-        return self.dump._class(self._class_id)
+        found: JavaClass = self.dump._class(self._class_id)
+        return found
 
     def field(self, name: str, declared_by: JavaClass | str | None = None) -> Any:
         """`declared_by` reaches a superclass's field that another of the same name hides."""
@@ -70,10 +71,13 @@ class Object(Handle):
     @property
     def dominator(self) -> Object | None:
         """The nearest object that is on every strong path to it."""
-        return self.dump._object_or_none(self.dump._from_graph("dominator", self.address))
+        address = self.dump._from_graph("dominator", self.address)
+        found: Object | None = self.dump._object_or_none(address)
+        return found
 
     def referrers(self, **options: Any) -> Record:
-        return self.dump.run("referrers", self, **options)
+        found: Record = self.dump.run("referrers", self, **options)
+        return found
 
     def paths(self, **options: Any) -> list[list[Record]]:
         """Strong paths from roots, the shortest first."""
@@ -303,7 +307,7 @@ class Map(_Container):
 
     def _index(self) -> dict[Any, Any]:
         """Java's hash codes cannot be computed here, so the maps used last have a dict each."""
-        recent = self.dump._map_indexes
+        recent: dict[int, dict[Any, Any]] = self.dump._map_indexes
         index = recent.pop(self.address, None)
         if index is None:
             index = {}

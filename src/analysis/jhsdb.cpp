@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vmcore/analysis/graph/heap_graph.hpp"
+#include "vmcore/analysis/heap_graph.hpp"
 #include "vmcore/base/chain_guard.hpp"
 #include "vmcore/model/object.hpp"
 

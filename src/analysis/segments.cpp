@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "analysis/graph/object_index.hpp"
-#include "vmcore/model/parts/object_links.hpp"
+#include "vmcore/model/object_links.hpp"
 
 namespace vmcore {
 namespace {

@@ -1,6 +1,6 @@
 #include "cli/invocation.hpp"
 
-#include "vmcore/analysis/graph/heap_graph.hpp"
+#include "vmcore/analysis/heap_graph.hpp"
 #include "vmcore/base/parallel.hpp"
 #include "vmcore/base/text.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include "dump/vms.hpp"
-#include "vmcore/analysis/graph/heap_graph.hpp"
+#include "vmcore/analysis/heap_graph.hpp"
 #include "vmcore/base/lazy.hpp"
 #include "vmcore/elf/core_file.hpp"
 #include "vmcore/openj9/ddr.hpp"

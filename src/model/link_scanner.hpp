@@ -5,7 +5,7 @@
 #include "model/reference_decoder.hpp"
 #include "vmcore/base/lazy.hpp"
 #include "vmcore/memory/memory_window.hpp"
-#include "vmcore/model/parts/object_links.hpp"
+#include "vmcore/model/object_links.hpp"
 #include "vmcore/model/runtime.hpp"
 
 namespace vmcore {

@@ -4,7 +4,7 @@
 
 namespace vmcore::openj9 {
 
-/// Caps on what an OpenJ9 core or blob may make us do. docs/openj9.md says what happens past each.
+/// Caps on what an OpenJ9 core or blob may make us do. docs/limits.md says what happens past each.
 struct J9Limits {
   static constexpr std::uint64_t kBlobBytes = 1U << 24;
   /// Of all the texts in one table or list.

@@ -7,7 +7,7 @@
 #include "python/handles.hpp"
 #include "python/instances.hpp"
 #include "vmcore/analysis/classes.hpp"
-#include "vmcore/analysis/graph/heap_graph.hpp"
+#include "vmcore/analysis/heap_graph.hpp"
 #include "vmcore/analysis/structs.hpp"
 #include "vmcore/base/names.hpp"
 #include "vmcore/base/parallel.hpp"

@@ -92,7 +92,8 @@ def test_a_wrong_size_makes_the_answer_partial(containers, class_name, size, com
 
 def test_no_damage_to_a_collection_crashes_or_hangs(containers, pytestconfig):
     """Nodes lie just after their collection, and a word copied among them often makes a cycle."""
-    chance, patcher = random.Random(pytestconfig.getoption("corruption_seed")), CorePatcher(containers)
+    chance = random.Random(pytestconfig.getoption("corruption_seed"))
+    patcher = CorePatcher(containers)
     partial = 0
     for start in map(address, collections_in(containers.core).values()):
         words = range(start + 12, start + chance.choice([64, 400, 2000]), 4)

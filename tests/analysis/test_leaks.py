@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from analyzer import answer, by_name, refusal, text
+from analyzer import answer, by_name, text
 from corekit.dumping import Ending
 from corekit.flags import COLLECTORS
 from corekit.jvm import Jvm

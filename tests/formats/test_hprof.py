@@ -201,7 +201,8 @@ def test_a_class_object_that_became_an_array_shares_no_id(exported, scratch):
 def test_a_stray_reference_is_damage_unless_in_garbage(exported, scratch, holder, field, status):
     name = f"fixture.Exported${holder}"
     victim = address(answer("objects", exported, name)["objects"][0]["address"])
-    with corrupted(exported, victim + field_offset(exported, name, field), struct.pack("<I", 0x1238)):
+    slot = victim + field_offset(exported, name, field)
+    with corrupted(exported, slot, struct.pack("<I", 0x1238)):
         dump, said = export(exported, scratch, status=status)
     assert dump.fields(victim)[field] == 0
     assert any("1 reference to no object" in each["message"] for each in said["warnings"])

@@ -365,7 +365,7 @@ def test_cut_cores(fresh, scratch):
     assert answer("info", cut, status=PARTIAL)["jvm_args"] == OPTIONS[:2]
 
 
-def test_random_wounds(fresh, request):
+def test_random_corruptions(fresh, request):
     core, vm = fresh.write(), fresh.vm
     chance = random.Random(request.config.getoption("corruption_seed"))
     after_blob = vm.boot_loader - vm.native.start

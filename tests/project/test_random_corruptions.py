@@ -144,5 +144,5 @@ def test_no_command_crashes_hangs_or_runs_away(sample, pytestconfig):
         assert not [each for each in errors
                     if each.get("kind") in ("internal_error", "out_of_memory")], corruptions
         noticed += [result.returncode for result in results] != healthy
-    print(f"{rounds} rounds of {WRITES_AT_ONCE} corruptions; {noticed} changed some answer's status")
+    print(f"{rounds} rounds of {WRITES_AT_ONCE} writes; {noticed} changed some answer's status")
     assert noticed > 0

@@ -124,7 +124,7 @@ def test_a_cut_core(exported, scratch):
     page = report(elf.cut_copy(exported, scratch / "cut", 1 << 20), scratch, status=PARTIAL)
     assert "nothing about Java can be read" in page["verdict"]
     assert "ulimit -c" in page["warnings"]
-    assert "libjvm.so" in page["remains"]
+    assert "libjvm.so" in page["process"]
 
 
 def test_where_to_write(exported, scratch):

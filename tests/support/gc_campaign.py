@@ -29,7 +29,8 @@ def healthy(jdk, collector, moment, seed, folder):
     if spiral.is_full:
         outcomes.append(f"death spirals, {outcomes[1]}")
     if spiral.moment in spirals.FULL_GC_PHASES:
-        outcomes.append("phase " + ("as" if gc and gc["phase"] == spiral.moment else "beside") + " logged")
+        is_as_logged = gc and gc["phase"] == spiral.moment
+        outcomes.append(f"phase {'as' if is_as_logged else 'beside that'} logged")
     return outcomes
 
 

@@ -112,10 +112,10 @@ def check_spiral(spiral):
                 "fixture.Spiral$Ballast": int(spiral.facts["ballast"])}
     counted = {name: by_name(histogram["classes"])[name]["instances"] for name in expected}
     if is_in_pause and histogram["complete"]:
-        assert (counted, verdict["verdict"]) == (expected, "clean"), verdict["findings"][:3]
+        assert (counted, verdict["verdict"]) == (expected, "clean"), (counted, expected, verdict)
     elif is_in_pause:
-        assert all(abs(counted[name] - count) <= count / 1000 for name, count in expected.items()), (
-            counted, expected, histogram["warnings"][:3])
+        for name, count in expected.items():
+            assert abs(counted[name] - count) <= count / 1000, histogram["warnings"][:3]
 
     assert THREADS <= by_name(answer("threads", core, status=EITHER)["threads"]).keys()
     suspect = answer("leaks", core, status=EITHER)["suspects"][0]

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "vmcore/analysis/graph/heap_graph.hpp"
+#include "vmcore/analysis/heap_graph.hpp"
 
 namespace vmcore {
 

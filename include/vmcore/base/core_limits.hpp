@@ -4,7 +4,7 @@
 
 namespace vmcore {
 
-/// Caps on what a core file may make us do. docs/cores.md says what happens past each.
+/// Caps on what a core file may make us do. docs/limits.md says what happens past each.
 struct CoreLimits {
   static constexpr std::uint64_t kUnpackedBytes = 1ULL << 40;
   static constexpr std::uint64_t kLibraries = 1U << 13;

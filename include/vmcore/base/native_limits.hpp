@@ -4,7 +4,7 @@
 
 namespace vmcore {
 
-/// Caps on native stacks and libraries. docs/crash.md says what happens past each.
+/// Caps on native stacks and libraries. docs/limits.md says what happens past each.
 struct NativeLimits {
   static constexpr std::uint64_t kFrames = 1U << 20;
   static constexpr std::uint64_t kSignalFrames = 64;

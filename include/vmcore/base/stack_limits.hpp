@@ -4,7 +4,7 @@
 
 namespace vmcore {
 
-/// The caps on Java stacks. docs/threads.md says what happens past each.
+/// The caps on Java stacks. docs/limits.md says what happens past each.
 struct StackLimits {
   static constexpr std::uint64_t kFrames = 1U << 22;  ///< of one thread
   static constexpr std::uint64_t kInliningDepth = 1024;

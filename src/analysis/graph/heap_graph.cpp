@@ -1,4 +1,4 @@
-#include "vmcore/analysis/graph/heap_graph.hpp"
+#include "vmcore/analysis/heap_graph.hpp"
 
 #include <algorithm>
 #include <atomic>

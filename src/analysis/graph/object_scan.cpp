@@ -4,7 +4,7 @@
 
 #include "vmcore/analysis/whatis.hpp"
 #include "vmcore/base/parallel.hpp"
-#include "vmcore/model/parts/object_links.hpp"
+#include "vmcore/model/object_links.hpp"
 
 namespace vmcore {
 namespace {

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "analysis/graph/object_index.hpp"
-#include "vmcore/analysis/graph/heap_graph.hpp"
+#include "vmcore/analysis/heap_graph.hpp"
 
 namespace vmcore {
 

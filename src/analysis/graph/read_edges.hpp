@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/graph/edges.hpp"
-#include "vmcore/analysis/graph/heap_graph.hpp"
+#include "vmcore/analysis/heap_graph.hpp"
 
 namespace vmcore {
 

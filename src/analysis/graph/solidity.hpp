@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/flat_array.hpp"
-#include "vmcore/analysis/graph/heap_graph.hpp"
+#include "vmcore/analysis/heap_graph.hpp"
 
 namespace vmcore {
 

@@ -7,7 +7,7 @@
 #include "vmcore/analysis/whatis.hpp"
 #include "vmcore/memory/memory_window.hpp"
 #include "vmcore/model/object.hpp"
-#include "vmcore/model/parts/object_links.hpp"
+#include "vmcore/model/object_links.hpp"
 
 namespace vmcore {
 namespace {

@@ -9,7 +9,7 @@
 #include "formats/hprof/ordered_file.hpp"
 #include "model/reference_decoder.hpp"
 #include "vmcore/base/text.hpp"
-#include "vmcore/model/parts/object_links.hpp"
+#include "vmcore/model/object_links.hpp"
 
 namespace vmcore {
 namespace hprof {

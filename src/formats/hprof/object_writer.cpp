@@ -1,6 +1,6 @@
 #include "formats/hprof/object_writer.hpp"
 
-#include "vmcore/model/parts/object_links.hpp"
+#include "vmcore/model/object_links.hpp"
 
 namespace vmcore::hprof {
 namespace {

@@ -4,7 +4,7 @@
 
 namespace vmcore::jfr {
 
-/// The caps on recordings. docs/jfr.md says what happens past each.
+/// The caps on recordings. docs/limits.md says what happens past each.
 struct RecordingLimits {
   static constexpr std::uint64_t kUnpackedChunkBytes = 1U << 31;
   static constexpr std::uint64_t kMetadataBytes = 1U << 24;

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "hotspot/classes/class_slots.hpp"
-#include "vmcore/model/parts/object_links.hpp"
+#include "vmcore/model/object_links.hpp"
 
 namespace vmcore::hotspot {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hotspot/code/call_sites.hpp"
 #include "hotspot/frames/top_frame.hpp"
 #include "vmcore/base/stack_limits.hpp"
 
@@ -108,6 +109,16 @@ bool TopFrameSearch::calls_elsewhere(const PhysicalFrame& caller, const Physical
   return called->method != callee.blob->method && !walker_.methods().at(called->method).is_native;
 }
 
+bool TopFrameSearch::invokes_another(const PhysicalFrame& caller,
+                                     const PhysicalFrame& callee) const {
+  if (callee.type != FrameType::compiled || caller.method->is_native) return false;
+  const std::vector<CallSite> calls = CallSites(walker_.vm()).of(*caller.method);
+  const auto call = std::ranges::find(calls, caller.bci, &CallSite::bci);
+  // A method handle's linker leaves no frame.
+  return call != calls.end() && call->name != callee.method->name &&
+         call->class_name.find("Handle") == std::string::npos;
+}
+
 bool TopFrameSearch::attempt(const FramePosition& guess, const std::optional<PhysicalFrame>& own) {
   if (guess.sp < here_.sp || !thread_.stack.contains(guess.sp) ||
       !walker_.code().contains(guess.pc) || ++guesses_ > StackLimits::kTopFrameGuesses) {
@@ -126,6 +137,9 @@ bool TopFrameSearch::attempt(const FramePosition& guess, const std::optional<Phy
   if (!own && guess.pc != here_.pc && frames.size() > 1) {
     ignored.attempt("a call", [&] { is_stale = calls_elsewhere(frames[1], frames[0]); });
   }
+  const auto interpreted = std::ranges::find(frames, FrameType::interpreted, &PhysicalFrame::type);
+  if (!is_stale && interpreted != frames.begin() && interpreted != frames.end())
+    ignored.attempt("a call", [&] { is_stale = invokes_another(*interpreted, interpreted[-1]); });
   if (is_stale) return false;
   mark_newest_approximate(frames);
   if (finished || frames.size() > best_.size()) best_ = std::move(frames);

@@ -59,6 +59,8 @@ class TopFrameSearch {
   /// An old return address can lie just where a frame would have it. The call instruction of the
   /// supposed caller gives that away if it leads to another method, or to the interpreter.
   bool calls_elsewhere(const PhysicalFrame& caller, const PhysicalFrame& callee);
+  /// The same for an interpreted caller, by the name that its bytecode invokes.
+  bool invokes_another(const PhysicalFrame& caller, const PhysicalFrame& callee) const;
 
   Capability fields_;
   const ThreadRecord& thread_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hotspot/vm.hpp"
-#include "vmcore/model/parts/object_links.hpp"
+#include "vmcore/model/object_links.hpp"
 
 namespace vmcore::hotspot {
 

@@ -141,7 +141,7 @@ std::string html_report(const Process& process, std::string_view core,
   Page page;
   page.add("<p class='eyebrow'>{}</p><h1 class='warning'>{}</h1>\n", core, kHeadline);
   page.warnings(warnings);
-  page.section("remains", "What is left");
+  page.section("process", "What is left");
   page.add("<pre>");
   page.lines([&](TextWriter& text) { write_process_facts(text, process, kAll); });
   page.add("</pre>");

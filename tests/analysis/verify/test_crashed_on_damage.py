@@ -37,7 +37,7 @@ def test_the_way_to_the_damage(need_jdk, scratch):
     summary = answer("summary", death.core, status=(COMPLETE, PARTIAL))
     assert summary["diagnoses"][0]["kind"] == "heap_corruption"
     assert finding["object"] in summary["diagnoses"][0]["message"]
-    assert "heap is corrupt" in text("summary", death.core, status=(COMPLETE, PARTIAL)).split("\n")[0]
+    assert text("summary", death.core, status=(COMPLETE, PARTIAL)).startswith("the heap is corrupt")
 
 
 def test_triage_groups_by_the_damage_whatever_tripped_over_it(need_jdk, scratch):

@@ -58,9 +58,9 @@ def test_bad_headers_cost_only_what_they_hold(shop):
     patcher, victim, healthy = CorePatcher(shop), an_order(shop), total(shop.core)
     # A trace also loses the note and its characters.
     lost = 3 if traced(shop.case) else 1
-    corruptions = [(patcher.class_offset, b"\xef\xbe\xad\xde"),
+    writes = [(patcher.class_offset, b"\xef\xbe\xad\xde"),
               (0, bytes(shop.instance_bytes("fixture.Order")))]
-    for offset, data in corruptions:
+    for offset, data in writes:
         with patcher.overwritten(victim + offset, data):
             finding = only_finding(shop.core)
             assert total(shop.core, PARTIAL) == healthy - lost
@@ -95,11 +95,11 @@ def test_bad_references(shop):
     patcher, holder = CorePatcher(shop), an_order(shop)
     slot, note = order_slot(shop, holder, "note"), field_of(shop.core, holder, "note")
     far = 1 << (46 if patcher.colored else 30)
-    corruptions = {"reference_outside_heap": note + far, "wrong_type": static(shop, "primes"),
+    writes = {"reference_outside_heap": note + far, "wrong_type": static(shop, "primes"),
               "dangling_reference": static(shop, "featured") + 16}
     if not patcher.narrow and not patcher.generational:  # both shift the low bits away
-        corruptions["misaligned_reference"] = note + 1
-    for kind, target in corruptions.items():
+        writes["misaligned_reference"] = note + 1
+    for kind, target in writes.items():
         with patcher.retargeted(slot, note, target):
             finding = only_finding(shop.core)
             found = patcher.read(slot, patcher.reference_bytes)
@@ -164,7 +164,7 @@ def test_bad_mirror_link(sample):
 def test_an_array_is_not_the_superclass_of_object(sample):
     root = class_address(sample.core, "java.lang.Object")
     with CorePatcher(sample).pointer(root + vm_offset(sample.core, "Klass::_super"),
-                                 class_address(sample.core, "[I")):
+                                     class_address(sample.core, "[I")):
         classes = by_name(answer("classes", sample.core, status=PARTIAL)["classes"])
         answer("verify", sample.core, status=CORRUPT)
     assert classes["java.lang.Object"]["super"] is None

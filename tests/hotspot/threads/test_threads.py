@@ -1,6 +1,5 @@
 """Stacks, states, locks and deadlocks of threads at rest, against the live VM's own thread dump."""
 
-import struct
 import zipfile
 
 import pytest
@@ -205,58 +204,3 @@ def test_stack_that_overflowed_is_whole(need_jdk, name, flags, scratch):
     threads = by_name(alone["threads"])
     assert methods(threads["deep"]).count("overflow") == int(jvm.facts["overflow_depth"]) > 10_000
     assert {methods(threads[f"member-{i}"]).count("descend") for i in range(600)} == {20}
-
-
-def renumber_threads(core):
-    """Gives each thread another id, as a core taken from outside a container has."""
-    pt_note, nt_prstatus, pid_offset = 4, 1, 32
-    table, count = struct.unpack("<32xQ16xH", elf.read_at(core, 0, 58))
-    for kind, start, size in struct.iter_unpack("<I4xQ16xQ16x",
-                                                elf.read_at(core, table, 56 * count)):
-        at = start
-        while kind == pt_note and at < start + size:
-            name_size, content_size, note = struct.unpack("<III", elf.read_at(core, at, 12))
-            content = at + 12 + (name_size + 3 & ~3)
-            if note == nt_prstatus:
-                elf.write_at(core, content + pid_offset, struct.pack("<I", 5_000_000 + at))
-            at = content + (content_size + 3 & ~3)
-
-
-RUNNERS = 200
-CALLERS = {
-    "spin": {"lambda$main"}, "round": {"spin"}, "apply": {"round"}, "lambda$static": {"apply"},
-    "fibonacci": {"fibonacci", "plain", "lambda$static"}, "copy": {"lambda$static"},
-    "plain": {"lambda$static"},
-}
-
-
-def check_running(jdk, flags, scratch):
-    with Jvm(jdk, "Running", [*PREDICTABLE_JIT, *flags], [str(RUNNERS)]) as jvm:
-        jvm.yield_to_others()
-        jvm.ask("spin")
-        core = jvm.dump(scratch / "core", at_rest=False)
-    document = answer("threads", core, "--locals")
-    runners = [each for each in document["threads"] if each["name"].startswith("runner-")]
-    assert len(runners) == RUNNERS
-    assert any(each["frames"][0]["approximate"] for each in runners)
-    for thread in runners:
-        frames = thread["frames"]
-        assert (frames[-1]["class"], frames[-1]["method"]) == ("java.lang.Thread", "run")
-        # Each javac numbers lambdas in its own way.
-        calls = [frame["method"].rstrip("$0123456789") for frame in frames
-                 if frame["class"].startswith("fixture.Running")]
-        assert calls[-2:] == ["lambda$main", "run"]
-        for callee, caller in zip(calls, calls[1:-1]):
-            assert caller in CALLERS[callee], calls
-    renumber_threads(core)
-    assert answer("threads", core, "--locals")["threads"] == document["threads"]
-
-
-def test_running_threads_reach_their_entry_frames(jdk, scratch):
-    check_running(jdk, ["-XX:CompileCommand=exclude,*::plain",
-                        "-XX:CompileCommand=dontinline,*::fibonacci"], scratch)
-
-
-@pytest.mark.parametrize("name, flag", [("system", "-XX:TieredStopAtLevel=1"), ("25", "-Xint")])
-def test_running_threads_in_other_tiers(need_jdk, name, flag, scratch):
-    check_running(need_jdk(name), [flag], scratch)

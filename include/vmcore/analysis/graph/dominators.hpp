@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "vmcore/analysis/graph/heap_graph.hpp"
+#include "vmcore/analysis/heap_graph.hpp"
 
 namespace vmcore {
 

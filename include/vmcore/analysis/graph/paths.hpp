@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "vmcore/analysis/graph/heap_graph.hpp"
+#include "vmcore/analysis/heap_graph.hpp"
 
 namespace vmcore {
 
