@@ -97,7 +97,7 @@ std::unique_ptr<Heap> open_heap(const Vm& vm) {
   plan.tlabs = read_tlabs(vm);
   vm.log()("heap: {} regions, {} open TLABs", plan.spaces.size(), plan.tlabs.size());
   auto heap = std::make_unique<LinearHeap>(vm, plan);
-  if (heap->follows_pause()) return open_traced_heap(vm, std::move(plan));
+  if (heap->may_show_stale_objects()) return open_traced_heap(vm, std::move(plan));
   return heap;
 }
 

@@ -73,17 +73,9 @@ Address BenignCauses::first_stale_copy(const std::set<Address>& held) const {
   return {};
 }
 
-std::optional<Finding> BenignCauses::doubt_about_walk() const {
-  Address stale = first_stale_copy(allocations_.held_in_tlabs);
-  if (!stale) stale = first_stale_copy(allocations_.held_elsewhere);
-  if (!stale) return std::nullopt;
-  Finding finding{
-      .address = stale,
-      .message = fmt::format(
-          "from {} on, dead objects that an allocation was about to overwrite may be counted",
-          stale)};
-  kWhileAllocating.apply(finding);
-  return finding;
+bool BenignCauses::may_show_stale_objects() const {
+  return allocations_.follows_pause || first_stale_copy(allocations_.held_in_tlabs) ||
+         first_stale_copy(allocations_.held_elsewhere);
 }
 
 }  // namespace vmcore::hotspot

@@ -13,10 +13,9 @@ class BenignCauses {
 
   /// `extent` is an object, or a stretch that could not be parsed.
   std::optional<BenignCause> at(const Space& space, AddressRange extent) const;
-  /// Objects of an earlier age can fill a new block so well that a walk notices nothing. This says
-  /// where that may have happened.
-  std::optional<Finding> doubt_about_walk() const;
-  bool follows_pause() const { return allocations_.follows_pause; }
+  /// Whether a block that is allocated but not yet cleared may be full of objects of an earlier
+  /// age. They can fill it so well that a walk notices nothing.
+  bool may_show_stale_objects() const;
 
  private:
   bool is_half_built(const Space& space, AddressRange extent) const;

@@ -55,12 +55,12 @@ const std::vector<HeapRegion>& LinearHeap::regions() const {
   });
 }
 
-bool LinearHeap::follows_pause() const {
-  bool follows = false;
+bool LinearHeap::may_show_stale_objects() const {
+  bool may = false;
   Findings reported_elsewhere;
-  reported_elsewhere.attempt("the allocations",
-                             [&] { follows = benign_causes_.make(vm_, plan_).follows_pause(); });
-  return follows;
+  reported_elsewhere.attempt(
+      "the allocations", [&] { may = benign_causes_.make(vm_, plan_).may_show_stale_objects(); });
+  return may;
 }
 
 /// For the rest of a humongous object, the space where it starts.
@@ -130,11 +130,6 @@ WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& finding
     });
   } while (join_at_false_seams(pieces, ++tries >= kTriesWithSeams));
 
-  Findings reported_elsewhere;
-  reported_elsewhere.attempt("the allocations", [&] {
-    if (auto doubt = benign_causes_.make(vm_, plan_).doubt_about_walk())
-      findings.add(std::move(*doubt));
-  });
   WalkCoverage coverage;
   for (const Space& space : plan_.spaces) coverage.used_bytes += space.used().size();
   for (const Piece& piece : pieces) {

@@ -22,9 +22,9 @@ class LinearHeap final : public Heap {
     return find_array_before_misread_mark(vm_, target);
   }
 
-  /// Whether a pause has only just ended. It then has allocated for the thread that asked for it,
-  /// and that block is full of stale objects until the thread wakes.
-  bool follows_pause() const;
+  /// Whether a walk could count dead objects in a block that its thread has yet to clear, as when a
+  /// pause has just allocated for the thread that asked for it.
+  bool may_show_stale_objects() const;
 
  private:
   const Space* space_of(Address address) const;
