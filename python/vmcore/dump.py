@@ -115,6 +115,11 @@ class Dump(DumpBase):
     def summary(self) -> Record:
         return self.run("summary")
 
+    @cached_property
+    def diagnoses(self) -> list[Record]:
+        """What is wrong, most important first; empty for a healthy VM. Nothing is masked."""
+        return list(self.run("summary", show_secrets=True).diagnoses)
+
     def info(self) -> Record:
         return self.run("info")
 

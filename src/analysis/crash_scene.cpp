@@ -54,6 +54,7 @@ CrashScene read_crash_scene(const Runtime& runtime, unsigned jobs, Findings& fin
   findings.attempt("the threads",
                    [&] { scene.threads = runtime.threads().platform_threads({}, jobs, findings); });
   add_native_frames(runtime, scene.crash, NativeFramesFor::crashed_thread, scene.threads, findings);
+  link_waits(runtime, scene.threads, jobs, findings);
   scene.deadlocks = find_deadlocks(scene.threads);
   return scene;
 }

@@ -1,40 +1,14 @@
 #include "vmcore/analysis/signature.hpp"
 
 #include <algorithm>
-#include <regex>
 #include <set>
 
+#include "analysis/diagnoses/words.hpp"
 #include "vmcore/analysis/diagnoses.hpp"
-#include "vmcore/analysis/summary.hpp"
 #include "vmcore/base/text.hpp"
 
 namespace vmcore {
 namespace {
-
-/// Replaces with # what varies from run to run: numbers, addresses and random hexadecimal names.
-std::string without_numbers(const std::string& text) {
-  static const std::regex kNumber(
-      R"(\b0x[0-9a-fA-F]+|\b[0-9a-f]{4,}\b|\b[0-9a-f]*[0-9][0-9a-f]*\b|[0-9]+)");
-  // The matcher recurses once for each character of a match.
-  constexpr std::size_t kCharacters = 300;
-  return std::regex_replace(shorten(text, kCharacters), kNumber, "#");
-}
-
-enum class Line { left_out, kept };
-
-std::string name_java_site(const Frame& frame, Line line) {
-  // Frameworks name the classes that they generate Base$$Kind$$hash.
-  const std::size_t generated =
-      std::min(frame.method().class_name.find("$$"), frame.method().class_name.size());
-  const std::string owner = frame.method().class_name.substr(0, generated) +
-                            without_numbers(frame.method().class_name.substr(generated));
-  // javac numbers the bodies of lambdas, each release in its own way.
-  const std::string method = frame.method().name.starts_with("lambda$")
-                                 ? frame.method().name.substr(0, frame.method().name.rfind('$'))
-                                 : frame.method().name;
-  if (line == Line::left_out || !frame.line) return fmt::format("{}.{}", owner, method);
-  return fmt::format("{}.{}:{}", owner, method, *frame.line);
-}
 
 std::string name_by_offset(const Frame& frame) {
   // Libraries that are unpacked from a jar get a new file name each time.
@@ -133,18 +107,27 @@ std::string name_deadlocks(const CrashScene& scene) {
   return sites.empty() ? "" : fmt::format("deadlock at {}", fmt::join(sites, " and "));
 }
 
-CrashSignature sign_ending(const CrashScene& scene) {
+/// What was wrong with a process that did not crash; empty if nothing was.
+std::string name_trouble(const CrashScene& scene, std::span<const Diagnosis> diagnoses) {
+  if (!scene.deadlocks.empty()) return name_deadlocks(scene);
+  return diagnoses.empty() ? "" : diagnoses.front().cause;
+}
+
+CrashSignature sign_ending(const CrashScene& scene, std::span<const Diagnosis> diagnoses) {
   if (!scene.is_ending_known) return {"unknown", "the cause cannot be read"};
   if (scene.damage) {
     return SignatureBuilder("heap_corruption", "corrupt heap")
         .add(": ", name_damage(*scene.damage))
         .result();
   }
+  const std::string trouble = name_trouble(scene, diagnoses);
   if (!scene.crash) {
-    if (name_deadlocks(scene).empty()) return {"snapshot", "snapshot of a healthy process"};
-    return SignatureBuilder("snapshot", "snapshot").add(" of a ", name_deadlocks(scene)).result();
+    if (trouble.empty()) return {"snapshot", "snapshot of a healthy process"};
+    return SignatureBuilder("snapshot", "snapshot").add(" of a ", trouble).result();
   }
   const Crash& crash = *scene.crash;
+  if (const Diagnosis* timeout = find_safepoint_timeout(scene, diagnoses))
+    return SignatureBuilder("fatal_error", "fatal error").add(": ", timeout->cause).result();
   switch (crash.kind) {
     case CrashKind::signal:
       return sign_signal(crash, scene.crashed_thread());
@@ -157,31 +140,18 @@ CrashSignature sign_ending(const CrashScene& scene) {
   }
   return SignatureBuilder("killed", "killed")
       .add(" by ", signal_name(crash.signal->number))
-      .add(" in a ", name_deadlocks(scene))
+      .add(" in a ", trouble)
       .result();
 }
 
 }  // namespace
 
-CrashSignature crash_signature(const CrashScene& scene) {
-  CrashSignature found = sign_ending(scene);
+CrashSignature crash_signature(const CrashScene& scene, std::span<const Diagnosis> diagnoses) {
+  CrashSignature found = sign_ending(scene, diagnoses);
   if (scene.program.empty()) return found;
   // With no Java frame to tell them apart, every program's `main` would be one cause.
   return {fmt::format("{}|{}", found.signature, scene.program),
           fmt::format("{} ({})", found.title, scene.program)};
-}
-
-CrashScene read_scene_to_sign(const Runtime& runtime, Findings& findings) {
-  CrashScene scene = read_crash_scene(runtime, 1, findings);
-  if (scene.is_ending_known && (!scene.crash || scene.crash->kind == CrashKind::killed)) {
-    // Damage to the heap is for `verify` to report, and leaves the ending as it was read.
-    Findings of_heap;
-    of_heap.attempt("virtual threads", [&] {
-      if (runtime.threads().may_have_unmounted_threads())
-        scene = summarize(runtime, 1, of_heap).scene;
-    });
-  }
-  return scene;
 }
 
 }  // namespace vmcore

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/diagnoses/symptoms.hpp"
+#include "analysis/instances.hpp"
 #include "vmcore/analysis/threads.hpp"
 #include "vmcore/base/text.hpp"
 
@@ -22,7 +24,7 @@ void add_virtual_deadlocks(const Runtime& runtime, unsigned jobs, Summary& summa
                               counted(row->instances, "virtual thread"))});
     return;
   }
-  const ThreadDump dump = dump_threads(runtime, {.with_virtual_threads = true}, jobs, findings);
+  ThreadDump dump = dump_threads(runtime, {.with_virtual_threads = true}, jobs, findings);
   CrashScene& scene = summary.scene;
   for (Deadlock deadlock : dump.deadlocks) {
     const auto is_unmounted = [&](std::size_t index) {
@@ -35,16 +37,24 @@ void add_virtual_deadlocks(const Runtime& runtime, unsigned jobs, Summary& summa
                              ? scene.threads.end()
                              : std::ranges::find(scene.threads, thread.object, &JavaThread::object);
       index = known - scene.threads.begin();
-      if (known == scene.threads.end()) scene.threads.push_back(thread);
+      if (known == scene.threads.end()) {
+        scene.threads.push_back(thread);
+      } else {
+        known->awaited = thread.awaited;
+      }
     }
     scene.deadlocks.push_back(std::move(deadlock));
   }
+  summary.with_virtual_threads = std::move(dump.threads);
 }
 
-}  // namespace
-
-Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings) {
+Summary read_ending(const Runtime& runtime, unsigned jobs, Findings& findings) {
   Summary summary{&runtime.process(), runtime.vm(), read_crash_scene(runtime, jobs, findings)};
+  findings.attempt("a pending safepoint", [&] { add_pending_operation(runtime, summary); });
+  return summary;
+}
+
+void survey_vm(const Runtime& runtime, unsigned jobs, Summary& summary, Findings& findings) {
   findings.attempt("the command line",
                    [&] { summary.command_line = runtime.launch().command_line(); });
   findings.attempt("the flags", [&] {
@@ -62,15 +72,37 @@ Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings) {
     summary.gc_in_progress = runtime.gc().is_in_gc_pause();
     summary.gc = runtime.gc().gc_state();
     try {
-      summary.histogram = histogram(runtime, jobs, findings);
+      Census census = take_census(runtime, may_show_symptoms, jobs, findings);
+      summary.histogram = std::move(census.histogram);
       add_virtual_deadlocks(runtime, jobs, summary, findings);
+      add_heap_symptoms(runtime, census.instances, summary, findings);
     } catch (const InputError& refusal) {
       // Nothing is wrong with such a dump, and the rest of the summary stands.
       if (refusal.kind() != FindingKind::unsupported_collector) throw;
       findings.add({refusal.kind(), Severity::note, Address(), refusal.what()});
     }
   });
+  if (runtime.has(Part::vitals)) {
+    summary.symptoms.gauges = runtime.vitals().gauges(findings);
+    summary.clock = runtime.vitals().clock();
+  }
+}
+
+}  // namespace
+
+Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings) {
+  Summary summary = read_ending(runtime, jobs, findings);
+  survey_vm(runtime, jobs, summary, findings);
   blame_heap(summary.scene, runtime, jobs);
+  return summary;
+}
+
+Summary summarize_to_sign(const Runtime& runtime, unsigned jobs, Findings& findings) {
+  Summary summary = read_ending(runtime, jobs, findings);
+  // Damage to the heap is for `verify` to report, and leaves the ending as it was read.
+  Findings of_heap;
+  if (summary.scene.is_ending_known && summary.was_running())
+    survey_vm(runtime, jobs, summary, of_heap);
   return summary;
 }
 

@@ -79,6 +79,7 @@ void describe_frame_values(const Runtime& runtime, std::vector<JavaThread>& thre
 std::string stack_key(const JavaThread& thread) {
   std::string key = fmt::format("{} {} {} {} {}\n", thread.crashed, thread.is_virtual, thread.state,
                                 thread.state_detail, thread.broken_because);
+  if (thread.awaited && thread.awaited->is_lock()) key += thread.awaited->description;
   for (const Frame& frame : thread.frames) key.append(frame_name(frame)).push_back('\n');
   return key;
 }
@@ -116,7 +117,7 @@ ThreadDump dump_threads(const Runtime& runtime, const ThreadDumpOptions& options
     add_virtual_threads(runtime, stack_options, jobs, dump.threads, findings);
   }
   if (options.with_values) describe_frame_values(runtime, dump.threads, findings);
-  name_lock_owners(dump.threads);
+  link_waits(runtime, dump.threads, jobs, findings);
   dump.deadlocks = find_deadlocks(dump.threads);
   if (options.grouped) dump.groups = group_threads(dump.threads);
   return dump;

@@ -1,4 +1,5 @@
 #include <elf.h>
+#include <linux/futex.h>
 
 #include <algorithm>
 #include <array>
@@ -35,9 +36,20 @@ Registers gather_registers(std::span<const std::uint64_t> saved, const RegisterP
 OsThread read_thread(Cursor saved) {
   constexpr RegisterPlaces kSavedAt{10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0, 16};
   constexpr std::size_t kFsBaseAt = 21;
+  constexpr std::size_t kSystemCallAt = 15;
+  constexpr std::uint64_t kFutex = 202;
+  constexpr unsigned kRdx = 1;
+  constexpr unsigned kRsi = 4;
+  constexpr unsigned kRdi = 5;
   const auto words = saved.read<std::array<std::uint64_t, 27>>();
-  return {.registers = gather_registers(words, kSavedAt),
-          .thread_pointer = Address(words[kFsBaseAt])};
+  OsThread thread{.registers = gather_registers(words, kSavedAt),
+                  .thread_pointer = Address(words[kFsBaseAt])};
+  const auto& general = thread.registers.general;
+  const auto operation = static_cast<int>(general[kRsi]) & FUTEX_CMD_MASK;
+  if (words[kSystemCallAt] == kFutex && (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET))
+    thread.futex_wait =
+        FutexWait{Address(general[kRdi]), static_cast<std::uint32_t>(general[kRdx])};
+  return thread;
 }
 
 /// The kernel's ucontext, and the start of the siginfo that follows it.
@@ -131,6 +143,7 @@ constinit const Cpu kX86_64{.name = "x86-64",
                             .sp_register = x86_64::kRsp,
                             .fp_register = x86_64::kRbp,
                             .return_register = x86_64::kRip,
+                            .red_zone_bytes = 128,
                             .read_thread = x86_64::read_thread,
                             .read_signal_frame = x86_64::read_signal_frame,
                             .follows_call = x86_64::follows_call,

@@ -76,7 +76,8 @@ void read_note(const Note& note, Process& process, std::vector<NamedMapping>& ma
     case llvm::ELF::NT_FILE:
       return read_mapped_files(content, mappings);
     default:
-      return;
+      if (!process.threads.empty() && process.cpu->read_thread_note != nullptr)
+        process.cpu->read_thread_note(note.type, content, process.threads.back());
   }
 }
 

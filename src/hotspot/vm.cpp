@@ -17,7 +17,9 @@
 #include "hotspot/objects/object_decoder.hpp"
 #include "hotspot/objects/references.hpp"
 #include "hotspot/roots/links.hpp"
+#include "hotspot/threads/backtraces.hpp"
 #include "hotspot/threads/thread_reader.hpp"
+#include "hotspot/vitals/vitals.hpp"
 #include "hotspot/vm/flags.hpp"
 #include "hotspot/vm/identity.hpp"
 #include "hotspot/vm/settings.hpp"
@@ -84,18 +86,21 @@ Vm::~Vm() = default;
 void Vm::offer_parts() {
   settings_ = std::make_unique<Settings>(*this);
   native_names_ = open_native_names(*this);
+  vitals_ = std::make_unique<VmVitals>(*this);
   offer({.launch = settings_.get(),
          .classes = this,
          .objects = this,
          .flags = settings_.get(),
          .gc = this,
          .native_names = native_names_.get(),
+         .vitals = vitals_.get(),
          .links = [this]() -> auto& { return links_.get([&] { return open_links(*this); }); },
          .threads = [this]() -> auto& { return observed_threads(); },
          .integrity = [this]() -> auto& {
            return integrity_.get([&] { return open_integrity(*this); });
          },
          .flight_recorder = [this] { return open_flight_recorder(*this); },
+         .exceptions = [this] { return open_exception_reader(*this); },
          .crash = [this](Findings& findings) { return read_crash(*this, findings); }});
 }
 

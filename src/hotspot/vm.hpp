@@ -101,6 +101,7 @@ class Vm final : public Runtime, public ClassReader, public ObjectReader, public
 
   std::unique_ptr<Settings> settings_;
   std::unique_ptr<NativeNames> native_names_;
+  std::unique_ptr<Vitals> vitals_;
   Lazy<VmInfo> info_;
   Lazy<std::optional<GcState>> pause_;
   Lazy<Flags> flags_;

@@ -6,6 +6,13 @@ std::optional<Object> Object::at(const Runtime& runtime, Address address) {
   return address ? std::optional(Object(runtime, address)) : std::nullopt;
 }
 
+std::optional<Object> Object::as(std::string_view class_name) const {
+  Object view = *this;
+  const JavaClass*& type = view.header_.java_class;
+  while (type != nullptr && type->name != class_name) type = type->super;
+  return type != nullptr ? std::optional(view) : std::nullopt;
+}
+
 bool Object::has_field(std::string_view name) const {
   return find_instance_field(*runtime_, java_class(), name) != nullptr;
 }

@@ -1,6 +1,7 @@
 #include "vmcore/model/runtime.hpp"
 
 #include "vmcore/model/native_crash.hpp"
+#include "vmcore/model/parts/exception_reader.hpp"
 
 namespace vmcore {
 
@@ -26,6 +27,10 @@ bool Runtime::has(Part part) const {
       return parts_.native_names != nullptr;
     case Part::flight_recorder:
       return parts_.flight_recorder != nullptr;
+    case Part::vitals:
+      return parts_.vitals != nullptr;
+    case Part::exceptions:
+      return parts_.exceptions != nullptr;
   }
   return false;
 }
@@ -51,6 +56,16 @@ const FlagReader& Runtime::flag_reader() const {
 const GarbageCollector& Runtime::gc() const {
   require(Part::heap, "walking the heap");
   return *parts_.gc;
+}
+
+const Vitals& Runtime::vitals() const {
+  require(Part::vitals, "reading the VM's state");
+  return *parts_.vitals;
+}
+
+std::unique_ptr<ExceptionReader> Runtime::exception_reader() const {
+  require(Part::exceptions, "reading exceptions");
+  return parts_.exceptions();
 }
 
 const ObjectLinks& Runtime::links() const {

@@ -14,4 +14,9 @@ std::string source_name(std::string_view class_name) {
   return name;
 }
 
+std::string simple_source_name(std::string_view name) {
+  const std::string full = source_name(name);
+  return full.substr(full.rfind('.') + 1);
+}
+
 }  // namespace vmcore

@@ -1,5 +1,7 @@
 #include "vmcore/report/classes.hpp"
 
+#include <map>
+
 #include "vmcore/base/text.hpp"
 
 namespace vmcore::report {
@@ -19,6 +21,29 @@ void write_class_members(JsonWriter& json, const JavaClass& java_class) {
   json.reference("loader", java_class.loader);
   write_class_name(json, "super", java_class.super);
   json.member("hidden", java_class.hidden);
+}
+
+struct LoadersOfClass {
+  const JavaClass* java_class = nullptr;
+  std::uint64_t loaders = 0;
+  std::uint64_t classes = 0;
+  Address example;
+};
+
+/// The classes that have too many loaders to list, by their id.
+std::map<ClassId, LoadersOfClass> group_loaders(const LoaderList& list) {
+  constexpr std::uint64_t kMany = 10;
+  std::map<ClassId, LoadersOfClass> groups;
+  for (const LoaderRow& row : list.loaders) {
+    if (row.java_class == nullptr) continue;
+    LoadersOfClass& group =
+        groups.try_emplace(row.java_class->id, LoadersOfClass{row.java_class, 0, 0, row.address})
+            .first->second;
+    ++group.loaders;
+    group.classes += row.classes;
+  }
+  std::erase_if(groups, [&](const auto& each) { return each.second.loaders < kMany; });
+  return groups;
 }
 
 void write_class_detail(TextWriter& text, const ClassDetail& detail) {
@@ -67,14 +92,24 @@ void write_text(TextWriter& text, const LoaderList& list, std::uint64_t top) {
   constexpr std::size_t kShownCharacters = 60;
   Table table("<><<<");
   table.row({"loader", "classes", "parent", "class"});
-  for (const LoaderRow& row : first_of(list.loaders, top)) {
+  const std::map<ClassId, LoadersOfClass> groups = group_loaders(list);
+  std::vector<LoaderRow> single = list.loaders;
+  std::erase_if(single, [&](const LoaderRow& row) {
+    return row.java_class != nullptr && groups.contains(row.java_class->id);
+  });
+  for (const LoaderRow& row : first_of(single, top)) {
     table.row({show_loader(row.address), with_commas(row.classes),
                row.address ? show_loader(row.parent) : "",
                row.java_class != nullptr ? row.java_class->name : "",
                row.name ? quote(*row.name, kShownCharacters) : ""});
   }
   table.write(text);
-  text.omitted(top, list.loaders.size());
+  text.omitted(top, single.size());
+  for (const auto& [id, group] : groups) {
+    text.line("{} of type {} define {}; one is {}, and --json lists all",
+              counted(group.loaders, "loader"), group.java_class->name,
+              counted(group.classes, "class", "classes"), group.example);
+  }
 }
 
 void write_json(JsonWriter& json, const LoaderList& list, std::uint64_t top) {
@@ -84,6 +119,11 @@ void write_json(JsonWriter& json, const LoaderList& list, std::uint64_t top) {
     json.member("name", row.name);
     json.reference("parent", row.parent);
     json.member("classes", row.classes);
+  });
+  json.objects("groups", group_loaders(list), [&](const auto& each) {
+    write_class_name(json, "class", each.second.java_class);
+    json.member("loaders", each.second.loaders);
+    json.member("classes", each.second.classes);
   });
 }
 

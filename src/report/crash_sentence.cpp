@@ -68,29 +68,18 @@ std::string describe_thread(const JavaThread& thread) {
                      show_thread(mounted.name, mounted.id, kSentenceNameCharacters), name);
 }
 
-std::string describe_deadlocks(const CrashScene& scene) {
-  std::size_t count = 0;
-  for (const Deadlock& deadlock : scene.deadlocks) count += deadlock.threads.size();
-  return fmt::format("{} {} deadlocked", counted(count, "thread"), count == 1 ? "is" : "are");
-}
-
 std::string describe_kill(const CrashScene& scene) {
   const Signal& signal = *scene.crash->signal;
   // A sender outside the process's container has no pid inside it.
   std::string sender = signal.code > 0 ? "the kernel" : "another process";
   if (signal.sender_pid != 0) sender = fmt::format("process {}", signal.sender_pid);
-  return fmt::format("the process did not crash: {} killed it with {}{}", sender,
-                     signal_name(signal.number),
-                     scene.deadlocks.empty() ? "" : "; " + describe_deadlocks(scene));
+  return fmt::format("the process did not crash: {} killed it with {}", sender,
+                     signal_name(signal.number));
 }
 
 std::string describe_crash(const CrashScene& scene) {
   if (!scene.is_ending_known) return "the core is too damaged to tell whether the process crashed";
-  if (!scene.crash) {
-    return scene.deadlocks.empty()
-               ? "the process did not crash: this is a snapshot of it running"
-               : "the process did not crash, but in this snapshot " + describe_deadlocks(scene);
-  }
+  if (!scene.crash) return "the process did not crash: this is a snapshot of it running";
   const Crash& crash = *scene.crash;
   if (crash.kind == CrashKind::killed) return describe_kill(scene);
 
@@ -111,8 +100,14 @@ std::string describe_crash(const CrashScene& scene) {
 
 }  // namespace
 
-std::string describe_ending(const CrashScene& scene) {
-  if (!scene.damage) return describe_crash(scene);
+std::string describe_ending(const CrashScene& scene, std::span<const Diagnosis> diagnoses) {
+  if (const Diagnosis* timeout = find_safepoint_timeout(scene, diagnoses))
+    return timeout->title + ", so the VM aborted, as -XX:+AbortVMOnSafepointTimeout asks";
+  if (!scene.damage) {
+    const bool was_running = !scene.crash || scene.crash->kind == CrashKind::killed;
+    if (!was_running || diagnoses.empty()) return describe_crash(scene);
+    return fmt::format("{}; {}", diagnoses.front().title, describe_crash(scene));
+  }
   return fmt::format("the heap is corrupt: {}; {}{}", describe_damage(*scene.damage),
                      scene.damage->ended_process ? "then " : "", describe_crash(scene));
 }

@@ -51,7 +51,9 @@ void write_json(JsonWriter& json, const NativeSummary& summary, std::uint64_t to
     json.objects("frames", first_of(thread.frames, top),
                  [&](const Frame& frame) { write_frame_members(json, frame); });
   });
-  for (const char* key : {"deadlocks", "top_classes", "diagnoses"}) json.key(key).array([] {});
+  for (const char* key : {"deadlocks", "top_classes", "diagnoses", "gauges"})
+    json.key(key).array([] {});
+  json.key("clock").null();
   for (const char* key : {"java_command", "loaded_classes", "suspect", "recording"})
     json.key(key).null();
   json.key("heap").object([&] {

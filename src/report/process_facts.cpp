@@ -126,7 +126,7 @@ void write_process_as_summary(JsonWriter& json, const Process& process) {
   json.key("heap").object(
       [&] { write_nulls(json, {"used_bytes", "objects", "max_bytes", "gc_in_progress", "gc"}); });
   write_nulls(json, {"headline", "signature", "loaded_classes"});
-  write_empty_lists(json, {"top_classes", "diagnoses", "threads", "deadlocks"});
+  write_empty_lists(json, {"top_classes", "diagnoses", "gauges", "threads", "deadlocks"});
 }
 
 void write_process_as_info(JsonWriter& json, const Process& process) {

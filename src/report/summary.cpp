@@ -1,5 +1,7 @@
 #include "vmcore/report/summary.hpp"
 
+#include <fmt/chrono.h>
+
 #include <map>
 
 #include "vmcore/analysis/diagnoses.hpp"
@@ -48,32 +50,65 @@ std::string describe_threads(const Summary& summary) {
                      with_commas(others));
 }
 
-/// '"a" waits for "b", which waits for "a"'.
-std::string describe_cycle(const CrashScene& scene, const std::vector<std::size_t>& cycle) {
-  constexpr std::size_t kNameCharacters = 40;
-  constexpr std::size_t kLongestShown = 3;
-  const auto name = [&](std::size_t position) {
-    const JavaThread& thread = scene.threads[cycle[position % cycle.size()]];
-    return show_thread(thread.name, thread.id, kNameCharacters);
-  };
-  std::string line = fmt::format("{} waits for {}", name(0), name(1));
-  if (cycle.size() > kLongestShown) {
-    return fmt::format("{}, and so on around {} threads", line, with_commas(cycle.size()));
+/// "metaspace 12.0 MiB, code cache 2.1 MiB of 240 MiB".
+std::string describe_gauges(std::span<const Gauge> gauges) {
+  std::vector<std::string> parts;
+  for (const Gauge& gauge : gauges) {
+    if (gauge.used_bytes.value_or(0) == 0 || gauge.pool == MemoryPool::class_space) continue;
+    std::string name(name_of(gauge.pool));
+    std::ranges::replace(name, '_', ' ');
+    parts.push_back(fmt::format("{} {}{}", name, human_bytes(gauge.used_bytes.value_or(0)),
+                                gauge.limit_bytes ? " of " + human_bytes(*gauge.limit_bytes) : ""));
   }
-  for (std::size_t i = 2; i <= cycle.size(); ++i) line += ", which waits for " + name(i);
-  return line;
+  return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-void add_deadlock_rows(Table& facts, const CrashScene& scene) {
-  constexpr std::size_t kRows = 2;
-  const std::size_t count = scene.deadlocks.size();
-  const std::size_t shown = count <= kRows ? count : kRows - 1;
-  for (const Deadlock& deadlock : first_of(scene.deadlocks, shown)) {
-    facts.row({"Deadlock", describe_cycle(scene, deadlock.threads)});
+std::string time_of_core(const VmClock& clock) {
+  const std::time_t seconds =
+      (clock.start_milliseconds + static_cast<std::int64_t>(clock.uptime_seconds * 1000)) / 1000;
+  return fmt::format("{:%FT%TZ}", fmt::gmtime(seconds));
+}
+
+std::string describe_clock(const VmClock& clock) {
+  constexpr double kMinute = 60;
+  constexpr double kHour = 60 * kMinute;
+  constexpr double kDay = 24 * kHour;
+  const double seconds = clock.uptime_seconds;
+  std::string uptime = fmt::format("{:.1f} s", seconds);
+  for (const auto& [length, unit] :
+       {std::pair(kMinute, "minutes"), std::pair(kHour, "hours"), std::pair(kDay, "days")}) {
+    if (seconds >= 2 * length) uptime = fmt::format("{:.1f} {}", seconds / length, unit);
   }
-  if (shown < count) {
-    facts.row({"", fmt::format("and {} more; the threads command shows all", count - shown)});
+  return clock.is_lower_bound
+             ? fmt::format("{} or later, after at least {}", time_of_core(clock), uptime)
+             : fmt::format("{}, after {}", time_of_core(clock), uptime);
+}
+
+void write_diagnoses(TextWriter& text, std::span<const Diagnosis> diagnoses, std::size_t most) {
+  for (const Diagnosis& each : diagnoses.first(std::min(most, diagnoses.size()))) {
+    const std::string_view name = each.command.substr(0, each.command.find(' '));
+    // The headline says all there is about a corrupt heap.
+    text.line("{}Next: vmcore-analyze {} CORE{}",
+              each.kind == DiagnosisKind::heap_corruption ? "" : each.message + ' ', name,
+              each.command.substr(name.size()));
   }
+  if (diagnoses.size() > most)
+    text.line("{} more; --json lists all", with_commas(diagnoses.size() - most));
+}
+
+void write_vitals(JsonWriter& json, const Summary& summary) {
+  json.objects("gauges", summary.symptoms.gauges, [&](const Gauge& gauge) {
+    json.member("name", name_of(gauge.pool));
+    json.member("used_bytes", gauge.used_bytes);
+    json.member("limit_bytes", gauge.limit_bytes);
+  });
+  json.key("clock");
+  if (!summary.clock) return json.null();
+  json.object([&] {
+    json.member("time", time_of_core(*summary.clock));
+    json.member("uptime_seconds", summary.clock->uptime_seconds);
+    json.member("at_least", summary.clock->is_lower_bound);
+  });
 }
 
 void write_threads(JsonWriter& json, const CrashScene& scene) {
@@ -102,8 +137,10 @@ void write_top_classes(TextWriter& text, const Histogram& histogram, std::uint64
 
 void write_text(TextWriter& text, const Summary& summary, std::uint64_t top) {
   constexpr std::size_t kCommandCharacters = 100;
-  text.line("{}", describe_ending(summary.scene));
+  const std::vector<Diagnosis> diagnoses = diagnose(summary);
+  text.line("{}", describe_ending(summary.scene, diagnoses));
   if (summary.gc) text.line("the core was taken in {}", describe(*summary.gc));
+  write_diagnoses(text, diagnoses, summary.was_running() ? 4 : 1);
   text.blank();
   write_crash(text, summary.scene);
   Table facts("<<");
@@ -111,14 +148,15 @@ void write_text(TextWriter& text, const Summary& summary, std::uint64_t top) {
   facts.row(
       {"Main", with_mask_hint(shorten(summary.command_line.java_command, kCommandCharacters))});
   facts.row({"Threads", describe_threads(summary)});
-  add_deadlock_rows(facts, summary.scene);
   if (summary.loaded_classes) facts.row({"Classes", with_commas(*summary.loaded_classes)});
   facts.row({"Heap", describe_heap(summary)});
+  if (const std::string gauges = describe_gauges(summary.symptoms.gauges); !gauges.empty())
+    facts.row({"Memory", gauges});
+  if (summary.clock) facts.row({"Time", describe_clock(*summary.clock)});
   if (is_request_too_large(summary)) {
     facts.row({"Cause", std::string(kRequestTooLarge)});
-  } else if (summary.suspect) {
-    if (is_collecting_without_gain(summary))
-      facts.row({"Cause", "the heap is nearly all reachable, so collections free next to nothing"});
+  } else if (summary.suspect &&
+             std::ranges::count(diagnoses, DiagnosisKind::heap_full, &Diagnosis::kind) == 0) {
     facts.row({"Suspect", summary.suspect->description});
   }
   facts.write(text);
@@ -128,8 +166,9 @@ void write_text(TextWriter& text, const Summary& summary, std::uint64_t top) {
 void write_json(JsonWriter& json, const Summary& summary, std::uint64_t top) {
   const std::optional<Histogram>& histogram = summary.histogram;
   write_identity(json, *summary.process, summary.vm);
-  json.member("headline", describe_ending(summary.scene));
-  json.member("signature", crash_signature(summary.scene).signature);
+  const std::vector<Diagnosis> diagnoses = diagnose(summary);
+  json.member("headline", describe_ending(summary.scene, diagnoses));
+  json.member("signature", crash_signature(summary.scene, diagnoses).signature);
   write_crash(json, summary.scene);
   write_threads(json, summary.scene);
   json.member("java_command", summary.command_line.java_command);
@@ -141,11 +180,13 @@ void write_json(JsonWriter& json, const Summary& summary, std::uint64_t top) {
     json.member("gc_in_progress", summary.gc_in_progress);
     write_gc_state(json, summary.gc);
   });
-  json.objects("diagnoses", diagnose(summary), [&](const Diagnosis& each) {
+  write_vitals(json, summary);
+  json.objects("diagnoses", diagnoses, [&](const Diagnosis& each) {
     json.member("kind", name_of(each.kind));
     json.member("message", each.message);
     json.values("threads", each.threads);
     json.member("holder", each.holder);
+    json.member("command", each.command);
   });
   json.key("suspect");
   summary.suspect ? json.object([&] { write_suspect_members(json, *summary.suspect); })

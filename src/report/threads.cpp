@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <unordered_map>
 #include <utility>
 
 #include "vmcore/base/text.hpp"
@@ -85,7 +86,38 @@ void write_thread(TextWriter& text, const JavaThread& thread, const AwaitedSynch
   text.blank();
 }
 
-void write_group(TextWriter& text, const ThreadDump& dump, const ThreadGroup& group) {
+using ThreadNames = std::unordered_map<std::int64_t, const std::string*>;
+
+ThreadNames names_by_id(const ThreadDump& dump) {
+  ThreadNames names;
+  for (const JavaThread& thread : dump.threads) {
+    names.emplace(thread.id, &thread.name);
+    if (thread.mounted) names.emplace(thread.mounted->id, &thread.mounted->name);
+  }
+  return names;
+}
+
+void write_shared_lock(TextWriter& text, const JavaThread& waiter, const ThreadNames& names) {
+  constexpr std::size_t kShownHolders = 5;
+  constexpr std::size_t kNameCharacters = 80;
+  if (!waiter.awaited || !waiter.awaited->is_lock()) return;
+  const Awaited& lock = *waiter.awaited;
+  const std::string unlisted =
+      waiter.waiting_for ? waiter.waiting_for->owner_name.value_or("") : "";
+  std::vector<std::string> holders;
+  for (const std::int64_t id : first_of(lock.holder_ids, kShownHolders)) {
+    const auto found = names.find(id);
+    holders.push_back(
+        show_thread(found != names.end() ? *found->second : unlisted, id, kNameCharacters));
+  }
+  if (lock.has_dead_owner && !holders.empty()) holders.front() += " (ended)";
+  if (holders.size() < lock.holder_ids.size()) holders.emplace_back("and more");
+  text.line("   All wait for {}{}{}", lock.description, holders.empty() ? "" : ", held by ",
+            fmt::join(holders, ", "));
+}
+
+void write_group(TextWriter& text, const ThreadDump& dump, const ThreadGroup& group,
+                 const ThreadNames& all_names) {
   constexpr std::size_t kShownNames = 5;
   const JavaThread& first = dump.threads[group.front()];
   std::vector<std::string> names;
@@ -98,6 +130,7 @@ void write_group(TextWriter& text, const ThreadDump& dump, const ThreadGroup& gr
             fmt::join(names, ", "),
             more != 0 ? fmt::format(" and {} more", with_commas(more)) : "");
   write_state_line(text, first);
+  write_shared_lock(text, first, all_names);
   for (const Frame& frame : first.frames) write_frame_line(text, frame);
   write_break(text, first);
   text.blank();
@@ -112,9 +145,12 @@ void write_deadlock_text(TextWriter& text, const ThreadDump& dump, const Deadloc
   text.line("Found one Java-level deadlock:");
   text.line("=============================");
   for (std::size_t i = 0; i < deadlock.threads.size(); ++i) {
-    const LockWait& wait = *dump.threads[deadlock.threads[i]].waiting_for;
+    const JavaThread& thread = dump.threads[deadlock.threads[i]];
+    const LockWait wait = thread.waiting_for.value_or(LockWait());
     text.line("{}:", title(i));
-    if (wait.kind == WaitKind::park) {
+    if (thread.awaited->kind > AwaitedKind::exclusive_lock) {
+      text.line("  waiting for {},", thread.awaited->description);
+    } else if (wait.kind == WaitKind::park) {
       text.line("  waiting for ownable synchronizer {:#018x}, ({}),", wait.object.value(),
                 show_type(wait.type));
     } else {
@@ -141,6 +177,14 @@ void write_wait_members(JsonWriter& json, const LockWait& wait) {
   json.member("owner_id", wait.owner_id != 0 ? std::optional(wait.owner_id) : std::nullopt);
 }
 
+void write_awaited_members(JsonWriter& json, const Awaited& awaited) {
+  constexpr std::size_t kMostHolders = 100;
+  json.member("kind", name_of(awaited.kind));
+  json.member("address", awaited.address);
+  json.member("description", awaited.description);
+  json.values("holder_ids", first_of(awaited.holder_ids, kMostHolders));
+}
+
 void write_thread_members(JsonWriter& json, const JavaThread& thread, bool with_values) {
   const auto unless_empty = [&]<class T>(std::string_view name, const T& content) {
     content == T() ? json.key(name).null() : json.member(name, content);
@@ -159,6 +203,8 @@ void write_thread_members(JsonWriter& json, const JavaThread& thread, bool with_
   json.key("waiting_for");
   thread.waiting_for ? json.object([&] { write_wait_members(json, *thread.waiting_for); })
                      : json.null();
+  json.key("awaited");
+  thread.awaited ? json.object([&] { write_awaited_members(json, *thread.awaited); }) : json.null();
   json.objects("frames", thread.frames,
                [&](const Frame& frame) { write_frame_members(json, frame, with_values); });
   unless_empty("broken_because", thread.broken_because);
@@ -186,9 +232,10 @@ void write_text(TextWriter& text, const ThreadDump& dump, std::uint64_t top) {
   text.line("Full thread dump {} ({}):", dump.vm.name, dump.vm.version);
   text.blank();
   const AwaitedSynchronizers awaited = awaited_synchronizers(dump);
+  const ThreadNames names = dump.groups.empty() ? ThreadNames() : names_by_id(dump);
   for (const ThreadGroup& group : first_of(dump.groups, top)) {
     group.size() == 1 ? write_thread(text, dump.threads[group.front()], awaited)
-                      : write_group(text, dump, group);
+                      : write_group(text, dump, group, names);
   }
   for (const JavaThread& thread : first_of(dump.threads, dump.options.grouped ? 0 : top)) {
     write_thread(text, thread, awaited);

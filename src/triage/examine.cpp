@@ -32,14 +32,15 @@ void send_record(const CoreRecord& record, const Descriptor& output) {
 bool find_signature(const Dump& dump, const ExamineOptions& options, CoreRecord& record) {
   Findings findings;
   const auto native = native_summary(dump, NativeFramesFor::crashed_thread, findings);
-  CrashScene scene = native ? native->scene : read_scene_to_sign(dump.runtime(), findings);
+  Summary summary = native ? Summary{.scene = native->scene}
+                           : summarize_to_sign(dump.runtime(), options.threads, findings);
   if (const auto verdict =
-          native ? std::nullopt : blame_heap(scene, dump.runtime(), options.threads))
+          native ? std::nullopt : blame_heap(summary.scene, dump.runtime(), options.threads))
     record.verdict = name_of(*verdict);
   // Before a message is cut, so that the length of a secret does not change the signature.
-  const report::Masker masker(options.secrets, &dump.process());
-  masker.mask(scene);
-  const CrashSignature found = crash_signature(scene);
+  report::Masker masker(options.secrets, &dump.process());
+  masker.mask(summary);
+  const CrashSignature found = crash_signature(summary.scene, diagnose(summary));
   record.vm_version =
       shorten(native ? native->vm.version : dump.runtime().vm().version, kRecordedCharacters);
   record.title = shorten(found.title, kRecordedCharacters);

@@ -1,4 +1,4 @@
-#include "vmcore/analysis/deadlocks.hpp"
+#include "vmcore/analysis/hangs/deadlocks.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -18,7 +18,8 @@ JavaThread waiting_thread(std::int64_t id, std::int64_t owner,
   return thread;
 }
 
-std::vector<std::vector<std::string>> cycles_in(const std::vector<JavaThread>& threads) {
+std::vector<std::vector<std::string>> cycles_in(std::vector<JavaThread> threads) {
+  link_owned_locks(threads);
   std::vector<std::vector<std::string>> cycles;
   for (const Deadlock& each : find_deadlocks(threads)) cycles.push_back(each.names);
   return cycles;
@@ -44,6 +45,16 @@ TEST(Deadlocks, CarrierStandsForItsVirtualThread) {
   std::vector threads{waiting_thread(1, 2), waiting_thread(2, 9)};
   threads[0].mounted = MountedThread{.id = 9};
   EXPECT_THAT(cycles_in(threads), ElementsAre(ElementsAre("1", "2")));
+}
+
+TEST(Deadlocks, AWriterWaitsForEachOfTheReaders) {
+  std::vector threads{waiting_thread(1, 0, WaitKind::park), waiting_thread(2, 0, WaitKind::park),
+                      waiting_thread(3, 1)};
+  threads[0].awaited =
+      std::make_shared<Awaited>(Awaited{.kind = AwaitedKind::read_lock, .holder_ids = {2, 3}});
+  EXPECT_THAT(cycles_in(threads), ElementsAre(ElementsAre("1", "3")));
+  threads[0].state = "TIMED_WAITING";
+  EXPECT_THAT(cycles_in(threads), IsEmpty());
 }
 
 }  // namespace

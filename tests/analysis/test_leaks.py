@@ -20,7 +20,7 @@ EXPECTED = [
     "static field Leaks$History.last holds a Leaks$Event",
     "static field Leaks$History.TREE holds a Leaks$Branch",
     "static field Plugin.TABLE holds a long[] of 250,000 elements",
-    'thread "main" holds, through a ThreadLocal, an ArrayList of 25,000 entries',
+    "thread-local Leaks.LEFTOVER holds in 1 thread; its value is an ArrayList of 25,000 entries",
     'a local variable of Leaks.hoard in thread "hoarder" holds an ArrayList of 25,000 entries',
 ]
 
@@ -34,7 +34,8 @@ def test_every_planted_leak_is_a_suspect(jdk, scratch):
     for each in suspects:
         assert each["share"] == each["retained_bytes"] / leaks["reachable_bytes"]
         assert each["path"][-1]["address"] == each["address"]
-    said = {re.sub(r", \d+% of the heap", "", each["description"]): each for each in suspects}
+    said = {re.sub(r",? \d+% of the reachable heap", "", each["description"]): each
+            for each in suspects}
     assert set(EXPECTED) <= said.keys()
 
     item = snapshot.instance_bytes("fixture.Leaks$Item")
@@ -56,12 +57,27 @@ def test_every_planted_leak_is_a_suspect(jdk, scratch):
     assert suspects[0]["description"] in text("leaks", snapshot.core)
 
 
+def test_a_thread_local_is_summed_over_threads(need_jdk, scratch):
+    with Jvm(need_jdk("system"), "Audit", args=["40"]) as jvm:
+        core = jvm.dump(scratch / "core")
+    (suspect,) = answer("leaks", core)["suspects"]
+    assert re.fullmatch(r"thread-local Audit.TRAIL holds \d+% of the reachable heap in 40 threads; "
+                        r"its largest value is an ArrayList of 1 entry", suspect["description"])
+    assert suspect["retained_bytes"] == 40 * (24 + 56 + 300_016)
+
+
+def test_the_jdks_own_objects_are_no_suspect_in_an_empty_heap(need_jdk, scratch):
+    with Jvm(need_jdk("system"), "Audit", args=["0"]) as jvm:
+        core = jvm.dump(scratch / "core")
+    assert answer("leaks", core)["suspects"] == []
+
+
 def test_summary_of_an_exhausted_heap_names_the_leak(jdk, scratch):
     with Jvm(jdk, "Leaks", [COLLECTORS["Serial"]], ending=Ending.EXHAUST) as jvm:
         core = jvm.dump(scratch / "core")
     suspect = answer("summary", core)["suspect"]
     assert re.fullmatch(r"static field Leaks\$Cache.ENTRIES holds a HashMap of [\d,]+ entries, "
-                        r"[5-7]\d% of the heap", suspect["description"])
+                        r"[5-7]\d% of the reachable heap", suspect["description"])
     assert suspect == answer("leaks", core)["suspects"][0]
     assert suspect["description"] in text("summary", core)
     assert "one allocation" not in text("summary", core)
@@ -84,13 +100,13 @@ def test_frames_inside_a_collection_do_not_take_it_apart(need_jdk, name, scratch
 
 
 @pytest.mark.parametrize("way, words", [
-    ("finalizers", r"objects that wait for finalize\(\) hold 9\d% of the heap; "
+    ("finalizers", r"objects that wait for finalize\(\) hold 9\d% of the reachable heap; "
                    r"the commonest are 499 instances of Backlog\$Unclosed"),
-    ("soft", r"SoftReferences hold 9\d% of the heap; "
+    ("soft", r"SoftReferences hold 9\d% of the reachable heap; "
              r"the commonest are 500 instances of Backlog\$Connection"),
-    ("indexes", r"500 instances of Backlog\$Connection hold [89]\d% of the heap; static field "
+    ("indexes", r"500 instances of Backlog\$Connection hold [89]\d% of the reachable heap; static field "
                 r"Backlog.by(Name|Date) holds an ArrayList of 500 entries with the largest .*"),
-    ("loaders", r"thread \"main\" holds its ThreadLocals' values, [89]\d% of the heap; "
+    ("loaders", r"thread \"main\" holds its ThreadLocals' values, [89]\d% of the reachable heap; "
                 r"that includes 500 class loaders of type IsolatedLoader"),
 ], ids=["finalizers", "soft", "indexes", "loaders"])
 def test_leaks_that_are_no_plain_collection(need_jdk, way, words, scratch):

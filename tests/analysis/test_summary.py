@@ -236,8 +236,9 @@ def test_deadlock_is_shown(gcore_jdk, scratch):
     sentence, summary = summarize(death.core)
     assert summary["crash"] is None
     assert [sorted(cycle) for cycle in summary["deadlocks"]] == [["left", "right"]]
-    assert sentence == "the process did not crash, but in this snapshot 2 threads are deadlocked"
-    assert re.search(r'Deadlock +"(left|right)" waits for "\w+", which waits for "\1"',
+    assert sentence == ("2 threads are deadlocked; "
+                        "the process did not crash: this is a snapshot of it running")
+    assert re.search(r'Deadlock: "(left|right)" waits for "\w+", which waits for "\1"',
                      text(death.core))
 
 

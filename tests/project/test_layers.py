@@ -13,9 +13,10 @@ ROOT = Path(__file__).resolve().parents[2]
 # Top to bottom. Layers in one row may not use each other.
 ROWS = ["base", "memory", "cpu", "elf", "layout", "model", "hotspot openj9", "analysis", "formats",
         "dump", "report", "launcher", "triage", "cli", "python"]
-HOTSPOT_FOLDERS = ["vm", "objects", "classes", "code", "frames", "threads", "roots", "gc", "crash",
-                   "jfr"]
+HOTSPOT_FOLDERS = ["vm", "objects", "classes", "code", "frames", "threads", "roots", "gc", "vitals",
+                   "crash", "jfr"]
 RANK = {layer: rank for rank, row in enumerate(ROWS) for layer in row.split()}
+BACK_ENDS = ROWS[ROWS.index("model") + 1].split()
 VM_NEUTRAL = {"analysis", "formats", "report", "triage"}
 CONFINED = {"llvm/": "elf", "llvm-c/": "elf", "boost/program_options": "cli", "pybind11/": "python"}
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
@@ -28,7 +29,7 @@ def is_allowed(layer, header):
         if header.startswith(prefix):
             return layer == owner
     used, slash, _ = header.removeprefix("vmcore/").partition("/")
-    if layer in VM_NEUTRAL and used in ("hotspot", "openj9"):
+    if layer in VM_NEUTRAL and used in BACK_ENDS:
         return False
     return not slash or used not in RANK or used == layer or RANK[used] < RANK[layer]
 

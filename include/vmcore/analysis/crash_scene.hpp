@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vmcore/analysis/deadlocks.hpp"
+#include "vmcore/analysis/hangs/deadlocks.hpp"
 #include "vmcore/analysis/mixed_stacks.hpp"
 #include "vmcore/analysis/verify.hpp"
 #include "vmcore/model/crash.hpp"

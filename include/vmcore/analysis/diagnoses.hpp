@@ -4,7 +4,19 @@
 
 namespace vmcore {
 
-enum class DiagnosisKind { heap_corruption, heap_full };
+enum class DiagnosisKind {
+  heap_corruption,
+  heap_full,
+  metaspace_full,
+  code_cache_full,
+  native_memory,
+  thread_limit,
+  deadlock,
+  dead_owner,
+  pool_starvation,
+  contention,
+  safepoint
+};
 
 std::string_view name_of(DiagnosisKind kind);
 
@@ -14,10 +26,23 @@ struct Diagnosis {
   std::string message;
   std::vector<std::string> threads;   ///< the names of those that suffer
   std::optional<std::string> holder;  ///< the name of the thread to blame
+
+  std::string title;         ///< a few words for a headline; empty if the ending says it all
+  std::string cause;         ///< for a signature, so free of names and numbers
+  std::string_view command;  ///< what to run next, such as "threads --group"
+  /// Threads and what they await, in turns. Each waits for, or is held by, the next.
+  std::vector<std::string> waits;
+  bool is_cycle = false;  ///< the last of `waits` is held by the first
+
+  bool is_hang() const { return kind >= DiagnosisKind::deadlock; }
 };
 
-/// Most important first. Empty for a healthy VM.
+/// Most important first. Empty for a healthy VM. They are as masked as `summary` is.
 std::vector<Diagnosis> diagnose(const Summary& summary);
+
+/// The diagnosis of the safepoint that the VM ended itself for; null for any other ending.
+const Diagnosis* find_safepoint_timeout(const CrashScene& scene,
+                                        std::span<const Diagnosis> diagnoses);
 
 /// "the header of the object at 0x... is overwritten by an overrun of ...". It quotes no data.
 std::string describe_damage(const Defect& defect);

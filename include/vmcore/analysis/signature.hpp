@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "vmcore/analysis/crash_scene.hpp"
+#include "vmcore/analysis/diagnoses.hpp"
 
 namespace vmcore {
 
@@ -13,11 +13,7 @@ struct CrashSignature {
   std::string title;
 };
 
-/// All that a signature needs but blame_heap(). The heap is walked only if a process that did not
-/// crash has used virtual threads, which may be deadlocked there.
-CrashScene read_scene_to_sign(const Runtime& runtime, Findings& findings);
-
 /// Every core has one, a snapshot of a healthy process too.
-CrashSignature crash_signature(const CrashScene& scene);
+CrashSignature crash_signature(const CrashScene& scene, std::span<const Diagnosis> diagnoses = {});
 
 }  // namespace vmcore

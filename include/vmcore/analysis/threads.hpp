@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vmcore/analysis/deadlocks.hpp"
+#include "vmcore/analysis/hangs/deadlocks.hpp"
 #include "vmcore/model/runtime.hpp"
 
 namespace vmcore {
@@ -12,7 +12,7 @@ struct ThreadDumpOptions {
   bool grouped = false;
 };
 
-/// The indices of threads whose states and stacks are the same.
+/// The indices of threads whose states, stacks and awaited locks are the same.
 using ThreadGroup = std::vector<std::size_t>;
 
 struct ThreadDump {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,11 +13,11 @@ enum class Verdict { clean, corrupt, inconclusive };
 
 std::string_view name_of(Verdict verdict);
 
-inline constexpr std::array<std::string_view, 5> kCheckNames{"objects", "references", "classes",
-                                                             "threads", "handles"};
+/// "objects, references, ...".
+std::string check_names();
 
 struct VerifyOptions {
-  std::vector<std::string> checks;  ///< of kCheckNames; empty for all
+  std::vector<std::string> checks;  ///< of check_names(); empty for all
   unsigned jobs = 1;
 };
 

@@ -25,9 +25,13 @@ struct Cpu {
   std::uint64_t code_pointer_mask = ~0ULL;
   /// From the stack pointer with which a signal handler returns to the saved ucontext_t.
   std::uint64_t signal_context_offset = 0;
+  /// How much a leaf function may use below the stack pointer.
+  std::uint64_t red_zone_bytes = 0;
 
   /// Reads the registers of a thread's NT_PRSTATUS note.
   OsThread (*read_thread)(Cursor saved) = nullptr;
+  /// Adds what another of that thread's notes says, such as its thread pointer. May be null.
+  void (*read_thread_note)(std::uint32_t type, Cursor content, OsThread& thread) = nullptr;
   /// Nothing unless `context` holds a ucontext_t as the kernel lays it out. Its handler may have
   /// returned long ago: only unwinding tells that.
   std::optional<SignalFrame> (*read_signal_frame)(const AddressSpace& memory,

@@ -22,11 +22,18 @@ struct Registers {
   const Cpu* cpu = nullptr;  ///< which names them
 };
 
+/// A thread sleeps in the kernel for as long as `word` holds `value`.
+struct FutexWait {
+  Address word;
+  std::uint32_t value = 0;
+};
+
 struct OsThread {
   std::int32_t tid = 0;
   Registers registers;
   Address thread_pointer;  ///< equals pthread_self(), in any PID namespace
   Bytes float_registers;   ///< in the CPU's own save format; may be empty
+  std::optional<FutexWait> futex_wait;
 };
 
 struct Signal {

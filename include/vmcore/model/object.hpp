@@ -24,6 +24,10 @@ class Object {
   const JavaClass& java_class() const { return *header_.java_class; }
   std::uint64_t bytes() const { return header_.bytes; }
 
+  /// The same object as an instance of that class, whose fields a subclass then does not hide.
+  /// Nothing if it is no such instance.
+  std::optional<Object> as(std::string_view class_name) const;
+
   bool has_field(std::string_view name) const;
   Value field(const JavaField& field) const;
   /// Throws CorruptData if there is none: the object is not what the caller took it for.

@@ -24,13 +24,25 @@ struct VmInfo {
 };
 
 struct Crash;
+class ExceptionReader;
 class FlightRecorder;
 class Integrity;
 class ObjectLinks;
 class ThreadReader;
+class Vitals;
 
 /// What only some back ends read.
-enum class Part { flags, heap, links, threads, integrity, native_names, flight_recorder };
+enum class Part {
+  flags,
+  heap,
+  links,
+  threads,
+  integrity,
+  native_names,
+  flight_recorder,
+  vitals,
+  exceptions
+};
 
 /// What a back end offers. Those that are functions are built on first use, and may throw.
 struct RuntimeParts {
@@ -42,10 +54,12 @@ struct RuntimeParts {
   const FlagReader* flags = nullptr;
   const GarbageCollector* gc = nullptr;
   const NativeNames* native_names = nullptr;
+  const Vitals* vitals = nullptr;
   std::function<const ObjectLinks&()> links;
   std::function<const ThreadReader&()> threads;
   std::function<const Integrity&()> integrity;
   std::function<std::shared_ptr<const FlightRecorder>()> flight_recorder;
+  std::function<std::unique_ptr<ExceptionReader>()> exceptions;
   /// From the VM's own record of its error. Without this, the kernel's notes tell what they can.
   std::function<std::optional<Crash>(Findings&)> crash;
 };
@@ -83,6 +97,8 @@ class Runtime {
   const ThreadReader& threads() const;
   const Integrity& integrity() const;
   const NativeNames& native_names() const;
+  const Vitals& vitals() const;
+  std::unique_ptr<ExceptionReader> exception_reader() const;
   /// Null if none was started.
   std::shared_ptr<const FlightRecorder> flight_recorder() const;
 

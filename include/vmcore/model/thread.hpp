@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,6 +29,33 @@ struct LockWait {
   std::int64_t owner_id = 0;  ///< the Java id of the thread that holds it; zero if none is known
   std::optional<std::string> owner_name;
   const JavaClass* initializing = nullptr;  ///< if it waits for another thread to initialize this
+};
+
+/// The locks come first.
+enum class AwaitedKind {
+  monitor,
+  exclusive_lock,
+  read_lock,      ///< a writer waits for the readers
+  queued_writer,  ///< a reader waits behind a writer that came first
+  native_mutex,
+  class_initialization,
+  stamped_lock,
+  semaphore,
+  thread_end,
+  future,
+};
+
+std::string_view name_of(AwaitedKind kind);
+
+/// What other threads must release or finish before a thread can go on. Its waiters share it.
+struct Awaited {
+  AwaitedKind kind = AwaitedKind::monitor;
+  Address address;
+  std::string description;               ///< "the ReentrantLock at 0x..."; it quotes no data
+  std::vector<std::int64_t> holder_ids;  ///< Java's ids of all that the core shows
+  bool has_dead_owner = false;           ///< LockWait::owner_name then names it
+
+  bool is_lock() const { return kind < AwaitedKind::thread_end; }
 };
 
 /// The virtual thread that a carrier is running.
@@ -62,7 +90,8 @@ struct JavaThread {
   /// On a carrier, this is what the mounted thread waits for.
   std::optional<LockWait> waiting_for;
   std::optional<MountedThread> mounted;
-  std::int64_t carrier_id = 0;  ///< of a mounted virtual thread
+  std::int64_t carrier_id = 0;             ///< of a mounted virtual thread
+  std::shared_ptr<const Awaited> awaited;  ///< set by link_waits; null if it waits for no thread
 };
 
 struct StackOptions {

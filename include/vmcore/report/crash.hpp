@@ -1,13 +1,13 @@
 #pragma once
 
-#include "vmcore/analysis/crash_scene.hpp"
+#include "vmcore/analysis/diagnoses.hpp"
 #include "vmcore/report/writers/json_writer.hpp"
 #include "vmcore/report/writers/text_writer.hpp"
 
 namespace vmcore::report {
 
 /// What happened, in one plain sentence.
-std::string describe_ending(const CrashScene& scene);
+std::string describe_ending(const CrashScene& scene, std::span<const Diagnosis> diagnoses = {});
 
 /// A line for each frame.
 void write_frame_lines(TextWriter& text, std::span<const Frame> frames);

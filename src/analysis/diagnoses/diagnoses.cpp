@@ -5,13 +5,20 @@
 namespace vmcore {
 
 std::string_view name_of(DiagnosisKind kind) {
-  constexpr std::array kNames{"heap_corruption", "heap_full"};
+  constexpr std::array kNames{"heap_corruption", "heap_full",     "metaspace_full",
+                              "code_cache_full", "native_memory", "thread_limit",
+                              "deadlock",        "dead_owner",    "pool_starvation",
+                              "contention",      "safepoint"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
 std::vector<Diagnosis> diagnose(const Summary& summary) {
   // Most important first.
-  constexpr std::array kDiagnoses{diagnose_heap_corruption, diagnose_heap_full};
+  constexpr std::array kDiagnoses{
+      diagnose_heap_corruption, diagnose_heap_full,      diagnose_metaspace_full,
+      diagnose_safepoint,       diagnose_deadlocks,      diagnose_dead_owners,
+      diagnose_pool_starvation, diagnose_direct_memory,  diagnose_thread_limit,
+      diagnose_contention,      diagnose_code_cache_full};
   std::vector<Diagnosis> found;
   for (const auto diagnose_one : kDiagnoses) diagnose_one(summary, found);
   return found;

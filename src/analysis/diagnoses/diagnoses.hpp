@@ -8,5 +8,14 @@ namespace vmcore {
 
 void diagnose_heap_corruption(const Summary& summary, std::vector<Diagnosis>& found);
 void diagnose_heap_full(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_metaspace_full(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_code_cache_full(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_direct_memory(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_thread_limit(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_deadlocks(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_dead_owners(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_pool_starvation(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_contention(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_safepoint(const Summary& summary, std::vector<Diagnosis>& found);
 
 }  // namespace vmcore

@@ -47,12 +47,13 @@ std::string describe_damage(const Defect& defect) {
 void diagnose_heap_corruption(const Summary& summary, std::vector<Diagnosis>& found) {
   const CrashScene& scene = summary.scene;
   if (!scene.damage) return;
-  Diagnosis& diagnosis = found.emplace_back(Diagnosis{
-      DiagnosisKind::heap_corruption,
-      fmt::format("{} on a corrupt heap: {}. `verify` shows the bytes and the neighbours.",
-                  scene.damage->ended_process ? "The process crashed"
-                                              : "A collection was running, and may hang,",
-                  describe_damage(*scene.damage))});
+  Diagnosis& diagnosis = found.emplace_back(
+      Diagnosis{DiagnosisKind::heap_corruption,
+                fmt::format("{} on a corrupt heap: {}.",
+                            scene.damage->ended_process ? "The process crashed"
+                                                        : "A collection was running, and may hang,",
+                            describe_damage(*scene.damage))});
+  diagnosis.command = "verify";
   if (const JavaThread* thread = scene.crashed_thread()) diagnosis.threads.push_back(thread->name);
 }
 

@@ -13,10 +13,13 @@ void diagnose_heap_full(const Summary& summary, std::vector<Diagnosis>& found) {
                 "The heap is full: a full collection is running with {} of {} still reachable.")
           : fmt::runtime("The heap ran out with {} of {} in use."),
       human_bytes(summary.histogram->total.bytes), human_bytes(*summary.max_heap_bytes));
-  found.push_back(
-      {DiagnosisKind::heap_full, fmt::format("{} {}", evidence,
-                                             summary.suspect ? summary.suspect->description
-                                                             : "`leaks` shows what holds it.")});
+  found.push_back({.kind = DiagnosisKind::heap_full,
+                   .message = summary.suspect ? fmt::format("{} Suspect: {}.", evidence,
+                                                            summary.suspect->description)
+                                              : evidence,
+                   .title = summary.was_running() ? "the heap is full" : "",
+                   .cause = "full heap",
+                   .command = "leaks"});
 }
 
 }  // namespace vmcore

@@ -4,17 +4,12 @@
 
 #include "analysis/graph/link_names.hpp"
 #include "analysis/leaks/accumulation_points.hpp"
+#include "analysis/leaks/thread_local_values.hpp"
 #include "vmcore/base/text.hpp"
 #include "vmcore/model/source_name.hpp"
 
 namespace vmcore {
 namespace {
-
-/// "HashMap$Node[]" for "[Ljava.util.HashMap$Node;".
-std::string name_in_source(std::string_view name) {
-  const std::string full = source_name(name);
-  return full.substr(full.rfind('.') + 1);
-}
 
 std::string with_article(const std::string& noun) {
   const bool is_vowel = noun.find_first_of("AEIOaeio") == 0;
@@ -24,10 +19,10 @@ std::string with_article(const std::string& noun) {
 /// "a HashMap of 5,000,000 entries".
 std::string name_thing(const JavaClass& type, const JavaClass* mirrored,
                        std::optional<std::uint64_t> entries) {
-  if (mirrored != nullptr) return "the statics of class " + name_in_source(mirrored->name);
+  if (mirrored != nullptr) return "the statics of class " + simple_source_name(mirrored->name);
   if (type.name == "[Ljava.lang.ThreadLocal$ThreadLocalMap$Entry;")
     return "its ThreadLocals' values";
-  std::string thing = with_article(name_in_source(type.name));
+  std::string thing = with_article(simple_source_name(type.name));
   if (!entries) return thing;
   return thing + " of " +
          (type.is_array ? counted(*entries, "element") : counted(*entries, "entry", "entries"));
@@ -57,13 +52,13 @@ std::string name_holder(const Path& path) {
     const std::string_view via = steps[i].via;
     const JavaClass& before = *steps[i - 1].java_class;
     if (steps[i - 1].mirrored != nullptr && via.starts_with(kStaticPrefix)) {
-      holder = fmt::format("static field {}{}", name_in_source(steps[i - 1].mirrored->name),
+      holder = fmt::format("static field {}{}", simple_source_name(steps[i - 1].mirrored->name),
                            via.substr(via.rfind('.')));
       through.clear();
     } else if (before.name == "java.lang.ThreadLocal$ThreadLocalMap$Entry") {
       through = "a ThreadLocal";
     } else if (!is_jdk_plumbing(before) && !via.starts_with('<') && steps[i].skipped == 0) {
-      through = fmt::format("field {}.{}", name_in_source(before.name), via);
+      through = fmt::format("field {}.{}", simple_source_name(before.name), via);
     }
   }
   return through.empty() ? holder + " holds"
@@ -87,18 +82,26 @@ std::optional<std::string> name_container(const Runtime& runtime, Path path, Fin
 }
 
 std::string describe_holding(const Runtime& runtime, const Suspect& suspect, Findings& findings) {
-  const std::string share = fmt::format("{:.0f}% of the heap", 100 * suspect.share);
+  const std::string share = fmt::format("{:.0f}% of the reachable heap", 100 * suspect.share);
   const Path& path = suspect.path;
   if (suspect.solidity != Solidity::hard) {
     const bool is_soft = suspect.solidity == Solidity::soft;
     return fmt::format("{} {}; the commonest are {} of {}",
                        is_soft ? "SoftReferences hold" : "objects that wait for finalize() hold",
                        share, counted(suspect.instances, "instance"),
-                       name_in_source(suspect.java_class->name));
+                       simple_source_name(suspect.java_class->name));
+  }
+  if (suspect.thread_local_key) {
+    return fmt::format("thread-local {} holds {} in {}; {}{}",
+                       name_thread_local(runtime, suspect.thread_local_key), share,
+                       counted(suspect.instances, "thread"),
+                       suspect.instances > 1 ? "its largest value is " : "its value is ",
+                       name_thing(*suspect.java_class, suspect.mirrored,
+                                  entries_of(runtime, suspect.address, findings)));
   }
   if (suspect.instances > 1) {
     std::string group = fmt::format("{} instances of {} hold {}", with_commas(suspect.instances),
-                                    name_in_source(suspect.java_class->name), share);
+                                    simple_source_name(suspect.java_class->name), share);
     if (suspect.mirrored != nullptr || path.steps.empty()) return group;
     if (const auto container = name_container(runtime, path, findings))
       return fmt::format("{}; {} with the largest of them", group, *container);
@@ -115,7 +118,7 @@ std::string describe_loaders(const Suspect& suspect) {
   for (const HistogramRow& row : suspect.contents) {
     if (row.instances > 1 && row.java_class->is_subclass_of("java.lang.ClassLoader")) {
       return fmt::format("; that includes {} class loaders of type {}", with_commas(row.instances),
-                         name_in_source(row.java_class->name));
+                         simple_source_name(row.java_class->name));
     }
   }
   return "";

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <unordered_set>
 
 #include "analysis/graph/breadth_first.hpp"
 #include "analysis/leaks/accumulation_points.hpp"
 #include "analysis/leaks/suspect_words.hpp"
+#include "analysis/leaks/thread_local_values.hpp"
 #include "analysis/leaks/weak_suspects.hpp"
 #include "analysis/leaks/whole_collections.hpp"
 #include "analysis/tallies.hpp"
@@ -14,7 +16,7 @@ namespace {
 using Owner = std::uint8_t;
 constexpr Owner kNoOwner = 0;
 constexpr Owner kPassedOn = 0xff;
-static_assert(2 * kSuspectParts < kPassedOn);
+static_assert(3 * kSuspectParts < kPassedOn);
 
 constexpr std::size_t kClassesShown = 5;
 
@@ -40,8 +42,13 @@ class SuspectFinder {
 
   std::vector<Suspect> find() {
     const AccumulationPoints found = find_accumulation_points(graph_, findings_);
-    for (const Order order : found.passed) owners_[order] = kPassedOn;
-    for (const Order order : found.points) owners_[order] = add(order);
+    add_thread_locals();
+    for (const Order order : found.passed) {
+      if (!is_in_thread_local(order)) owners_[order] = kPassedOn;
+    }
+    for (const Order order : found.points) {
+      if (!is_in_thread_local(order) && owners_[order] != kPassedOn) owners_[order] = add(order);
+    }
     find_groups();
     tally_contents();
     owners_ = {};
@@ -53,7 +60,7 @@ class SuspectFinder {
       suspects_.push_back(std::move(weak));
     }
     std::erase_if(suspects_, [&](const Suspect& suspect) {
-      return suspect.retained_bytes < kept_bytes / kSuspectParts;
+      return suspect.retained_bytes < kept_bytes / kSuspectParts || is_baseline(suspect);
     });
     for (Suspect& suspect : suspects_) {
       suspect.share = static_cast<double>(suspect.retained_bytes) / static_cast<double>(kept_bytes);
@@ -71,6 +78,54 @@ class SuspectFinder {
   Owner add(Order order) {
     suspects_.push_back({retainer_at(graph_, order)});
     return static_cast<Owner>(suspects_.size());
+  }
+
+  /// What lies above their values, such as the threads, then only passes bytes on.
+  void add_thread_locals() {
+    for (const ThreadLocalValues& local :
+         find_large_thread_locals(graph_, tree_.reachable_bytes() / kSuspectParts)) {
+      const Owner owner = add(local.values.front());
+      suspects_.back().instances = local.values.size();
+      suspects_.back().retained_bytes = local.bytes;
+      suspects_.back().thread_local_key = local.key;
+      for (const Order value : local.values) {
+        owners_[value] = owner;
+        thread_local_values_.insert(value);
+        for (Order above = tree_.dominator(value); above != kTop && owners_[above] == kNoOwner;
+             above = tree_.dominator(above))
+          owners_[above] = kPassedOn;
+      }
+    }
+  }
+
+  bool is_in_thread_local(Order order) const {
+    for (; order != kTop; order = tree_.dominator(order)) {
+      if (thread_local_values_.contains(order)) return true;
+    }
+    return false;
+  }
+
+  /// In a nearly empty heap, the JDK's own tables are the largest things there are.
+  bool is_baseline(const Suspect& suspect) const {
+    constexpr std::uint64_t kMostBytes = 4U << 20;
+    constexpr std::uint64_t kPartsOfLimit = 50;
+    const Runtime& runtime = graph_.runtime();
+    if (suspect.retained_bytes > kMostBytes || !runtime.has(Part::flags)) return false;
+    std::uint64_t limit = 0;
+    Findings().attempt("the flags",
+                       [&] { limit = runtime.flag_reader().max_heap_bytes().value_or(0); });
+    const auto is_of_program = [](const JavaClass* type) {
+      return type != nullptr && type->loader;
+    };
+    const Path& path = suspect.path;
+    return suspect.retained_bytes < limit / kPartsOfLimit && !suspect.thread_local_key &&
+           (path.root == nullptr || path.root->method.empty()) &&
+           std::ranges::none_of(suspect.contents, is_of_program, &HistogramRow::java_class) &&
+           std::ranges::none_of(
+               path.steps,
+               [&](const PathStep& step) {
+                 return is_of_program(step.java_class) || is_of_program(step.mirrored);
+               });
   }
 
   /// Whether it is too small to be an accumulation point, and under none.
@@ -135,6 +190,7 @@ class SuspectFinder {
   Findings& findings_;
   FlatArray<Owner> owners_;
   std::vector<Group> groups_;
+  std::unordered_set<Order> thread_local_values_;
   std::vector<Suspect> suspects_;
 };
 

@@ -20,6 +20,11 @@ class Widening {
 
   void widen(Suspect& suspect) const {
     std::vector<PathStep>& steps = suspect.path.steps;
+    if (suspect.thread_local_key) {
+      if (suspect.instances == 1)
+        suspect.entries = entries_of(graph_.runtime(), suspect.address, findings_);
+      return;
+    }
     if (steps.empty()) return;
     std::size_t at = steps.size() - 1;
     if (suspect.instances == 1)

@@ -136,15 +136,15 @@ void trace_back_to_overrun(Defect& defect, const Evidence& evidence) {
     if (!defect.found.empty() && defect.found.front() % 4 == 0 &&
         std::ranges::all_of(defect.found, is_text)) {
       defect.message +=
-          ". Its bytes read as text: an overrun may have written them into the header of the "
-          "object that it referred to, where an earlier collection took them for a new address";
+          ". Its bytes read as text: an overrun may have overwritten the mark word of its target, "
+          "which an earlier collection then read as a forwarding pointer";
     }
     return;
   }
   defect.overrun = overrun_of(*array, evidence.runtime);
   defect.message += fmt::format(
       ". That value also lies at the end of the {} of {} at {}, which was probably overrun: a "
-      "collection took the bytes in the next object's header for that object's new address",
+      "collection read the next object's overwritten mark word as a forwarding pointer",
       evidence.runtime.classes()[array->class_id].name, counted(array->length, "element"),
       array->address);
 }

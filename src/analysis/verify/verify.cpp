@@ -10,25 +10,25 @@ namespace vmcore {
 namespace {
 
 struct Check {
-  std::string_view unit;
+  std::string_view name;  ///< also what it counts
   std::uint64_t (*run)(Evidence&);
 };
 
-// In the order of kCheckNames.
-constexpr std::array<Check, kCheckNames.size()> kChecks{{{"objects", check_objects},
-                                                         {"references", check_references},
-                                                         {"classes", check_classes},
-                                                         {"threads", check_threads},
-                                                         {"handles", check_handles}}};
+// The first finds the objects, which all others need.
+constexpr auto kChecks = std::to_array<Check>({{"objects", check_objects},
+                                               {"references", check_references},
+                                               {"classes", check_classes},
+                                               {"threads", check_threads},
+                                               {"handles", check_handles}});
 
 void require_known(const std::vector<std::string>& checks) {
   for (const std::string& name : checks) {
-    if (std::ranges::find(kCheckNames, name) != kCheckNames.end()) continue;
+    if (std::ranges::find(kChecks, name, &Check::name) != kChecks.end()) continue;
     NearestName nearest(name);
-    for (const std::string_view known : kCheckNames) nearest.consider(known);
+    for (const Check& known : kChecks) nearest.consider(known.name);
     throw UsageError(FindingKind::unknown_check,
-                     fmt::format("there is no check \"{}\", only {}{}", name,
-                                 fmt::join(kCheckNames, ", "), nearest.suggestion()));
+                     fmt::format("there is no check \"{}\", only {}{}", name, check_names(),
+                                 nearest.suggestion()));
   }
 }
 
@@ -43,12 +43,11 @@ Verdict verdict_of(const std::vector<Defect>& defects, std::string_view check) {
   return verdict;
 }
 
-std::uint64_t run_check(std::size_t index, Evidence& evidence) {
+std::uint64_t run_check(const Check& check, Evidence& evidence) {
   std::uint64_t examined = 0;
   Findings findings;
-  findings.attempt(fmt::format("the {}", kChecks.at(index).unit),
-                   [&] { examined = kChecks.at(index).run(evidence); });
-  evidence.add(kCheckNames.at(index), findings);
+  findings.attempt(fmt::format("the {}", check.name), [&] { examined = check.run(evidence); });
+  evidence.add(check.name, findings);
   return examined;
 }
 
@@ -75,7 +74,7 @@ void doubt_misread_structures(std::vector<Defect>& defects) {
   }
 }
 
-void diagnose(Evidence& evidence) {
+void interpret_evidence(Evidence& evidence) {
   Findings findings;
   findings.attempt("the suspect references", [&] { blame_references(evidence); });
   findings.attempt("the damaged objects", [&] { merge_defects(evidence); });
@@ -102,6 +101,12 @@ std::string_view name_of(Verdict verdict) {
   return kNames.at(static_cast<std::size_t>(verdict));
 }
 
+std::string check_names() {
+  std::string names;
+  for (const Check& check : kChecks) names.append(names.empty() ? "" : ", ").append(check.name);
+  return names;
+}
+
 Verification verify(const Runtime& runtime, const VerifyOptions& options, Findings& findings) {
   require_known(options.checks);
   const auto is_chosen = [&](std::string_view name) {
@@ -110,15 +115,14 @@ Verification verify(const Runtime& runtime, const VerifyOptions& options, Findin
   };
   Verification result{&runtime.classes()};
   Evidence evidence(runtime, options.jobs);
-  for (std::size_t i = 0; i < kChecks.size(); ++i) {
-    // Every other check needs to know where the objects are.
-    if (i != 0 && !is_chosen(kCheckNames[i])) continue;
-    const std::uint64_t examined = run_check(i, evidence);
-    if (is_chosen(kCheckNames[i]))
-      result.checks.push_back({kCheckNames[i], Verdict::clean, examined, kChecks[i].unit});
+  for (const Check& check : kChecks) {
+    if (&check != kChecks.data() && !is_chosen(check.name)) continue;
+    const std::uint64_t examined = run_check(check, evidence);
+    if (is_chosen(check.name))
+      result.checks.push_back({check.name, Verdict::clean, examined, check.name});
   }
   evidence.add("structures", runtime.findings());
-  diagnose(evidence);
+  interpret_evidence(evidence);
   doubt_unproven_bytes(evidence);
 
   result.defects = std::move(evidence.defects);

@@ -42,7 +42,7 @@ Command summary_command() {
           .arguments = "CORE",
           .summary = "what happened, on one screen",
           .details =
-              "Says why the process ended, with the failing thread's stack and any deadlock, then "
+              "Says why the process ended or hung, with the failing thread's stack, then "
               "how full the heap is and which classes fill it. If it ran out of memory, also names "
               "the first leak suspect. If a flight recording was running, shows its last events. "
               "For a process without a HotSpot VM, gives the signal and the native stack.",

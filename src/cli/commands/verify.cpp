@@ -26,19 +26,17 @@ void run_verify(Invocation& call) {
 }  // namespace
 
 Command verify_command() {
+  static const std::string kCheckHelp = "only some of: " + check_names();
   return {.name = "verify",
           .topic = Topic::ending,
           .arguments = "CORE",
           .summary = "find damage in the heap, the classes, the stacks and the handles",
           .details =
               "Checks every object's header, every reference, every class, every thread's stack "
-              "and the JNI "
-              "handles, and shows where the damage is. Exits 0 if the core is clean, 1 if it is "
-              "corrupt, and 4 if that cannot be told.",
+              "and the JNI handles, and shows where the damage is. Exits 0 if the core is clean, "
+              "1 if it is corrupt, and 4 if that cannot be told.",
           .example = "core.1234 --check objects,references",
-          .options = {{"check", "NAMES",
-                       "only some of: objects, references, classes, threads, handles"},
-                      kTopOption},
+          .options = {{"check", "NAMES", kCheckHelp}, kTopOption},
           .run = run_verify,
           .needs = {Part::heap, Part::integrity}};
 }

@@ -62,7 +62,8 @@ std::optional<FramePosition> StackWalker::read_anchor(Address anchor) const {
   const Address sp = record.pointer(anchor_sp_);
   if (!sp) return std::nullopt;
   const Address pc = record.pointer(anchor_pc_);
-  return FramePosition{sp, record.pointer(anchor_fp_), pc ? pc : vm_.memory().pointer(sp - kWord)};
+  return FramePosition{sp, record.pointer(anchor_fp_),
+                       cpu().code_address(pc ? pc : vm_.memory().pointer(sp - kWord))};
 }
 
 void StackWalker::walk(const ThreadRecord& thread, FramePosition start, PhysicalFrames& frames) {

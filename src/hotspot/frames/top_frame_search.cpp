@@ -37,11 +37,12 @@ std::int64_t TopFrameSearch::method_field(const CodeBlob& blob, std::string_view
 }
 
 FramePosition TopFrameSearch::linked(Address link) const {
-  return {.sp = link + 2 * kWord,
-          .fp = word(link),
-          .pc = walker_.cpu().code_address(word(link + kWord)),
-          .saved_fp = link};
+  return {.sp = word_at(link, layout_.caller_sp),
+          .fp = word(word_at(link, layout_.saved_fp)),
+          .pc = walker_.cpu().code_address(word(word_at(link, layout_.return_pc))),
+          .saved_fp = word_at(link, layout_.saved_fp)};
 }
+
 bool TopFrameSearch::owns_complete_frame() const {
   return thread_.stack.contains(here_.fp) && here_.sp <= walker_.interpreted(here_.fp).fixed_end();
 }

@@ -70,6 +70,11 @@ std::int64_t Monitors::owner_id(const StructPtr& monitor, Address object) const 
   return found != by_thread_.end() ? found->second : owner_of_stack(Address(owner));
 }
 
+std::int64_t Monitors::id_of_thread(Address thread) const {
+  const auto found = by_thread_.find(thread);
+  return found != by_thread_.end() ? found->second : 0;
+}
+
 std::int64_t Monitors::owner_of_stack(Address address) const {
   const auto found = by_stack_end_.upper_bound(address);
   return found != by_stack_end_.end() && found->second.stack.contains(address) ? found->second.id

@@ -21,6 +21,8 @@ class Monitors {
   /// `is_blocked` says that its Java state is BLOCKED.
   std::optional<LockWait> awaited_by(const ThreadRecord& thread, bool is_blocked) const;
   std::optional<LockWait> awaited_by_unmounted(const Object& virtual_thread, bool is_blocked) const;
+  /// The Java id of what a JavaThread runs; zero for any other address.
+  std::int64_t id_of_thread(Address thread) const;
 
  private:
   struct Owner {

@@ -190,15 +190,25 @@ class HotspotThreads final : public ObservedThreads {
     thread.waiting_for = monitors.awaited_by(record, thread.state == "BLOCKED");
     mark_awaited_monitors(thread);
     // Only the VM makes a thread wait on a monitor while Java still calls it runnable.
-    if (thread.waiting_for && thread.waiting_for->kind == WaitKind::object_wait &&
-        thread.state == "RUNNABLE") {
-      const auto found = init_locks().find(thread.waiting_for->object);
-      if (found != init_locks().end()) thread.waiting_for->initializing = found->second;
-    }
+    if (thread.waiting_for && thread.state == "RUNNABLE")
+      name_initializer(monitors, *thread.waiting_for);
     if (!thread.waiting_for && thread.state_detail == "parking") {
       thread.waiting_for = objects().park_blocker(
           Object(vm_, thread.mounted ? thread.mounted->object : thread.object));
     }
+  }
+
+  void name_initializer(const Monitors& monitors, LockWait& wait) const {
+    // The lock is an empty array of ints.
+    if (wait.kind != WaitKind::object_wait || wait.type.java_class == nullptr ||
+        !wait.type.java_class->is_array)
+      return;
+    const auto found = init_locks().find(wait.object);
+    if (found == init_locks().end()) return;
+    wait.initializing = found->second;
+    const Member thread =
+        vm_.capability("class_initializers").member("InstanceKlass::_init_thread");
+    wait.owner_id = monitors.id_of_thread(vm_.at(found->second->address).pointer(thread));
   }
 
   std::vector<Address> find_virtual_threads(unsigned jobs, Findings& findings) const {
@@ -232,6 +242,7 @@ class HotspotThreads final : public ObservedThreads {
     } else if (!state->detail.empty()) {
       thread.waiting_for = monitors.awaited_by_unmounted(object, thread.state == "BLOCKED");
       mark_awaited_monitors(thread);
+      if (thread.waiting_for) name_initializer(monitors, *thread.waiting_for);
     }
   }
 

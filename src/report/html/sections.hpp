@@ -2,9 +2,12 @@
 
 #include "report/html/page.hpp"
 #include "vmcore/analysis/core_report.hpp"
+#include "vmcore/analysis/diagnoses.hpp"
 
 // The sections of a core's page. Their allowances must add up to less than 5 MB.
 namespace vmcore::report::html {
+
+void write_diagnosis_cards(Page& page, std::span<const Diagnosis> diagnoses);
 
 void write_crashed_stack(Page& page, const CrashScene& scene);
 void write_deadlocks(Page& page, const Attempted<ThreadDump>& threads);

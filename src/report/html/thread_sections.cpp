@@ -79,6 +79,12 @@ void write_thread_group(Page& page, const ThreadDump& dump, const ThreadGroup& g
     if (left != 0) page.add("and {} more", with_commas(left));
     page.add("</p>");
   }
+  if (group.size() > 1 && first.awaited && first.awaited->is_lock()) {
+    page.add("<p>All wait for {}", first.awaited->description);
+    if (first.waiting_for && first.waiting_for->owner_name)
+      page.add(", held by <b>{}</b>", *first.waiting_for->owner_name);
+    page.add("</p>");
+  }
   write_stack_block(page, first, group.size() == 1);
   page.add("</details>\n");
 }
@@ -95,7 +101,11 @@ void write_cycle(Page& page, const ThreadDump& dump, const Deadlock& deadlock) {
     page.add(
         "<details class='item'><summary><b>{}</b> waits for <code>{}</code> held by <b>{}</b>"
         "</summary>",
-        thread_title(thread), show_lock(wait.object, wait.type), thread_title(owner));
+        thread_title(thread),
+        thread.awaited && thread.awaited->kind > AwaitedKind::exclusive_lock
+            ? thread.awaited->description
+            : show_lock(wait.object, wait.type),
+        thread_title(owner));
     write_stack_block(page, thread, true);
     page.add("</details>\n");
   });

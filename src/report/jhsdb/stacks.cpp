@@ -13,12 +13,15 @@ void write_one_deadlock(Sheet& text, const ThreadDump& dump, const Deadlock& dea
   text.line("Found one Java-level deadlock:");
   text.line("=============================");
   for (std::size_t i = 0; i < deadlock.threads.size(); ++i) {
-    const LockWait& wait = *dump.threads[deadlock.threads[i]].waiting_for;
+    const JavaThread& thread = dump.threads[deadlock.threads[i]];
+    const LockWait wait = thread.waiting_for.value_or(LockWait());
     const std::string type = internal_name(wait.type.java_class);
     const bool is_parked = wait.kind == WaitKind::park;
     if (i == 0) text.blank();
     text.line("\"{}\":", deadlock.names[i]);
-    if (is_parked) {
+    if (thread.awaited->kind > AwaitedKind::exclusive_lock) {
+      text.line("  waiting for {},", thread.awaited->description);
+    } else if (is_parked) {
       text.line(" waiting for ownable synchronizer {}, (a {}),", padded(wait.object), type);
     } else {
       text.line("  waiting to lock Monitor@{} (Object@{}, a {}),", padded(wait.monitor),

@@ -50,9 +50,10 @@ const Process& Masker::process() {
 void Masker::mask(Summary& summary) {
   if (!is_on_) return;
   auto& [subject, vm, scene, command_line, loaded_classes, max_heap_bytes, gc_in_progress, gc,
-         histogram, suspect, numeric_flags] = summary;
+         histogram, suspect, numeric_flags, clock, symptoms, with_virtual_threads] = summary;
   subject = &process();
   mask(scene);
+  for (JavaThread& thread : with_virtual_threads) mask(thread);
   auto& [options, java_command] = command_line;
   for (std::string& option : options) option = masking::mask_option(option, numeric_flags);
   java_command = masking::mask_java_command(java_command);

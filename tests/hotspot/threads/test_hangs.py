@@ -47,6 +47,21 @@ def test_a_deadlock_of_unnamed_virtual_threads_is_a_cause(need_jdk, name, scratc
     assert f'which is held by "" #{second}\n"" #{second}:' in text("threads", core, "--virtual")
 
 
+@pytest.mark.parametrize("name", ["21", "27"])
+def test_virtual_threads_in_a_cycle_and_without_a_carrier(need_jdk, name, scratch):
+    flags = ["-Djdk.virtualThreadScheduler.parallelism=1"]
+    with Jvm(need_jdk(name), "VirtualHangs", flags) as jvm:
+        core = jvm.dump(scratch / "core")
+    cycle, starvation = answer("summary", core)["diagnoses"]
+    assert (cycle["kind"], cycle["threads"]) == ("deadlock", ["reader", "writer"])
+    assert starvation["kind"] == "pool_starvation"
+    assert "waits at Spawn.rest(" in starvation["message"]
+    assert "holds 3 virtual threads" in starvation["message"]
+    script = scratch / "diagnoses.py"
+    script.write_text("print(*(each.kind for each in dump.diagnoses))")
+    assert text("script", core, script) == "deadlock pool_starvation\n"
+
+
 def test_a_waiting_thread_without_its_anchor_is_not_complete(need_jdk, scratch):
     core = at_rest(need_jdk("system"), "Initializers", scratch / "core")
     header = next(line for line in text("threads", core).splitlines() if '"initializer"' in line)

@@ -20,11 +20,13 @@ struct Suspect : Retainer {
   std::optional<std::uint64_t> entries;  ///< of a collection or array
   std::vector<HistogramRow> contents;    ///< the classes that take the most of what it retains
   Path path;
-  /// "static field Cache.ENTRIES holds a HashMap of 5,000,000 entries, 81% of the heap"
+  /// "static field Cache.ENTRIES holds a HashMap of 5,000,000 entries, 81% of the reachable heap"
   std::string description;
   /// If not hard, the suspect is all that has this solidity, named by its commonest referent class,
   /// and has no path.
   Solidity solidity = Solidity::hard;
+  /// A ThreadLocal, if the suspect is its values in `instances` threads.
+  Address thread_local_key;
 };
 
 struct DuplicateString {

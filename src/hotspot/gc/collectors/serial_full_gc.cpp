@@ -6,6 +6,7 @@
 
 #include "hotspot/gc/collectors.hpp"
 #include "hotspot/gc/pause/compaction.hpp"
+#include "hotspot/gc/pause/gc_threads.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -32,7 +33,7 @@ class SerialCompaction {
 
   /// While objects move, a space holds those that have arrived, then leftovers, and then those
   /// that are still where they were.
-  void add_unmoved_objects(const Space& space, RangeMap& elsewhere) const {
+  void add_unmoved_objects(const Space& space, RangeMap& elsewhere, PausedHeap& heap) const {
     Address at = space.start;
     Address last = at;
     for (DecodedObject object; at < space.top && (object = objects_.decode(at)) &&
@@ -48,6 +49,7 @@ class SerialCompaction {
                             (at == space.start || chain.empty() || chain.front().to == at);
       if (is_whole) return add(chain, elsewhere);
     }
+    const Address arrived_until = at;
     std::unordered_set<Address> dead_ends;
     // The last object that seemed to have arrived may be half copied, or a leftover that is too
     // long.
@@ -55,7 +57,10 @@ class SerialCompaction {
       const auto mark = vm_.memory().try_read<std::uint64_t>(at);
       if (!mark) break;
       if (!forwarding_.new_address(*mark) || dead_ends.contains(at)) continue;
-      if (follow_chain(space, at, chain)) return add(chain, elsewhere);
+      if (follow_chain(space, at, chain)) {
+        note_headless_object(arrived_until, chain.front(), heap);
+        return add(chain, elsewhere);
+      }
       for (const Move& move : chain) dead_ends.insert(move.from);
     }
   }
@@ -66,6 +71,15 @@ class SerialCompaction {
 
   static void add(std::span<const Move> chain, RangeMap& elsewhere) {
     for (const Move& move : chain) elsewhere.add(move.to, move.bytes, move.from);
+  }
+
+  /// memmove() may write an object's first bytes last, when its old header is long overwritten.
+  /// All that shows then is the room between the last that arrived and the next to come.
+  void note_headless_object(Address start, const Move& next, PausedHeap& heap) const {
+    if (next.to <= start || next.from < next.to) return;
+    const std::vector<Address> in_use =
+        addresses_in_use(read_gc_threads(vm_), AddressRange{start, start + 1});
+    if (!in_use.empty()) heap.in_flight.push_back({start, next.to});
   }
 
   std::uint64_t block_bytes(const Space& space, const DecodedObject& object) const {
@@ -117,7 +131,7 @@ void read_serial_compaction(const Vm& stored, const HeapPlan& plan, GcPhase phas
   if (phase == GcPhase::compact) {
     RangeMap elsewhere;
     for (const Space& space : plan.spaces) {
-      if (!space.is_humongous()) compaction.add_unmoved_objects(space, elsewhere);
+      if (!space.is_humongous()) compaction.add_unmoved_objects(space, elsewhere, heap);
     }
     elsewhere.finish();
     note_sliding_objects(stored, plan, elsewhere, heap);

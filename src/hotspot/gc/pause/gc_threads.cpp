@@ -8,10 +8,9 @@ namespace vmcore::hotspot {
 namespace {
 
 std::vector<Address> live_stack_words(const AddressSpace& memory, const OsThread& thread) {
-  // A leaf function may use this much below the stack pointer.
-  constexpr std::uint64_t kRedZoneBytes = 128;
   constexpr std::uint64_t kMostBytes = 256U << 10;
-  const Address start(align_up(thread.registers.sp.value(), kWord) - kRedZoneBytes);
+  const Address start(align_up(thread.registers.sp.value(), kWord) -
+                      thread.registers.cpu->red_zone_bytes);
   const Bytes bytes = memory.view(start);
   // The C library's record of the thread lies above its stack.
   const std::uint64_t size = std::min({bytes.size(), thread.thread_pointer - start, kMostBytes});
@@ -43,7 +42,7 @@ std::vector<GcThread> read_gc_threads(const Vm& vm) {
     if (name.empty() || threads.size() == kMostThreads) continue;
     const auto& general = thread.registers.general;
     threads.push_back({name == "VM Thread", std::vector<Address>(general.begin(), general.end()),
-                       live_stack_words(vm.memory(), thread)});
+                       live_stack_words(vm.memory(), thread), &thread});
   }
   return threads;
 }

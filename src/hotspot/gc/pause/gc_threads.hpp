@@ -9,6 +9,7 @@ struct GcThread {
   bool is_vm_thread = false;
   std::vector<Address> registers;
   std::vector<Address> stack;  ///< the words of its live frames, innermost first
+  const OsThread* os_thread = nullptr;
 
   /// Both, in address order and each once.
   std::vector<Address> words() const;

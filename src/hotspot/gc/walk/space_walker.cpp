@@ -76,6 +76,11 @@ Address SpaceWalker::walk_marked(Address cursor, Address stop) {
     most_objects = most_objects / 2 + 2 * (count_ - before) + 1;
     if (next == cursor) {
       next = marks->next_marked(cursor + objects_.format().alignment);
+      // A failed evacuation on JDK 8 leaves marks of an earlier age inside the objects it keeps.
+      const DecodedObject object = objects_.decode(cursor);
+      if (object && next - cursor < object.bytes && object.bytes <= space_.tams - cursor &&
+          !objects_.decode(next))
+        next = marks->next_marked(cursor + object.bytes);
       const Address end = step(cursor, next);
       const bool is_cut_short =
           end && end != next && last_is_array() && !finder_.may_be_dead_object({end, next});

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vmcore/base/finding.hpp"
+#include "vmcore/memory/process.hpp"
+
+namespace vmcore {
+
+enum class MemoryPool { metaspace, class_space, code_cache, direct_memory };
+
+/// As JSON has it.
+std::string_view name_of(MemoryPool pool);
+
+/// How full one of the VM's kinds of memory is.
+struct Gauge {
+  MemoryPool pool = MemoryPool::metaspace;
+  std::optional<std::uint64_t> used_bytes;
+  std::optional<std::uint64_t> limit_bytes;
+  bool has_given_up = false;  ///< the VM has turned off what needs this memory
+
+  bool is_filled_to(double share) const;
+};
+
+struct VmClock {
+  std::int64_t start_milliseconds = 0;  ///< since 1970
+  double uptime_seconds = 0;
+  bool is_lower_bound = false;  ///< the VM last noted the time at a safepoint
+};
+
+/// A safepoint or handshake that the VM is waiting for.
+struct PendingOperation {
+  std::string name;  ///< empty for a periodic safepoint
+  bool is_handshake = false;
+  std::vector<Address> late_threads;  ///< the VM's records of those that have not stopped
+  std::optional<double> seconds;      ///< how long it has waited
+  bool has_timed_out = false;         ///< and the VM killed the late thread for that
+};
+
+/// How the VM as a whole was doing.
+class Vitals {
+ public:
+  virtual ~Vitals() = default;
+
+  virtual std::vector<Gauge> gauges(Findings& findings) const = 0;
+  /// Nothing if the core lacks the VM's counters.
+  virtual std::optional<VmClock> clock() const = 0;
+  /// `signalled` is the thread that died of a SIGILL from its own process, if any did.
+  virtual std::optional<PendingOperation> pending_operation(const OsThread* signalled) const = 0;
+};
+
+}  // namespace vmcore

@@ -1,0 +1,178 @@
+"""Hangs and exhausted resources, each with a cause that is known by construction."""
+
+import datetime
+import re
+import time
+
+import pytest
+
+from analyzer import COMPLETE, PARTIAL, answer, by_name, run, text
+from corekit.dumping import Ending
+from corekit.flags import COLLECTORS
+from corekit.jvm import Jvm
+from corekit.native import compiled_library
+
+pytestmark = pytest.mark.parametrize("name", ["8", "system", "27"])
+
+EITHER = (COMPLETE, PARTIAL)
+MIB = 1 << 20
+NO_POLLS = [COLLECTORS["Serial"], "-XX:-UseCountedLoopSafepoints", "-XX:-TieredCompilation",
+            "-Xbatch", "-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UseBiasedLocking",
+            "-XX:+UnlockDiagnosticVMOptions", "-XX:GuaranteedSafepointInterval=0"]
+
+
+def hangs(jdk, *troubles, flags=(), ending=Ending.ABORT):
+    return Jvm(jdk, "Hangs", flags, [str(compiled_library(jdk, "stuck")), *troubles], ending)
+
+
+def core_of(jvm, scratch):
+    with jvm:
+        return jvm.dump(scratch / "core")
+
+
+def crowd(prefix, count=12):
+    return {f"{prefix}-{number}" for number in range(count)}
+
+
+def test_deadlocks_through_every_kind_of_wait(need_jdk, name, scratch):
+    core = core_of(hangs(need_jdk(name), "initializers", "upgrade", "readers", "join", "futures",
+                         "mutex"), scratch)
+    cycles = [["async-getter", "async-runner"], ["getter", "runner"], ["in-java", "in-native"],
+              ["init-a", "init-b"], ["joined", "joiner"], ["reader", "writer"], ["upgrader"]]
+    summary = answer("summary", core)
+    assert sorted(map(sorted, summary["deadlocks"])) == cycles
+    assert [(each["kind"], each["threads"]) for each in summary["diagnoses"]] == [
+        ("deadlock", each) for each in summary["deadlocks"]]
+    assert summary["headline"].startswith("13 threads are deadlocked; ")
+    said = {min(each["threads"]): each["message"] for each in summary["diagnoses"]}
+    assert "the initialization of class fixture.Hangs$Config" in said["init-a"]
+    assert '"upgrader" waits for itself' in said["upgrader"]
+    assert [key for key in sorted(said) if "1 more thread is stuck" in said[key]] == [
+        "init-a", "upgrader"]
+
+    threads = answer("threads", core)
+    assert threads["deadlocks"] == summary["deadlocks"]
+    named = by_name(threads["threads"])
+    assert named["writer"]["awaited"]["holder_ids"] == [named["bystander"]["id"],
+                                                        named["reader"]["id"]]
+    assert "waiting for the native mutex at 0x" in text("threads", core)
+    assert "Found a total of 7 deadlocks" in text("jstack", core)
+
+
+def test_hangs_that_are_no_cycle(need_jdk, name, scratch):
+    core = core_of(hangs(need_jdk(name), "deadOwner", "starvation", "convoy", "shortages"), scratch)
+    summary = answer("summary", core)
+    diagnoses = summary["diagnoses"]
+    assert [(each["kind"], set(each["threads"]), each["holder"]) for each in diagnoses] == [
+        ("dead_owner", crowd("orphan", 3), "forgetful"),
+        ("pool_starvation", crowd("starved", 2), None),
+        ("contention", crowd("queued"), "holder"),
+        ("contention", crowd("borrower"), None),
+        ("contention", crowd("acquirer"), None)]
+    assert re.search(r'"holder" sleeps at Hangs\.lambda', diagnoses[2]["message"])
+    assert summary["deadlocks"] == []
+    assert diagnoses[0]["message"] in text(core).splitlines()[1]
+    assert summary["signature"].startswith("killed|SIGABRT|wait for a dead owner at fixture.")
+    assert [each["signature"] for each in answer("triage", core)["buckets"]] == [
+        summary["signature"]]
+    assert re.search(r'All wait for the monitor of the Object at \w+, held by "holder"',
+                     text("threads", core, "--group"))
+
+    (pool,) = (each for each in answer("pools", core)["pools"] if each["workers"])
+    assert (pool["size"], pool["busy"], pool["max_size"], pool["queued"]) == (2, 2, 2, 2)
+    assert pool["tasks"] == [{"class": "fixture.Hangs$Part", "count": 2}]
+    assert pool["address"] in diagnoses[1]["message"]
+
+    run("report", core, "-o", scratch / "report.html")
+    page = (scratch / "report.html").read_text()
+    assert page.index("id='diagnoses'") < page.index("id='threads'") < page.index("id='leaks'")
+    assert page.count("<ol class='waits") == len(diagnoses)
+    assert "Deadlocks" not in page
+
+
+def test_a_stamped_lock_that_nothing_will_release(need_jdk, name, scratch):
+    with hangs(need_jdk(name), "stamped") as jvm:
+        jvm.tell("rest")
+        while "fixture.Spawn.rest" not in jvm.jcmd.run("Thread.print"):
+            time.sleep(0.01)
+        core = jvm.dump(scratch / "core")
+    (found,) = answer("summary", core)["diagnoses"]
+    assert (found["kind"], found["threads"], found["holder"]) == ("contention", ["stamped"], None)
+    assert "records no owner" in found["message"]
+
+
+def test_a_healthy_vm_has_no_diagnosis(need_jdk, name, scratch):
+    begin = time.time()
+    with hangs(need_jdk(name), "healthy") as jvm:
+        jvm.ask("hammer")
+        core = jvm.dump(scratch / "core", at_rest=False)
+    summary = answer("summary", core, status=EITHER)
+    assert (summary["diagnoses"], summary["signature"]) == ([], "killed|SIGABRT")
+    if name != "8":
+        taken = datetime.datetime.fromisoformat(summary["clock"]["time"]).timestamp()
+        assert begin - 1 <= taken <= time.time()
+    pools = [(each["class"].rpartition(".")[2], each["size"], each["busy"], each["queued"])
+             for each in answer("pools", core, status=EITHER)["pools"] if each["workers"]]
+    assert pools == [("ForkJoinPool", 2, 2, 5), ("ThreadPoolExecutor", 12, 0, 0)]
+
+
+def check_stalled_safepoint(core):
+    summary = answer("summary", core, status=EITHER)
+    (found,) = summary["diagnoses"]
+    assert (found["kind"], found["holder"]) == ("safepoint", "cruncher")
+    assert "main" in found["threads"]
+    assert re.search(r"VM operation (GenCollectFull|SerialGCCollect)\..* at Hangs\.crunch",
+                     found["message"])
+    assert summary["headline"].startswith('"cruncher" holds up a safepoint')
+    assert summary["signature"].endswith("|stalled safepoint at fixture.Hangs.crunch")
+
+
+def test_a_thread_that_holds_up_a_safepoint(need_jdk, name, scratch):
+    with hangs(need_jdk(name), "safepoint", flags=NO_POLLS) as jvm:
+        jvm.tell("stall")
+        jvm.await_cpu_seconds(1)
+        core = jvm.dump(scratch / "core", at_rest=False)
+    check_stalled_safepoint(core)
+
+
+def test_a_vm_that_aborts_on_a_safepoint_timeout(need_jdk, name, scratch):
+    flags = [*NO_POLLS, "-XX:+SafepointTimeout", "-XX:SafepointTimeoutDelay=700",
+             "-XX:+AbortVMOnSafepointTimeout"]
+    with hangs(need_jdk(name), "safepoint", flags=flags) as jvm:
+        core = jvm.await_death("stall", scratch / "core")
+    check_stalled_safepoint(core)
+
+
+def test_direct_memory_and_threads_that_ran_out(need_jdk, name, scratch):
+    jvm = hangs(need_jdk(name), "directMemory", "threadLimit", flags=["-XX:MaxDirectMemorySize=8m"])
+    summary = answer("summary", core_of(jvm, scratch))
+    direct, threads = summary["diagnoses"]
+    assert (direct["kind"], threads["kind"]) == ("native_memory", "thread_limit")
+    assert set(threads["threads"]) == crowd("hoarded")
+    gauge = by_name(summary["gauges"])["direct_memory"]
+    assert (gauge["used_bytes"] // MIB, gauge["limit_bytes"]) == (int(jvm.facts["buffers"]), 8 * MIB)
+
+
+def test_metaspace_that_loaders_filled(need_jdk, name, scratch):
+    core = core_of(hangs(need_jdk(name), "metaspace", flags=["-XX:MaxMetaspaceSize=12m"],
+                         ending=Ending.EXHAUST), scratch)
+    (found,) = answer("summary", core)["diagnoses"]
+    (group,) = answer("loaders", core)["groups"]
+    assert found["kind"] == "metaspace_full"
+    assert group["class"] == "fixture.IsolatedLoader"
+    assert re.search(r"12\.0 MiB.* class loaders of type fixture.IsolatedLoader", found["message"])
+    assert len(text("loaders", core).splitlines()) < 10 < group["loaders"]
+
+
+def test_a_full_code_cache(need_jdk, name, scratch):
+    flags = ["-XX:ReservedCodeCacheSize=2600k", "-XX:-UseCodeCacheFlushing", "-Xcomp",
+             "-XX:TieredStopAtLevel=3", COLLECTORS["Serial"]]
+    with hangs(need_jdk(name), flags=flags) as jvm:
+        told = jvm.jcmd.run("Compiler.codecache") if name != "8" else None
+        core = jvm.dump(scratch / "core")
+    summary = answer("summary", core)
+    assert [each["kind"] for each in summary["diagnoses"]] == ["code_cache_full"]
+    assert "the compiler is off" in summary["diagnoses"][0]["message"]
+    if told:
+        used = by_name(summary["gauges"])["code_cache"]["used_bytes"]
+        assert used // 1024 == pytest.approx(int(re.search(r" used=(\d+)Kb", told)[1]), abs=16)
