@@ -85,7 +85,7 @@ const Runtime& Invocation::runtime_of(const Dump& dump) const {
   }
   throw InputError(
       FindingKind::unsupported_vm,
-      fmt::format("`{}` is not supported for {}; `{}` are, and the VM's own tools do the rest",
+      fmt::format("`{}` is not supported for {}; the commands that work are `{}`",
                   request_.command->name, runtime.vm().name, fmt::join(working, "`, `")));
 }
 

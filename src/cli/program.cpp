@@ -24,7 +24,7 @@ void run_command_of(const Request& request, Invocation& invocation) {
     const std::vector<Finding> warnings = invocation.collect_warnings();
     if (invocation.findings().complete()) throw;
     throw InputError(error.kind(),
-                     fmt::format("the core is damaged ({}), and in what can be read, {}",
+                     fmt::format("the core is damaged ({}), and in the part that can be read, {}",
                                  warnings.front().message, error.what()));
   }
 }

@@ -140,7 +140,7 @@ void write_text(TextWriter& text, const Summary& summary, std::uint64_t top) {
   const std::vector<Diagnosis> diagnoses = diagnose(summary);
   text.line("{}", describe_ending(summary.scene, diagnoses));
   if (summary.gc) text.line("the core was taken in {}", describe(*summary.gc));
-  write_diagnoses(text, diagnoses, summary.was_running() ? 4 : 1);
+  write_diagnoses(text, diagnoses, summary.was_running() ? 5 : 1);
   text.blank();
   write_crash(text, summary.scene);
   Table facts("<<");

@@ -40,10 +40,12 @@ std::string describe_rules(const OpenOptions& options) {
                        : fmt::format("{}-{:x}", kEdition, std::hash<std::string>()(given));
 }
 
-/// An alarm or a failure may be the fault of the rules or files that it was examined with.
+/// An alarm, a failure or a hang's lack of a diagnosis may be the fault of the rules or files that it was examined with.
 bool may_be_outdated(const CoreRecord& record, std::string_view rules) {
   const bool is_in_doubt = record.error || (!record.verdict.empty() && record.verdict != "clean");
-  return is_in_doubt && record.examined_with != rules;
+  const bool may_be_hang =
+      record.signature.starts_with("killed") || record.signature.starts_with("snapshot");
+  return (is_in_doubt || may_be_hang) && record.examined_with != rules;
 }
 
 /// Whether examining an unchanged file again, with these options, could tell nothing new.

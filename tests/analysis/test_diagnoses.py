@@ -69,7 +69,7 @@ def test_hangs_that_are_no_cycle(need_jdk, name, scratch):
         ("contention", crowd("queued"), "holder"),
         ("contention", crowd("borrower"), None),
         ("contention", crowd("acquirer"), None)]
-    assert re.search(r'"holder" sleeps at Hangs\.lambda', diagnoses[2]["message"])
+    assert re.search(r'"holder" sleeps in Hangs\.lambda', diagnoses[2]["message"])
     assert summary["deadlocks"] == []
     assert diagnoses[0]["message"] in text(core).splitlines()[1]
     assert summary["signature"].startswith("killed|SIGABRT|wait for a dead owner at fixture.")
@@ -121,7 +121,7 @@ def check_stalled_safepoint(core):
     (found,) = summary["diagnoses"]
     assert (found["kind"], found["holder"]) == ("safepoint", "cruncher")
     assert "main" in found["threads"]
-    assert re.search(r"VM operation (GenCollectFull|SerialGCCollect)\..* at Hangs\.crunch",
+    assert re.search(r"VM operation (GenCollectFull|SerialGCCollect)\..* in Hangs\.crunch",
                      found["message"])
     assert summary["headline"].startswith('"cruncher" holds up a safepoint')
     assert summary["signature"].endswith("|stalled safepoint at fixture.Hangs.crunch")
@@ -167,7 +167,7 @@ def test_metaspace_that_loaders_filled(need_jdk, name, scratch):
 def test_a_full_code_cache(need_jdk, name, scratch):
     flags = ["-XX:ReservedCodeCacheSize=2600k", "-XX:-UseCodeCacheFlushing", "-Xcomp",
              "-XX:TieredStopAtLevel=3", COLLECTORS["Serial"]]
-    with hangs(need_jdk(name), flags=flags) as jvm:
+    with Jvm(need_jdk(name), "Plain", flags) as jvm:
         told = jvm.jcmd.run("Compiler.codecache") if name != "8" else None
         core = jvm.dump(scratch / "core")
     summary = answer("summary", core)

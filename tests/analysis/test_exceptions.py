@@ -34,3 +34,4 @@ def test_backtraces_causes_and_counts(jdk, scratch):
     shown = text("exceptions", core)
     assert "Caused by: java.io.IOException: disk" in shown
     assert "\x1b" not in shown
+    assert "approximate" not in shown

@@ -34,7 +34,6 @@ class ObjectIndex;
 /// kept, so later questions are quick. Safe to share between threads.
 class HeapGraph {
  public:
-  /// Throws InputError if the core was taken during a full collection.
   HeapGraph(const Runtime& runtime, GraphOptions options);
   ~HeapGraph();
   HeapGraph(const HeapGraph&) = delete;

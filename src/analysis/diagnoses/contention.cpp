@@ -66,7 +66,7 @@ void add_convoys(const Summary& summary, std::vector<Diagnosis>& found) {
     if (waiters.size() < kManyWaiters) continue;
     const ThreadSet queue(threads, waiters);
     const std::string& lock = threads[waiters.front()].awaited->description;
-    const std::string doing = stall + at_site(holder);
+    const std::string doing = stall + in_site(holder);
     found.push_back({.kind = DiagnosisKind::contention,
                      .message = fmt::format("{} wait behind {}. Its holder {} {}.", queue.label(),
                                             lock, quote_thread(holder), doing),
@@ -75,7 +75,7 @@ void add_convoys(const Summary& summary, std::vector<Diagnosis>& found) {
                      .title = fmt::format("{} wait for {}", queue.label(), quote_thread(holder)),
                      .cause = cause_at("convoy behind a holder", holder),
                      .command = "threads --group",
-                     .waits = {queue.label() + at_site(queue.typical()), lock,
+                     .waits = {queue.label() + in_site(queue.typical()), lock,
                                fmt::format("{}, which {}", quote_thread(holder), doing)}});
   }
 }
@@ -129,7 +129,7 @@ void add_shortages(const Summary& summary, std::vector<Diagnosis>& found) {
     if (members.size() < kManyWaiters && !is_abandoned) continue;
     const ThreadSet queue(threads, members);
     const std::string_view verb = members.size() == 1 ? "waits" : "wait";
-    const std::string site = at_site(queue.typical());
+    const std::string site = in_site(queue.typical());
     found.push_back({.kind = DiagnosisKind::contention,
                      .message = fmt::format("{} {}{} for {}. {}.", queue.label(), verb, site,
                                             shortage.resource, shortage.evidence),

@@ -28,13 +28,13 @@ void diagnose_dead_owners(const Summary& summary, std::vector<Diagnosis>& found)
         {.kind = DiagnosisKind::dead_owner,
          .message = fmt::format("Thread {} ended without releasing {}, so {} will wait for ever{}.",
                                 quote_thread_name(owner), first.awaited->description, stuck.label(),
-                                at_site(first)),
+                                in_site(first)),
          .threads = stuck.names(),
          .holder = owner,
          .title = "a lock's owner has ended",
          .cause = cause_at("wait for a dead owner", first),
          .command = "threads --group",
-         .waits = {stuck.label() + at_site(first), first.awaited->description,
+         .waits = {stuck.label() + in_site(first), first.awaited->description,
                    quote_thread_name(owner) + ", which has ended"}});
   }
 }

@@ -22,7 +22,7 @@ std::string describe_cycle(std::span<const JavaThread> threads,
 }
 
 std::string describe_need(const JavaThread& thread) {
-  return (thread.awaited ? thread.awaited->description : "a lock") + at_site(thread);
+  return (thread.awaited ? thread.awaited->description : "a lock") + in_site(thread);
 }
 
 }  // namespace
@@ -49,7 +49,7 @@ void diagnose_deadlocks(const Summary& summary, std::vector<Diagnosis>& found) {
     for (const std::size_t index : deadlock.threads) {
       const JavaThread& thread = scene.threads[index];
       if (const auto node = graph.thread_with(running_id(thread))) members.push_back(*node);
-      diagnosis.waits.push_back(quote_thread(thread) + at_site(thread));
+      diagnosis.waits.push_back(quote_thread(thread) + in_site(thread));
       diagnosis.waits.push_back(thread.awaited ? thread.awaited->description : "a lock");
       if (needs.size() < kNeedsShown)
         needs.push_back(fmt::format("{} needs {}", quote_thread(thread), describe_need(thread)));

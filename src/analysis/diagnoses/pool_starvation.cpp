@@ -29,21 +29,21 @@ void diagnose_pool_starvation(const Summary& summary, std::vector<Diagnosis>& fo
       diagnosis.message = fmt::format(
           "Every carrier of {} ({}) is pinned by a virtual thread that waits{}. Its queue holds {} "
           "that cannot run.",
-          name, starved.label(), at_site(typical), counted(pool.queued, "virtual thread"));
+          name, starved.label(), in_site(typical), counted(pool.queued, "virtual thread"));
       diagnosis.title = "virtual threads have pinned every carrier";
       diagnosis.cause = cause_at("starvation by pinned carriers", typical);
       diagnosis.command = "threads --virtual --group";
       diagnosis.waits = {counted(pool.queued, "virtual thread"), "a carrier of " + name,
-                         counted(workers.size(), "pinned virtual thread") + at_site(typical)};
+                         counted(workers.size(), "pinned virtual thread") + in_site(typical)};
     } else {
       diagnosis.message = fmt::format(
           "Every worker of {} ({}) waits{} for a task that is still in that pool's queue. The "
           "queue holds {}, and no worker is left to run any.",
-          name, starved.label(), at_site(typical), counted(pool.queued, "task"));
+          name, starved.label(), in_site(typical), counted(pool.queued, "task"));
       diagnosis.title = "a pool waits for its own queue";
       diagnosis.cause = cause_at("pool starvation", typical);
       diagnosis.command = "pools";
-      diagnosis.waits = {starved.label() + at_site(typical), "tasks in the queue of " + name};
+      diagnosis.waits = {starved.label() + in_site(typical), "tasks in the queue of " + name};
       diagnosis.is_cycle = true;
     }
     found.push_back(std::move(diagnosis));

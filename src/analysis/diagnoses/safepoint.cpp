@@ -42,13 +42,13 @@ void diagnose_safepoint(const Summary& summary, std::vector<Diagnosis>& found) {
       {.kind = DiagnosisKind::safepoint,
        .message = fmt::format("The VM {} {}. Thread {} has not stopped, and runs code with no "
                               "safepoint poll{}{}.",
-                              outcome, stop, quote_thread(holder), at_site(holder), others),
+                              outcome, stop, quote_thread(holder), in_site(holder), others),
        .threads = std::move(stopped),
        .holder = holder.name,
        .title = fmt::format("{} holds up a {}", quote_thread(holder), kind),
        .cause = cause_at(fmt::format("stalled {}", kind), holder),
        .command = "threads",
-       .waits = {"the VM", stop, quote_thread(holder) + at_site(holder)}});
+       .waits = {"the VM", stop, quote_thread(holder) + in_site(holder)}});
 }
 
 const Diagnosis* find_safepoint_timeout(const CrashScene& scene,

@@ -24,7 +24,7 @@ void diagnose_thread_limit(const Summary& summary, std::vector<Diagnosis>& found
            "The system refused the VM another thread, and the process has {}. The largest group "
            "is {} named {}{}.",
            with_commas(summary.process->threads.size()), counted(members.size(), "thread"),
-           quote_thread_name(name), at_site(largest.typical())),
+           quote_thread_name(name), in_site(largest.typical())),
        .threads = largest.names(),
        .title = "no more threads can be started",
        .cause = cause_at("lack of threads", largest.typical()),

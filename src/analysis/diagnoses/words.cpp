@@ -39,9 +39,9 @@ std::string quote_thread(const JavaThread& thread) {
   return thread.name.empty() ? fmt::format("#{}", thread.id) : quote_thread_name(thread.name);
 }
 
-std::string at_site(const JavaThread& thread) {
+std::string in_site(const JavaThread& thread) {
   const Frame* site = java_site(thread);
-  return site != nullptr ? " at " + short_frame_name(*site) : "";
+  return site != nullptr ? " in " + short_frame_name(*site) : "";
 }
 
 std::vector<std::string> ThreadSet::names() const {
@@ -58,7 +58,7 @@ std::string ThreadSet::label() const {
 
 const JavaThread& ThreadSet::typical() const {
   std::map<std::string, std::vector<std::size_t>> by_site;
-  for (const std::size_t index : members_) by_site[at_site(threads_[index])].push_back(index);
+  for (const std::size_t index : members_) by_site[in_site(threads_[index])].push_back(index);
   const auto commonest =
       std::ranges::max_element(by_site, {}, [](const auto& each) { return each.second.size(); });
   return threads_[commonest->second.front()];

@@ -16,8 +16,8 @@ std::string name_java_site(const Frame& frame, Line line);
 /// A thread's name in quotes, or "#31" if it has none.
 std::string quote_thread(const JavaThread& thread);
 std::string quote_thread_name(const std::string& name);
-/// " at Cache.load(Cache.java:41)"; empty if the thread runs no Java code.
-std::string at_site(const JavaThread& thread);
+/// " in Cache.load(Cache.java:41)"; empty if the thread runs no Java code.
+std::string in_site(const JavaThread& thread);
 
 /// Some of a list of threads, by their indices.
 class ThreadSet {

@@ -41,7 +41,7 @@ Predecessors group_by_target(std::span<const OtherEdges::Edge> others, std::uint
   if (has_wrapped || total != others.size()) {
     throw InputError(FindingKind::too_many_references,
                      "more than 2^32 references lead to a few objects, which is the limit for "
-                     "retained sizes; `histogram` and `paths` have none");
+                     "retained sizes; `histogram` and `paths` still work");
   }
   const auto place_for = [&](Order target) {
     return grouped.sources.data() + page_start[target / kIdsInPage] + count[target];

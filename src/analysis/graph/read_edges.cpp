@@ -43,7 +43,7 @@ class PageOfEdges {
     if (targets_.size() > kMostObjects) {
       throw InputError(FindingKind::too_many_references,
                        "some neighbouring arrays hold more than 2^32 references, which is the "
-                       "limit for retained sizes; `histogram` and `paths` have none");
+                       "limit for retained sizes; `histogram` and `paths` still work");
     }
     edges_.set_page(batch.first / kIdsInPage, bounds_, targets_);
     bounds_.resize(1);

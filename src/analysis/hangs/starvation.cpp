@@ -6,6 +6,8 @@
 namespace vmcore {
 namespace {
 
+using Node = WaitGraph::Node;
+
 bool awaits_unstarted_task(const JavaThread& thread) {
   return thread.awaited && thread.awaited->kind == AwaitedKind::future &&
          thread.awaited->holder_ids.empty();
@@ -15,13 +17,47 @@ bool carries_pinned_thread(const JavaThread& thread) {
   return thread.mounted && thread.mounted->state != "RUNNABLE";
 }
 
+/// Empty unless they use up the pool's parallelism. Spare workers then stay idle.
+std::vector<std::int64_t> pinned_carriers(const Pool& pool, const WaitGraph& graph,
+                                          std::span<const JavaThread> threads) {
+  std::vector<std::int64_t> pinned;
+  for (const PoolWorker& worker : pool.workers) {
+    const std::optional<Node> node = graph.thread_with(worker.id);
+    if (node && carries_pinned_thread(threads[*node])) {
+      pinned.push_back(worker.id);
+    } else if (worker.is_busy || !node || threads[*node].state == "RUNNABLE") {
+      return {};
+    }
+  }
+  if (std::ssize(pinned) < pool.core_size) pinned.clear();
+  return pinned;
+}
+
+/// Empty unless all wait, directly or not, for tasks in the queue. `hopeful` wait for any task.
+std::vector<std::int64_t> workers_behind_queue(const Pool& pool, const WaitGraph& graph,
+                                               std::span<const JavaThread> threads,
+                                               std::span<const Node> hopeful) {
+  std::vector<Node> waiters;
+  std::ranges::copy_if(hopeful, std::back_inserter(waiters), [&](Node each) {
+    return std::ranges::binary_search(pool.awaited_tasks, threads[each].awaited->address);
+  });
+  std::vector<bool> is_stuck(graph.size());
+  graph.threads_behind(waiters, is_stuck);
+  std::vector<std::int64_t> workers;
+  for (const PoolWorker& worker : pool.workers) {
+    const std::optional<Node> node = graph.thread_with(worker.id);
+    if (!node || !is_stuck[*node]) return {};
+    workers.push_back(worker.id);
+  }
+  return workers;
+}
+
 }  // namespace
 
 std::vector<StarvedPool> find_starved_pools(const Runtime& runtime,
                                             std::span<const Address> objects,
                                             std::span<const JavaThread> threads,
                                             Findings& findings) {
-  using Node = WaitGraph::Node;
   std::vector<Node> hopeful;
   for (Node i = 0; i < threads.size(); ++i) {
     if (awaits_unstarted_task(threads[i])) hopeful.push_back(i);
@@ -40,21 +76,12 @@ std::vector<StarvedPool> find_starved_pools(const Runtime& runtime,
     if (pool.queued.value_or(0) == 0 || pool.workers.empty() ||
         std::ssize(pool.workers) < pool.core_size)
       continue;
-    std::vector<Node> waiters;
-    std::ranges::copy_if(hopeful, std::back_inserter(waiters), [&](Node each) {
-      return std::ranges::binary_search(pool.awaited_tasks, threads[each].awaited->address);
-    });
-    std::vector<bool> is_stuck(graph.size());
-    graph.threads_behind(waiters, is_stuck);
-    // A ForkJoinPool adds workers for those that wait for a future.
-    const bool are_all_stuck = std::ranges::all_of(pool.workers, [&](const PoolWorker& worker) {
-      const std::optional<Node> node = graph.thread_with(worker.id);
-      return node && (pool.is_fork_join ? carries_pinned_thread(threads[*node]) : is_stuck[*node]);
-    });
-    if (!are_all_stuck) continue;
-    starved.push_back(
-        {pool.address, pool.java_class, {}, pool.queued.value_or(0), pool.is_fork_join});
-    for (const PoolWorker& worker : pool.workers) starved.back().worker_ids.push_back(worker.id);
+    std::vector<std::int64_t> stuck = pool.is_fork_join
+                                          ? pinned_carriers(pool, graph, threads)
+                                          : workers_behind_queue(pool, graph, threads, hopeful);
+    if (stuck.empty()) continue;
+    starved.push_back({pool.address, pool.java_class, std::move(stuck), pool.queued.value_or(0),
+                       pool.is_fork_join});
   }
   return starved;
 }

@@ -95,7 +95,7 @@ class Blamer {
     const bool is_array = object.java_class().is_array;
     blame(cover->address, is_array ? FindingKind::bad_array_length : FindingKind::bad_class_pointer,
           fmt::format(
-              "the {} at {} has a {} that makes it cover other objects, such as the one at {}",
+              "the {} at {} has a {} that implies a size which overlaps other objects, such as the one at {}",
               object.java_class().name, cover->address,
               is_array ? fmt::format("length, {},", object.length()) : "class", inner));
   }

@@ -62,7 +62,7 @@ void recover_to_file(Invocation& call) {
   constexpr std::uint64_t kTopTypes = 10;
   if (call.has("events")) {
     throw UsageError(FindingKind::bad_option,
-                     "-o writes every event; give --events without it, or on its file");
+                     "--events cannot be used with -o; write the file, then run `jfr FILE --events`");
   }
   const jfr::RecoveryOptions options{required_output(call, "last.jfr"), call.option("repository"),
                                      call.has("force")};

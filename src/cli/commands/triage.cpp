@@ -104,7 +104,7 @@ Command triage_command() {
                   {"merge", "", "the paths are records files: join them, opening no core"},
                   {"scheduler", "ADDRESS", "examine the cores on a Dask cluster that sees them"},
                   {"timeout", "TIME", "the limit for each core; the default is 10m"},
-                  {"memory", "SIZE", "the limit for each core, its file aside; the default is 4G"},
+                  {"memory", "SIZE", "the limit for each core, not counting its file; default 4G"},
                   {"top", "N", "list N cores of each signature instead of 10, or `all`"}},
       .run = run_triage,
       .masks_secrets = true};

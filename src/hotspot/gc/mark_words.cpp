@@ -103,7 +103,7 @@ std::string_view MarkWords::objection_in_pause(std::uint64_t mark) const {
                                                        : fits_user_address(mark));
   return is_marked || is_cms_list || vm_.is_in_heap(Address(mark))
              ? ""
-             : "says that it was moved, but points outside the heap";
+             : "is a forwarding pointer, but points outside the heap";
 }
 
 std::string_view MarkWords::objection(Address object, std::uint64_t mark) const {
@@ -118,10 +118,10 @@ std::string_view MarkWords::objection(Address object, std::uint64_t mark) const 
       if (!monitors_are_pointers_) break;
       return is_monitor_of(Address(mark & ~kTagMask), object)
                  ? ""
-                 : "says that it has a monitor, but points to none of its own";
+                 : "is inflated, but leads to no ObjectMonitor of this object";
     default:
       if (vm_.is_in_gc_pause()) return objection_in_pause(mark);
-      return "says that it was moved, but no collection is running";
+      return "is a forwarding pointer, but no collection is running";
   }
   return (mark & unused_bits_) != 0 ? "has bits set that no state uses" : "";
 }

@@ -62,8 +62,9 @@ class Backtraces final : public ExceptionReader {
       }
       frame.bci = bci;
       frame.line = line_at(method.lines, bci);
-      // The lines are those of the class's current version.
-      frame.approximate = mirror->field("classRedefinedCount").integer() != (position & UINT16_MAX);
+      // The lines are those of the class's current version. An archived class starts at any.
+      const std::int64_t version = mirror->field("classRedefinedCount").integer();
+      frame.approximate = version != 0 && version != (position & UINT16_MAX);
     }
   }
 

@@ -12,7 +12,7 @@ void write_wait_graph(Page& page, const Diagnosis& diagnosis) {
   page.add("<ol class='waits{}'>", diagnosis.is_cycle ? " cycle" : "");
   for (std::size_t i = 0; i < boxes.size(); ++i) {
     const bool is_thread = i % 2 == 0;
-    if (i != 0) page.add("<li class='arrow'>{}", is_thread ? "held up by" : "waits for");
+    if (i != 0) page.add("<li class='arrow'>{}", is_thread ? "held up by" : "waiting for");
     page.add("<li class='{}'>{}", is_thread ? "waiter" : "awaited", boxes[i]);
   }
   if (boxes.size() < diagnosis.waits.size())

@@ -55,7 +55,7 @@ def test_virtual_threads_in_a_cycle_and_without_a_carrier(need_jdk, name, scratc
     cycle, starvation = answer("summary", core)["diagnoses"]
     assert (cycle["kind"], cycle["threads"]) == ("deadlock", ["reader", "writer"])
     assert starvation["kind"] == "pool_starvation"
-    assert "waits at Spawn.rest(" in starvation["message"]
+    assert "waits in Spawn.rest(" in starvation["message"]
     assert "holds 3 virtual threads" in starvation["message"]
     script = scratch / "diagnoses.py"
     script.write_text("print(*(each.kind for each in dump.diagnoses))")

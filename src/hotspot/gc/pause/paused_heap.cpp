@@ -37,14 +37,14 @@ void PausedHeap::report(Findings& findings) const {
   };
   if (!failure.empty()) add(Address(), failure + "; objects may be missed, and references wrong");
   if (lost_objects != 0)
-    add(Address(), fmt::format("lost {} that it was copying", counted(lost_objects, "object")));
+    add(Address(), fmt::format("{} that the collector was copying could not be recovered", counted(lost_objects, "object")));
   if (!in_flight.empty()) {
     add(in_flight.front().begin,
-        fmt::format("{} that it was moving may be partly wrong, such as the one at {}",
+        fmt::format("{} that the collector was moving may be partly wrong, such as the one at {}",
                     counted(in_flight.size(), "object"), in_flight.front().begin));
   }
   if (doubtful_references != 0) {
-    add(Address(), fmt::format("{} that it was rewriting may lead to the wrong object",
+    add(Address(), fmt::format("{} that the collector was updating may lead to the wrong object",
                                counted(doubtful_references, "reference")));
   }
 }
