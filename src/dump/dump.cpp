@@ -12,9 +12,10 @@ namespace {
 
 [[noreturn]] void explain_missing_vm(const Process& process) {
   if (process.bytes_cut_off != 0) {
-    throw InputError(FindingKind::truncated_core,
-                     fmt::format("{}, and what remains holds no JVM metadata; copy or dump it again",
-                                 elf::describe_truncation(process)));
+    throw InputError(
+        FindingKind::truncated_core,
+        fmt::format("{}, and what remains holds no JVM metadata; copy or dump it again",
+                    elf::describe_truncation(process)));
   }
   throw InputError(
       FindingKind::not_java,

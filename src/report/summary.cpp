@@ -156,7 +156,8 @@ void write_text(TextWriter& text, const Summary& summary, std::uint64_t top) {
   if (is_request_too_large(summary)) {
     facts.row({"Cause", std::string(kRequestTooLarge)});
   } else if (summary.suspect &&
-             std::ranges::count(diagnoses, DiagnosisKind::heap_full, &Diagnosis::kind) == 0) {
+             (diagnoses.empty() ||
+              diagnoses.front().message.find(summary.suspect->description) == std::string::npos)) {
     facts.row({"Suspect", summary.suspect->description});
   }
   facts.write(text);

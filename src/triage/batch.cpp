@@ -40,7 +40,8 @@ std::string describe_rules(const OpenOptions& options) {
                        : fmt::format("{}-{:x}", kEdition, std::hash<std::string>()(given));
 }
 
-/// An alarm, a failure or a hang's lack of a diagnosis may be the fault of the rules or files that it was examined with.
+/// An alarm, a failure or a hang's lack of a diagnosis may be the fault of the rules or files that
+/// it was examined with.
 bool may_be_outdated(const CoreRecord& record, std::string_view rules) {
   const bool is_in_doubt = record.error || (!record.verdict.empty() && record.verdict != "clean");
   const bool may_be_hang =

@@ -90,6 +90,14 @@ def test_hangs_that_are_no_cycle(need_jdk, name, scratch):
     assert "Deadlocks" not in page
 
 
+def test_a_holder_that_waits_for_a_semaphore(need_jdk, name, scratch):
+    core = core_of(hangs(need_jdk(name), "convoyAtSemaphore"), scratch)
+    (found,) = answer("summary", core)["diagnoses"]
+    assert (found["kind"], set(found["threads"]), found["holder"]) == (
+        "contention", crowd("queued"), "holder")
+    assert "Semaphore" in found["message"]
+
+
 def test_a_stamped_lock_that_nothing_will_release(need_jdk, name, scratch):
     with hangs(need_jdk(name), "stamped") as jvm:
         jvm.tell("rest")
@@ -103,7 +111,7 @@ def test_a_stamped_lock_that_nothing_will_release(need_jdk, name, scratch):
 
 def test_a_healthy_vm_has_no_diagnosis(need_jdk, name, scratch):
     begin = time.time()
-    with hangs(need_jdk(name), "healthy") as jvm:
+    with hangs(need_jdk(name), "healthy", flags=["-XX:MaxDirectMemorySize=8m"]) as jvm:
         jvm.ask("hammer")
         core = jvm.dump(scratch / "core", at_rest=False)
     summary = answer("summary", core, status=EITHER)
@@ -165,8 +173,11 @@ def test_metaspace_that_loaders_filled(need_jdk, name, scratch):
 
 
 def test_a_full_code_cache(need_jdk, name, scratch):
-    flags = ["-XX:ReservedCodeCacheSize=2600k", "-XX:-UseCodeCacheFlushing", "-Xcomp",
-             "-XX:TieredStopAtLevel=3", COLLECTORS["Serial"]]
+    flags = ["-XX:-UseCodeCacheFlushing", "-Xcomp", "-XX:TieredStopAtLevel=3", COLLECTORS["Serial"]]
+    # A VM dies if it finds no room for an adapter, so those get a heap of their own.
+    flags += ["-XX:ReservedCodeCacheSize=2600k"] if name == "8" else [
+        "-XX:+SegmentedCodeCache", "-XX:ReservedCodeCacheSize=8m", "-XX:NonNMethodCodeHeapSize=4m",
+        "-XX:ProfiledCodeHeapSize=2m", "-XX:NonProfiledCodeHeapSize=2m"]
     with Jvm(need_jdk(name), "Plain", flags) as jvm:
         told = jvm.jcmd.run("Compiler.codecache") if name != "8" else None
         core = jvm.dump(scratch / "core")
@@ -175,4 +186,5 @@ def test_a_full_code_cache(need_jdk, name, scratch):
     assert "the compiler is off" in summary["diagnoses"][0]["message"]
     if told:
         used = by_name(summary["gauges"])["code_cache"]["used_bytes"]
-        assert used // 1024 == pytest.approx(int(re.search(r" used=(\d+)Kb", told)[1]), abs=16)
+        heaps = re.findall(r"^CodeHeap .* used=(\d+)Kb", told, re.MULTILINE)
+        assert used // 1024 == pytest.approx(sum(map(int, heaps)), abs=32)

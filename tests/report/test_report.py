@@ -87,8 +87,8 @@ def test_out_of_memory(need_jdk, scratch):
     with Jvm(need_jdk("system"), "BigHeap", [COLLECTORS["G1"]], ["200000"], Ending.EXHAUST) as jvm:
         core = jvm.dump(scratch / "core")
     page = report(core, scratch)
-    assert list(page) == ["verdict", "crash", "leaks", "retained", "histogram", "segments",
-                          "threads", "findings"]
+    assert list(page) == ["verdict", "diagnoses", "crash", "leaks", "retained", "histogram",
+                          "segments", "threads", "findings"]
     suspect = answer("leaks", core)["suspects"][0]
     assert suspect["description"] in page["verdict"]
     assert "fixture.Stage.serve(Stage.java:" in page["crash"]
@@ -114,7 +114,7 @@ def test_damage_comes_early_and_is_marked_on_the_map(exported, scratch):
     victim = address(static_value(exported, "fixture.Exported", "every"))
     with elf.overwritten(exported, elf.file_offset(exported, victim), b"<b>overwritten</"):
         page = report(exported, scratch, "--show-secrets", status=PARTIAL)
-    assert list(page)[:4] == ["verdict", "deadlocks", "findings", "leaks"]
+    assert list(page)[:4] == ["verdict", "diagnoses", "deadlocks", "findings"]
     assert "Corrupt: 1 finding" in page["verdict"]
     assert f"{victim:x}" in page["findings"] and "<b>overwritten</" in page["findings"]
     assert re.search(r"Finding 1: \w+ at 0x.* unreadable", page["segments"])

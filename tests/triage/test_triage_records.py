@@ -104,4 +104,6 @@ def test_an_alarm_from_other_rules_is_not_taken_on_trust(sample, scratch):
     assert verdict_after(ours | false_alarm) == ("corrupt", 1)
     assert verdict_after(ours | false_alarm, "--structs", structs) == ("clean", 0)
     assert verdict_after(older | false_alarm) == ("clean", 0)
-    assert verdict_after(older) == ("clean", 1)
+    assert verdict_after(older | {"signature": "SIGSEGV|crash"}) == ("clean", 1)
+    # It may be a hang that has a diagnosis by now.
+    assert verdict_after(older) == ("clean", 0)

@@ -18,12 +18,24 @@ const Frame* top_java_frame(const JavaThread& thread) {
   return found != thread.frames.end() ? &*found : nullptr;
 }
 
+/// Whether another thread is to blame for its wait, or is about to be.
+bool is_behind_an_owner(const JavaThread& thread) {
+  const Awaited* lock = thread.awaited.get();
+  if (lock == nullptr) return false;
+  return lock->kind == AwaitedKind::native_mutex ? !lock->holder_ids.empty()
+                                                 : lock->kind <= AwaitedKind::class_initialization;
+}
+
+const std::string& running_detail(const JavaThread& thread) {
+  return thread.mounted ? thread.mounted->state_detail : thread.state_detail;
+}
+
 /// What a holder does instead of going on; empty if it runs, and its lock may be changing hands.
 std::string describe_stall(const JavaThread& holder) {
   const Frame* top = top_java_frame(holder);
-  if (top == nullptr || (holder.awaited && holder.awaited->is_lock())) return {};
+  if (top == nullptr || is_behind_an_owner(holder)) return {};
   if (holder.awaited) return "waits for " + holder.awaited->description;
-  const std::string& detail = holder.mounted ? holder.mounted->state_detail : holder.state_detail;
+  const std::string& detail = running_detail(holder);
   if (detail == "sleeping") return "sleeps";
   if (detail == "parking") return "is parked";
   if (running_state(holder).ends_with("WAITING")) {
@@ -93,13 +105,18 @@ constexpr std::string_view kStampedLockEvidence =
 
 std::optional<Shortage> shortage_of(const JavaThread& thread) {
   if (thread.awaited && thread.awaited->kind == AwaitedKind::semaphore)
-    return Shortage{thread.awaited->description, "It has no permits left"};
+    return Shortage{
+        thread.awaited->description,
+        "It has no permits left, which is normal only if it hands out work to idle threads"};
   if (thread.awaited && thread.awaited->kind == AwaitedKind::stamped_lock)
     return Shortage{thread.awaited->description, kStampedLockEvidence};
-  if (thread.awaited || !running_state(thread).ends_with("WAITING")) return std::nullopt;
+  if (thread.awaited || !running_state(thread).ends_with("WAITING") ||
+      running_detail(thread) == "sleeping")
+    return std::nullopt;
   for (const Frame& frame : thread.frames) {
     const std::string& name = frame.method().name;
-    if (name == "getConnection" || name == "borrowConnection" || name == "borrowObject") {
+    if ((name == "getConnection" || name == "borrowConnection" || name == "borrowObject") &&
+        frame.method().class_name.find("Pool") != std::string::npos) {
       return Shortage{"a connection from " + frame.method().class_name,
                       "That pool has none to hand out"};
     }
@@ -107,8 +124,15 @@ std::optional<Shortage> shortage_of(const JavaThread& thread) {
   return std::nullopt;
 }
 
-bool runs_the_program(const JavaThread& thread) {
-  return running_state(thread) == "RUNNABLE" && !thread.daemon && !thread.frames.empty();
+/// Whether a thread may hold the lock that `waiter` wants, and go on to release it.
+bool may_release_lock(const JavaThread& thread, const JavaThread& waiter) {
+  const Frame* top = top_java_frame(thread);
+  if (top == nullptr || thread.awaited) return false;
+  if (running_state(thread) == "RUNNABLE" &&
+      (!thread.daemon || top->kind != FrameKind::native_method))
+    return true;
+  const Frame* site = java_site(waiter);
+  return site == nullptr || is_in_method(thread, site->method().class_name, site->method().name);
 }
 
 void add_shortages(const Summary& summary, std::vector<Diagnosis>& found) {
@@ -118,16 +142,19 @@ void add_shortages(const Summary& summary, std::vector<Diagnosis>& found) {
     if (const std::optional<Shortage> shortage = shortage_of(threads[i]))
       waiters[*shortage].push_back(i);
   }
-  const bool is_at_rest = std::ranges::none_of(threads, [](const JavaThread& each) {
-    const Frame* top = top_java_frame(each);
-    return runs_the_program(each) || (running_state(each) == "RUNNABLE" && top != nullptr &&
-                                      top->kind != FrameKind::native_method);
-  });
+  // Each takes a look at all threads.
+  std::size_t locks_left = 64;
   for (const auto& [shortage, members] : waiters) {
-    // A lock is not left locked while nothing runs, unlike a semaphore that serves as a signal.
-    const bool is_abandoned = is_at_rest && shortage.evidence == kStampedLockEvidence;
-    if (members.size() < kManyWaiters && !is_abandoned) continue;
     const ThreadSet queue(threads, members);
+    if (members.size() < kManyWaiters) {
+      // A lock is not left locked while nothing runs, unlike a semaphore that serves as a signal.
+      if (shortage.evidence != kStampedLockEvidence || locks_left == 0) continue;
+      --locks_left;
+      const JavaThread& waiter = queue.typical();
+      if (std::ranges::any_of(
+              threads, [&](const JavaThread& each) { return may_release_lock(each, waiter); }))
+        continue;
+    }
     const std::string_view verb = members.size() == 1 ? "waits" : "wait";
     const std::string site = in_site(queue.typical());
     found.push_back({.kind = DiagnosisKind::contention,

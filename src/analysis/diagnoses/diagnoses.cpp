@@ -16,9 +16,9 @@ std::vector<Diagnosis> diagnose(const Summary& summary) {
   // Most important first.
   constexpr std::array kDiagnoses{
       diagnose_heap_corruption, diagnose_heap_full,      diagnose_metaspace_full,
-      diagnose_safepoint,       diagnose_deadlocks,      diagnose_dead_owners,
-      diagnose_pool_starvation, diagnose_direct_memory,  diagnose_thread_limit,
-      diagnose_contention,      diagnose_code_cache_full};
+      diagnose_deadlocks,       diagnose_dead_owners,    diagnose_pool_starvation,
+      diagnose_safepoint,       diagnose_contention,     diagnose_direct_memory,
+      diagnose_thread_limit,    diagnose_code_cache_full};
   std::vector<Diagnosis> found;
   for (const auto diagnose_one : kDiagnoses) diagnose_one(summary, found);
   return found;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "analysis/diagnoses/diagnoses.hpp"
 #include "analysis/diagnoses/words.hpp"
 #include "vmcore/base/text.hpp"
@@ -18,6 +20,9 @@ void diagnose_metaspace_full(const Summary& summary, std::vector<Diagnosis>& fou
       message += fmt::format(" The largest group is {} of type {}, with {}.",
                              counted(group->loaders, "class loader"), group->java_class->name,
                              counted(group->classes, "class", "classes"));
+      if (summary.suspect && std::ranges::count(summary.suspect->contents, group->java_class,
+                                                &HistogramRow::java_class) != 0)
+        message += fmt::format(" Suspect: {}.", summary.suspect->description);
     }
     found.push_back({.kind = DiagnosisKind::metaspace_full,
                      .message = std::move(message),

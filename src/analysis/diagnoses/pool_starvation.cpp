@@ -38,8 +38,9 @@ void diagnose_pool_starvation(const Summary& summary, std::vector<Diagnosis>& fo
     } else {
       diagnosis.message = fmt::format(
           "Every worker of {} ({}) waits{} for a task that is still in that pool's queue. The "
-          "queue holds {}, and no worker is left to run any.",
-          name, starved.label(), in_site(typical), counted(pool.queued, "task"));
+          "queue holds {}, and no worker is left to run any{}.",
+          name, starved.label(), in_site(typical), counted(pool.queued, "task"),
+          running_state(typical) == "TIMED_WAITING" ? " until a wait times out" : "");
       diagnosis.title = "a pool waits for its own queue";
       diagnosis.cause = cause_at("pool starvation", typical);
       diagnosis.command = "pools";

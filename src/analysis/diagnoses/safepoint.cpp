@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "analysis/diagnoses/diagnoses.hpp"
 #include "analysis/diagnoses/words.hpp"
@@ -13,6 +14,7 @@ void diagnose_safepoint(const Summary& summary, std::vector<Diagnosis>& found) {
   if (!operation ||
       (!operation->has_timed_out && operation->seconds.value_or(kLongSeconds) < kLongSeconds))
     return;
+  const std::set<Address> running(operation->late_threads.begin(), operation->late_threads.end());
   std::vector<const JavaThread*> late;
   std::vector<std::string> stopped;
   for (const JavaThread& thread : summary.scene.threads) {
@@ -20,7 +22,7 @@ void diagnose_safepoint(const Summary& summary, std::vector<Diagnosis>& found) {
     // The interpreter polls at every branch, so it is late only for want of a CPU.
     const bool can_be_late = operation->seconds || operation->has_timed_out ||
                              thread.frames.front().kind != FrameKind::interpreted;
-    if (can_be_late && std::ranges::count(operation->late_threads, thread.address) != 0) {
+    if (can_be_late && running.contains(thread.address)) {
       late.push_back(&thread);
     } else if (!operation->is_handshake) {
       stopped.push_back(thread.name);
@@ -38,11 +40,12 @@ void diagnose_safepoint(const Summary& summary, std::vector<Diagnosis>& found) {
   std::string outcome = "is waiting for";
   if (operation->seconds) outcome = fmt::format("has waited {:.1f} s for", *operation->seconds);
   if (operation->has_timed_out) outcome = "timed out waiting for";
+  const bool is_sure = operation->seconds || operation->has_timed_out;
   found.push_back(
       {.kind = DiagnosisKind::safepoint,
-       .message = fmt::format("The VM {} {}. Thread {} has not stopped, and runs code with no "
-                              "safepoint poll{}{}.",
-                              outcome, stop, quote_thread(holder), in_site(holder), others),
+       .message = fmt::format("The VM {} {}. Thread {} has not stopped, and runs on{}{}{}.",
+                              outcome, stop, quote_thread(holder), in_site(holder), others,
+                              is_sure ? "" : "; the core does not show for how long"),
        .threads = std::move(stopped),
        .holder = holder.name,
        .title = fmt::format("{} holds up a {}", quote_thread(holder), kind),

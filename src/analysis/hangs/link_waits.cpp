@@ -20,8 +20,16 @@ bool runs_async_task(const JavaThread& thread) {
 
 class WaitLinker {
  public:
-  WaitLinker(const Runtime& runtime, std::span<const JavaThread> threads, unsigned jobs)
-      : runtime_(runtime), threads_(threads), jobs_(jobs), read_write_locks_(runtime, threads) {}
+  WaitLinker(const Runtime& runtime, std::span<const JavaThread> threads, unsigned jobs,
+             Findings& findings)
+      : runtime_(runtime),
+        threads_(threads),
+        jobs_(jobs),
+        read_write_locks_(runtime, threads, findings) {
+    for (const JavaThread& thread : threads) {
+      if (!thread.is_virtual && thread.id != 0) ids_by_tid_.emplace(thread.tid, thread.id);
+    }
+  }
 
   /// Null if nothing is to be added to what link_owned_locks() found.
   std::shared_ptr<const Awaited> awaited_by(JavaThread& thread) {
@@ -143,9 +151,8 @@ class WaitLinker {
     if (lock != kContended || owner_tid <= 0 || users <= 0) return nullptr;
     return table_.get(AwaitedKind::native_mutex, wait->word, [&, tid = owner_tid](Awaited& held) {
       held.description = fmt::format("the native mutex at {}", wait->word);
-      const auto owner = std::ranges::find(threads_, tid, &JavaThread::tid);
-      if (owner != threads_.end() && owner->id != 0) {
-        held.holder_ids.push_back(owner->id);
+      if (const auto owner = ids_by_tid_.find(tid); owner != ids_by_tid_.end()) {
+        held.holder_ids.push_back(owner->second);
       } else {
         held.description += fmt::format(" (held by native thread {})", tid);
       }
@@ -157,6 +164,7 @@ class WaitLinker {
   unsigned jobs_;
   AwaitedTable table_;
   ReadWriteLocks read_write_locks_;
+  std::unordered_map<std::int32_t, std::int64_t> ids_by_tid_;
   bool has_read_latches_ = false;
   bool has_read_completers_ = false;
   std::unordered_map<Address, Address> joined_;
@@ -168,7 +176,7 @@ class WaitLinker {
 void link_waits(const Runtime& runtime, std::span<JavaThread> threads, unsigned jobs,
                 Findings& findings) {
   link_owned_locks(threads);
-  WaitLinker linker(runtime, threads, jobs);
+  WaitLinker linker(runtime, threads, jobs, findings);
   for (JavaThread& thread : threads) {
     attempt_racy_read(findings, "what a thread waits for", [&] {
       if (auto awaited = linker.awaited_by(thread)) thread.awaited = std::move(awaited);

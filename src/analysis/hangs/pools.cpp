@@ -32,7 +32,6 @@ class PoolReader {
     for (const auto& [id, tasks] : tasks_) pool_.tasks.push_back(tasks);
     std::ranges::stable_sort(pool_.tasks, std::greater(), &TaskCount::count);
     std::ranges::sort(pool_.workers, {}, &PoolWorker::id);
-    std::ranges::sort(pool_.awaited_tasks);
     return std::move(pool_);
   }
 

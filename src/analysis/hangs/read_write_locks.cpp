@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/hangs/racy_reads.hpp"
 #include "analysis/thread_objects.hpp"
 
 namespace vmcore {
@@ -35,12 +36,11 @@ std::shared_ptr<const Awaited> ReadWriteLocks::awaited_by(const JavaThread& thre
       turn.description = fmt::format("{} (a writer is first in line)", name_blocker(wait));
       const std::optional<Object> first = first_in_lock_queue(sync);
       if (!first) return;
-      const auto writer = std::ranges::find_if(threads_, [&](const JavaThread& each) {
-        return each.waiting_for &&
-               (each.mounted ? each.mounted->object : each.object) == first->address();
-      });
-      if (writer != threads_.end() && !wants_to_read(*writer))
-        turn.holder_ids.push_back(id_of_thread(*first));
+      const std::int64_t id = id_of_thread(*first);
+      if (!graph_) graph_.emplace(threads_);
+      const std::optional<WaitGraph::Node> writer = graph_->thread_with(id);
+      if (writer && threads_[*writer].waiting_for && !wants_to_read(threads_[*writer]))
+        turn.holder_ids.push_back(id);
     });
   }
   auto lock = table_.get(AwaitedKind::read_lock, sync.address(), [&](Awaited& held) {
@@ -65,14 +65,16 @@ const std::vector<std::int64_t>& ReadWriteLocks::counted_readers(Address counts)
   if (std::exchange(has_read_counts_, true)) return readers_[counts];
   const JavaClass* counter = runtime_.classes().boot_class(fmt::format("{}$HoldCounter", kSync));
   for (const JavaThread& thread : threads_) {
-    const auto object =
-        Object::at(runtime_, thread.mounted ? thread.mounted->object : thread.object);
-    if (!object) continue;
-    for (const ThreadLocalEntry& entry : thread_locals_of(*object)) {
-      const std::optional<Object> value = Object::at(runtime_, entry.value);
-      if (value && &value->java_class() == counter && value->field("count").integer() > 0)
-        readers_[entry.key].push_back(id_of_thread(*object));
-    }
+    attempt_racy_read(findings_, "a thread's read locks", [&] {
+      const auto object =
+          Object::at(runtime_, thread.mounted ? thread.mounted->object : thread.object);
+      if (!object) return;
+      for (const ThreadLocalEntry& entry : thread_locals_of(*object)) {
+        const std::optional<Object> value = Object::at(runtime_, entry.value);
+        if (value && &value->java_class() == counter && value->field("count").integer() > 0)
+          readers_[entry.key].push_back(id_of_thread(*object));
+      }
+    });
   }
   return readers_[counts];
 }

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "analysis/hangs/awaited_table.hpp"
+#include "analysis/hangs/wait_graph.hpp"
 #include "vmcore/model/object.hpp"
 
 namespace vmcore {
@@ -14,8 +15,8 @@ class ReadWriteLocks {
   static constexpr std::string_view kSync =
       "java.util.concurrent.locks.ReentrantReadWriteLock$Sync";
 
-  ReadWriteLocks(const Runtime& runtime, std::span<const JavaThread> threads)
-      : runtime_(runtime), threads_(threads) {}
+  ReadWriteLocks(const Runtime& runtime, std::span<const JavaThread> threads, Findings& findings)
+      : runtime_(runtime), threads_(threads), findings_(findings) {}
 
   /// `sync` is the lock's kSync, on which the thread is parked.
   std::shared_ptr<const Awaited> awaited_by(const JavaThread& thread, LockWait& wait,
@@ -28,6 +29,8 @@ class ReadWriteLocks {
 
   const Runtime& runtime_;
   std::span<const JavaThread> threads_;
+  Findings& findings_;
+  std::optional<WaitGraph> graph_;
   AwaitedTable table_;
   bool has_read_counts_ = false;
   std::unordered_map<Address, std::vector<std::int64_t>> readers_;

@@ -33,14 +33,18 @@ std::vector<std::int64_t> pinned_carriers(const Pool& pool, const WaitGraph& gra
   return pinned;
 }
 
-/// Empty unless all wait, directly or not, for tasks in the queue. `hopeful` wait for any task.
+/// The threads that wait for a task which has not started, by what they are parked on.
+using TaskWaiters = std::unordered_map<Address, std::vector<Node>>;
+
+/// Empty unless all wait, directly or not, for tasks in the queue.
 std::vector<std::int64_t> workers_behind_queue(const Pool& pool, const WaitGraph& graph,
-                                               std::span<const JavaThread> threads,
-                                               std::span<const Node> hopeful) {
+                                               const TaskWaiters& hopeful) {
   std::vector<Node> waiters;
-  std::ranges::copy_if(hopeful, std::back_inserter(waiters), [&](Node each) {
-    return std::ranges::binary_search(pool.awaited_tasks, threads[each].awaited->address);
-  });
+  for (const Address task : pool.awaited_tasks) {
+    if (const auto found = hopeful.find(task); found != hopeful.end())
+      waiters.insert(waiters.end(), found->second.begin(), found->second.end());
+  }
+  if (waiters.empty()) return {};
   std::vector<bool> is_stuck(graph.size());
   graph.threads_behind(waiters, is_stuck);
   std::vector<std::int64_t> workers;
@@ -58,9 +62,9 @@ std::vector<StarvedPool> find_starved_pools(const Runtime& runtime,
                                             std::span<const Address> objects,
                                             std::span<const JavaThread> threads,
                                             Findings& findings) {
-  std::vector<Node> hopeful;
+  TaskWaiters hopeful;
   for (Node i = 0; i < threads.size(); ++i) {
-    if (awaits_unstarted_task(threads[i])) hopeful.push_back(i);
+    if (awaits_unstarted_task(threads[i])) hopeful[threads[i].awaited->address].push_back(i);
   }
   const auto is_waiting_worker = [](const JavaThread& thread) {
     return thread.awaited && is_in_method(thread, ".ThreadPoolExecutor", "runWorker");
@@ -78,7 +82,7 @@ std::vector<StarvedPool> find_starved_pools(const Runtime& runtime,
       continue;
     std::vector<std::int64_t> stuck = pool.is_fork_join
                                           ? pinned_carriers(pool, graph, threads)
-                                          : workers_behind_queue(pool, graph, threads, hopeful);
+                                          : workers_behind_queue(pool, graph, hopeful);
     if (stuck.empty()) continue;
     starved.push_back({pool.address, pool.java_class, std::move(stuck), pool.queued.value_or(0),
                        pool.is_fork_join});

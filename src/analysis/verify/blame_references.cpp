@@ -94,10 +94,10 @@ class Blamer {
     const Object object(runtime_, cover->address);
     const bool is_array = object.java_class().is_array;
     blame(cover->address, is_array ? FindingKind::bad_array_length : FindingKind::bad_class_pointer,
-          fmt::format(
-              "the {} at {} has a {} that implies a size which overlaps other objects, such as the one at {}",
-              object.java_class().name, cover->address,
-              is_array ? fmt::format("length, {},", object.length()) : "class", inner));
+          fmt::format("the {} at {} has a {} that implies a size which overlaps other objects, "
+                      "such as the one at {}",
+                      object.java_class().name, cover->address,
+                      is_array ? fmt::format("length, {},", object.length()) : "class", inner));
   }
 
   void blame(Address object, FindingKind kind, std::string message) {

@@ -61,8 +61,9 @@ void read_recording(Invocation& call, const Recording& recording) {
 void recover_to_file(Invocation& call) {
   constexpr std::uint64_t kTopTypes = 10;
   if (call.has("events")) {
-    throw UsageError(FindingKind::bad_option,
-                     "--events cannot be used with -o; write the file, then run `jfr FILE --events`");
+    throw UsageError(
+        FindingKind::bad_option,
+        "--events cannot be used with -o; write the file, then run `jfr FILE --events`");
   }
   const jfr::RecoveryOptions options{required_output(call, "last.jfr"), call.option("repository"),
                                      call.has("force")};

@@ -169,19 +169,9 @@ void FrameScanner::scan_chunk(const Object& chunk, const FrameVisitor& visit) {
 void FrameScanner::scan_bitmap(const ChunkStack& chunk, AddressRange slots,
                                const FrameVisitor& visit) const {
   const Vm& vm = walker_.vm();
-  const unsigned width = vm.references().width();
-  const AddressRange inside{std::max(slots.begin, chunk.whole.begin),
-                            std::min(slots.end, chunk.whole.end)};
-  if (inside.empty()) return;
-  const std::uint64_t end = (inside.end - chunk.whole.begin) / width;
-  for (std::uint64_t bit = (inside.begin - chunk.whole.begin) / width; bit < end;) {
-    const std::uint64_t rest =
-        vm.memory().read<std::uint64_t>(chunk.whole.end + bit / 64 * kWord) >> (bit % 64);
-    bit += rest != 0 ? std::countr_zero(rest) : 64 - bit % 64;
-    if (rest == 0 || bit >= end) continue;
-    const Address slot = chunk.whole.begin + bit++ * width;
+  for_each_marked_slot(vm, chunk, slots, [&](Address slot) {
     if (const Address object = vm.references().in_heap_slot(slot)) visit({object, slot});
-  }
+  });
 }
 
 void FrameScanner::guess(const StackReferences& references, std::uint64_t word, Address slot,

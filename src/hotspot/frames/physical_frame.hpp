@@ -2,6 +2,7 @@
 
 #include "hotspot/code/code_cache.hpp"
 #include "hotspot/code/methods.hpp"
+#include "hotspot/frames/chunk_stack.hpp"
 
 namespace vmcore::hotspot {
 
@@ -23,14 +24,6 @@ enum class FrameType {
   native_wrapper,
   stub,
   entry,  ///< the VM's call stub or an upcall stub, whose caller is native code
-};
-
-/// The stack inside a jdk.internal.vm.StackChunk.
-struct ChunkStack {
-  /// What the collector keeps about the chunk, such as its bitmap, starts at the end.
-  AddressRange whole;
-  AddressRange frames;
-  bool has_bitmap = false;
 };
 
 /// One frame as it lies on a stack or in a stack chunk, before inlining is undone.

@@ -78,8 +78,6 @@ class StackWalker {
   Member anchor_pc_;
 };
 
-ChunkStack stack_of_chunk(const Object& chunk);
-
 InputError too_many_frames();
 /// Appends a frame, or throws past StackLimits::kFrames.
 void append_frame(PhysicalFrames& frames, const PhysicalFrame& frame);

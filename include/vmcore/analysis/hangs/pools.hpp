@@ -28,7 +28,7 @@ struct Pool {
   std::vector<PoolWorker> workers;      ///< by id
   std::optional<std::uint64_t> queued;  ///< nothing if its queue is of an unknown class
   std::vector<TaskCount> tasks;         ///< the queued ones, the commonest first
-  /// What the threads are parked on that wait for the result of a queued task, in address order.
+  /// What the threads are parked on that wait for the result of a queued task.
   std::vector<Address> awaited_tasks;
 };
 

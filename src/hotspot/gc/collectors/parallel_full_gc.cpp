@@ -8,6 +8,7 @@
 #include "hotspot/gc/collectors.hpp"
 #include "hotspot/gc/collectors/parallel_compact_tables.hpp"
 #include "hotspot/gc/pause/compaction.hpp"
+#include "hotspot/gc/pause/gc_threads.hpp"
 #include "hotspot/vm/flags.hpp"
 
 namespace vmcore::hotspot {
@@ -201,10 +202,22 @@ class ParallelCompaction {
     const bool is_untouched = tables_.ends()
                                   ? !copy || copy.bytes != move.bytes
                                   : original && forwarding_.new_address(original.mark) == move.to;
-    if (is_untouched) return add(move);
+    if (is_untouched) {
+      // memmove stores the first bytes of a long copy last, so the old header outlasts the fields.
+      if (is_inside_copy(move)) heap_.in_flight.push_back({move.from, move.from + move.bytes});
+      return add(move);
+    }
     move.now = move.to;
     heap_.in_flight.push_back({move.now, move.now + move.bytes});
     add_unknown(move, false);
+  }
+
+  bool is_inside_copy(const Move& move) const {
+    const AddressRange body{move.from + 1, move.to + move.bytes};
+    return std::ranges::any_of(read_gc_threads(vm_), [&](const GcThread& thread) {
+      return std::ranges::any_of(thread.registers,
+                                 [&](Address each) { return body.contains(each); });
+    });
   }
 
   void add(const Move& move) {

@@ -90,9 +90,19 @@ class AdjustSolver {
     constexpr std::uint64_t kNearBytes = 256;
     readings_.for_each({cut.old_from, std::min(cut.old_from + kNearBytes, cut.slots.end)},
                        [&](Address slot, Address pointer, TypeId expected) {
-                         if (readings_.of(pointer, expected).is_only_new()) early_.push_back(slot);
+                         if (readings_.of(pointer, expected).is_only_new())
+                           early_.push_back({slot, slot + 1});
                          return true;
                        });
+    // So are a stack chunk's fields, which come after its frames.
+    const AddressRange stack = readings_.stack_after_field(cut.old_from);
+    if (stack.empty()) return;
+    Address new_until = stack.begin;
+    readings_.for_each(stack, [&](Address slot, Address pointer, TypeId expected) {
+      if (readings_.of(pointer, expected).is_only_new()) new_until = slot + 1;
+      return true;
+    });
+    if (new_until != stack.begin) early_.push_back({stack.begin, new_until});
   }
 
   /// A thread that is rewriting an array has a pointer to the element that it is at, or to the
@@ -158,7 +168,7 @@ class AdjustSolver {
     RangeMap slots;
     for (const AddressRange done : progress_.done) slots.add(done);
     for (const Cut& cut : cuts_) slots.add({cut.slots.begin, cut.new_until});
-    for (const Address slot : early_) slots.add({slot, slot + 1});
+    for (const AddressRange early : early_) slots.add(early);
     slots.finish();
     return slots;
   }
@@ -247,7 +257,7 @@ class AdjustSolver {
   const AdjustProgress& progress_;
   bool has_unnamed_fillers_ = vm_.classes().boot_class("jdk.internal.vm.FillerObject") == nullptr;
   std::vector<Cut> cuts_;
-  std::vector<Address> early_;  // slots past their unit's cut that hold new addresses
+  std::vector<AddressRange> early_;  // slots past their unit's cut that hold new addresses
   std::vector<Candidate> candidates_;
 };
 

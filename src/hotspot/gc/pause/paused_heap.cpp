@@ -37,7 +37,8 @@ void PausedHeap::report(Findings& findings) const {
   };
   if (!failure.empty()) add(Address(), failure + "; objects may be missed, and references wrong");
   if (lost_objects != 0)
-    add(Address(), fmt::format("{} that the collector was copying could not be recovered", counted(lost_objects, "object")));
+    add(Address(), fmt::format("{} that the collector was copying could not be recovered",
+                               counted(lost_objects, "object")));
   if (!in_flight.empty()) {
     add(in_flight.front().begin,
         fmt::format("{} that the collector was moving may be partly wrong, such as the one at {}",

@@ -1,4 +1,6 @@
 #include "hotspot/gc/pause/slot_readings.hpp"
+#include "hotspot/frames/chunk_stack.hpp"
+#include "hotspot/objects/object_decoder.hpp"
 
 namespace vmcore::hotspot {
 
@@ -12,8 +14,32 @@ SlotReadings::SlotReadings(const Vm& stored, const Moves& moves)
       maps_(stored, types_, stored.findings()),
       known_maps_(stored.classes().size()),
       mirrors_(stored.classes().boot_class("java.lang.Class")),
+      chunks_(stored.classes().boot_class("jdk.internal.vm.StackChunk")),
       static_count_offset_(stored.capability("loader_data")
                                .static_integer("java_lang_Class::_static_oop_field_count_offset")) {
+}
+
+AddressRange SlotReadings::stack_after_field(Address slot) const {
+  if (chunks_ == nullptr) return {};
+  const Address start = moves_.starts.previous(slot, slot - chunks_->fixed_bytes);
+  const DecodedObject object = start ? vm_.objects().decode(start) : DecodedObject();
+  if (object.java_class != chunks_) return {};
+  return {start + chunks_->fixed_bytes, start + object.bytes};
+}
+
+std::vector<Address> SlotReadings::stack_slots(Address chunk, AddressRange slots) const {
+  // The newest frame's saved frame pointer lies below it, and may be a reference.
+  constexpr std::uint64_t kLinkBytes = 2 * kWord;
+  std::vector<Address> found;
+  // Damage is reported where the chunk's references are followed.
+  Findings().attempt("a stack chunk", [&] {
+    const ChunkStack stack = stack_of_chunk(Object(vm_, chunk));
+    if (!stack.has_bitmap || stack.frames.empty()) return;
+    for_each_marked_slot(vm_, stack,
+                         {std::max(slots.begin, stack.frames.begin - kLinkBytes), slots.end},
+                         [&](Address slot) { found.push_back(slot); });
+  });
+  return found;
 }
 
 const ReferenceMap& SlotReadings::map_of(ClassId id) {

@@ -27,6 +27,8 @@ class SlotReadings {
   Readings of(Address pointer, TypeId expected);
   TypeRules& types() { return types_; }
   const Moves& moves() const { return moves_; }
+  /// The stack of the chunk that has `slot` as a field. Empty for a slot of any other kind.
+  AddressRange stack_after_field(Address slot) const;
 
   /// Calls `visit(slot, pointer, expected type)` for each reference that is stored in `slots` and
   /// is not null, in address order, until it returns false.
@@ -61,6 +63,11 @@ class SlotReadings {
       if (!visit_slot(at + offset, expected)) return false;
     }
     const JavaClass& type = classes_[object.class_id];
+    if (&type == chunks_) {
+      return std::ranges::all_of(stack_slots(at, slots), [&](Address slot) {
+        return visit_slot(slot, TypeRules::kAnyObject);
+      });
+    }
     if (!map.has_elements && &type != mirrors_) return true;
     const Address first = at + type.fixed_bytes;
     const std::uint64_t count =
@@ -85,6 +92,7 @@ class SlotReadings {
     return Address(stored != 0 ? format_.base + (stored << format_.shift) : 0);
   }
 
+  std::vector<Address> stack_slots(Address chunk, AddressRange slots) const;
   const ReferenceMap& map_of(ClassId id);
   bool fits(Address object, TypeId expected);
 
@@ -97,6 +105,7 @@ class SlotReadings {
   ReferenceMaps maps_;
   std::vector<const ReferenceMap*> known_maps_;
   const JavaClass* mirrors_;
+  const JavaClass* chunks_;
   std::uint64_t static_count_offset_;
   std::unordered_map<std::uint64_t, bool> accepted_;  // by type and class
 };
