@@ -64,11 +64,13 @@ class ThrowableReader {
 
   /// The array is there once the stack was asked for, set or deserialized.
   std::vector<Frame> frames_of(const Object& throwable) {
+    constexpr std::uint32_t kUsualDepth = 1024;
     const std::optional<Object> elements = throwable.follow("stackTrace");
     const auto unassigned = static_value(runtime_, throwable.java_class(), "UNASSIGNED_STACK");
     if (!elements || (unassigned && elements->address() == unassigned->address()))
       return backtraces_.decode_backtrace(throwable.field("backtrace").address());
     std::vector<Frame> frames;
+    frames.reserve(std::min<std::uint32_t>(elements->length(), kUsualDepth));
     for (std::uint32_t i = 0; i < elements->length(); ++i)
       frames.push_back(frame_of(Object(runtime_, elements->element(i).address())));
     return frames;

@@ -158,7 +158,8 @@ def test_direct_memory_and_threads_that_ran_out(need_jdk, name, scratch):
     assert (direct["kind"], threads["kind"]) == ("native_memory", "thread_limit")
     assert set(threads["threads"]) == crowd("hoarded")
     gauge = by_name(summary["gauges"])["direct_memory"]
-    assert (gauge["used_bytes"] // MIB, gauge["limit_bytes"]) == (int(jvm.facts["buffers"]), 8 * MIB)
+    assert gauge["used_bytes"] // MIB == int(jvm.facts["buffers"])
+    assert gauge["limit_bytes"] == 8 * MIB
 
 
 def test_metaspace_that_loaders_filled(need_jdk, name, scratch):

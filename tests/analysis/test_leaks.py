@@ -104,8 +104,9 @@ def test_frames_inside_a_collection_do_not_take_it_apart(need_jdk, name, scratch
                    r"the commonest are 499 instances of Backlog\$Unclosed"),
     ("soft", r"SoftReferences hold 9\d% of the reachable heap; "
              r"the commonest are 500 instances of Backlog\$Connection"),
-    ("indexes", r"500 instances of Backlog\$Connection hold [89]\d% of the reachable heap; static field "
-                r"Backlog.by(Name|Date) holds an ArrayList of 500 entries with the largest .*"),
+    ("indexes", r"500 instances of Backlog\$Connection hold [89]\d% of the reachable heap; "
+                r"static field Backlog.by(Name|Date) holds an ArrayList of 500 entries "
+                r"with the largest .*"),
     ("loaders", r"thread \"main\" holds its ThreadLocals' values, [89]\d% of the reachable heap; "
                 r"that includes 500 class loaders of type IsolatedLoader"),
 ], ids=["finalizers", "soft", "indexes", "loaders"])

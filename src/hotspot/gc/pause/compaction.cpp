@@ -55,6 +55,43 @@ class MovingBarrier final : public Barrier {
   RangeMap elsewhere_;
 };
 
+class MarkedObjects {
+ public:
+  MarkedObjects(const Vm& stored, const MarkBitmap& bitmap)
+      : vm_(stored), bitmap_(bitmap), forwarding_(stored), memory_(stored.memory()) {}
+
+  /// Calls `visit(address, new address or null, bytes)` for each, in address order.
+  template <class Visit>
+  void for_each(AddressRange range, const Visit& visit) {
+    const ObjectDecoder& objects = vm_.objects();
+    std::array<Address, 256> addresses;
+    std::array<HeapObject, addresses.size()> decoded;
+    std::size_t count = 0;
+    const auto flush = [&] {
+      objects.decode_many(std::span(addresses).first(count), decoded);
+      for (const HeapObject& object : std::span(decoded).first(std::exchange(count, 0))) {
+        const std::uint8_t* mark = memory_.find(object.address, kWord);
+        if (object.bytes != 0 && mark != nullptr)
+          visit(object.address, forwarding_.new_address(load<std::uint64_t>(mark)), object.bytes);
+      }
+    };
+    Address previous;
+    for_each_mark(vm_, bitmap_, range, [&](Address mark) {
+      const Address at(mark.value() & ~(objects.format().alignment - 1));
+      if (std::exchange(previous, at) == at) return;
+      addresses[count++] = at;
+      if (count == addresses.size()) flush();
+    });
+    flush();
+  }
+
+ private:
+  const Vm& vm_;
+  const MarkBitmap& bitmap_;
+  FullGcForwarding forwarding_;
+  MemoryWindow memory_;
+};
+
 }  // namespace
 
 GcPhase numbered_full_gc_phase(std::string_view title) {
@@ -111,35 +148,12 @@ void note_sliding_objects(const Vm& stored, const HeapPlan& plan, const RangeMap
 
 void read_marked_compaction(const Vm& stored, const HeapPlan& plan, const MarkBitmap& bitmap,
                             GcPhase phase, PausedHeap& heap) {
-  const FullGcForwarding forwarding(stored);
-  const ObjectDecoder& objects = stored.objects();
-  MemoryWindow memory(stored.memory());
-  const auto for_each_live = [&](AddressRange range, const auto& visit) {
-    std::array<Address, 256> addresses;
-    std::array<HeapObject, addresses.size()> decoded;
-    std::size_t count = 0;
-    const auto flush = [&] {
-      objects.decode_many(std::span(addresses).first(count), decoded);
-      for (const HeapObject& object : std::span(decoded).first(std::exchange(count, 0))) {
-        const std::uint8_t* mark = memory.find(object.address, kWord);
-        if (object.bytes != 0 && mark != nullptr)
-          visit(object.address, forwarding.new_address(load<std::uint64_t>(mark)), object.bytes);
-      }
-    };
-    Address previous;
-    for_each_mark(stored, bitmap, range, [&](Address mark) {
-      const Address at(mark.value() & ~(objects.format().alignment - 1));
-      if (std::exchange(previous, at) == at) return;
-      addresses[count++] = at;
-      if (count == addresses.size()) flush();
-    });
-    flush();
-  };
+  MarkedObjects live(stored, bitmap);
   if (phase == GcPhase::compact) {
     // An object whose old header is still there is whole, whether or not it has been copied.
     RangeMap elsewhere;
     for (const Space& space : plan.spaces) {
-      for_each_live({space.start, space.end}, [&](Address from, Address to, std::uint64_t bytes) {
+      live.for_each({space.start, space.end}, [&](Address from, Address to, std::uint64_t bytes) {
         if (to && to != from) elsewhere.add(to, bytes, from);
       });
     }
@@ -156,7 +170,7 @@ void read_marked_compaction(const Vm& stored, const HeapPlan& plan, const MarkBi
       moves.by_old.add(space.used());
       moves.by_new.add(space.used());
     }
-    for_each_live(space.used(), [&](Address from, Address to, std::uint64_t bytes) {
+    live.for_each(space.used(), [&](Address from, Address to, std::uint64_t bytes) {
       moves.add({from, to ? to : from, from, is_pinned ? 0 : bytes});
     });
     progress.add_unknown(space.used());
