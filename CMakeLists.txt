@@ -13,6 +13,7 @@ include(cmake/LineEditing.cmake)
 include(cmake/Layers.cmake)
 include(cmake/EmbedStructs.cmake)
 include(cmake/EmbedPage.cmake)
+include(cmake/Disassembler.cmake)
 include(cmake/Commands.cmake)
 
 # Each layer may use only those before it; tests/project/test_layers.py checks the includes.
@@ -32,6 +33,7 @@ vmcore_layer(launcher PUBLIC vmcore_base)
 vmcore_layer(triage PUBLIC vmcore_report vmcore_launcher)
 vmcore_layer(cli PUBLIC vmcore_triage PRIVATE Boost::program_options vmcore_line_editing)
 
+vmcore_embed_disassembler(vmcore_elf)
 vmcore_embed_structs(vmcore_layout)
 vmcore_embed_page(vmcore_report)
 vmcore_register_commands(vmcore_cli)

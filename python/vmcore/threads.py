@@ -87,7 +87,7 @@ class Frame(Described):
 
     def __str__(self) -> str:
         if self.kind == "native":
-            return printable(f"{self.symbol or hex(self.pc or 0)} ({self.module})")
+            return printable(f"{self.symbol or hex(self.pc or 0)} ({self.module or 'no library'})")
         line = "" if self.line is None else f":{self.line}"
         return printable(f"{self.class_name}.{self.method}({self.file or 'Unknown Source'}{line})")
 

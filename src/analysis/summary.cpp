@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "analysis/crash/probe.hpp"
 #include "analysis/diagnoses/symptoms.hpp"
 #include "analysis/instances.hpp"
+#include "analysis/thread_names.hpp"
 #include "vmcore/analysis/threads.hpp"
 #include "vmcore/base/text.hpp"
 
@@ -88,12 +90,22 @@ void survey_vm(const Runtime& runtime, unsigned jobs, Summary& summary, Findings
   }
 }
 
+void add_activity(const Runtime& runtime, Summary& summary) {
+  summary.activity.operation = runtime.vitals().running_operation();
+  for (const OwnedMutex& mutex : runtime.vitals().owned_mutexes())
+    summary.activity.mutexes.push_back(
+        {mutex.name, name_of_thread(runtime, summary.scene.threads, *mutex.owner)});
+}
+
 }  // namespace
 
 Summary summarize(const Runtime& runtime, unsigned jobs, Findings& findings) {
   Summary summary = read_ending(runtime, jobs, findings);
   survey_vm(runtime, jobs, summary, findings);
   blame_heap(summary.scene, runtime, jobs);
+  summary.scene.context = read_fault_context(runtime.process(), &runtime, summary.scene, findings);
+  if (runtime.has(Part::vitals))
+    probe(findings, "the VM's operation and mutexes", [&] { add_activity(runtime, summary); });
   return summary;
 }
 

@@ -130,6 +130,17 @@ std::string escape_for_terminal(std::string_view text) {
   return escaped;
 }
 
+std::string quote_for_shell(std::string_view word) {
+  const auto is_plain = [](unsigned char each) {
+    return std::isalnum(each) != 0 ||
+           std::string_view("+,-./:=@_").find(static_cast<char>(each)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  std::string quoted = "'";
+  for (const char each : word) quoted += each == '\'' ? "'\\''" : std::string(1, each);
+  return quoted + '\'';
+}
+
 std::size_t character_count(std::string_view text) {
   return text.size() - std::ranges::count_if(text, is_continuation);
 }

@@ -30,6 +30,7 @@ std::optional<NativeSummary> native_summary(const Dump& dump, NativeFramesFor sc
   NativeSummary summary{&process, *vm, read_native_scene(process, scope, findings)};
   if (const VmKind* kind = dump.vm_kind(); kind != nullptr && kind->explain_crash != nullptr)
     kind->explain_crash(summary.scene);
+  summary.scene.context = read_fault_context(process, nullptr, summary.scene, findings);
   findings.add(what_is_left_out(process, *vm));
   return summary;
 }

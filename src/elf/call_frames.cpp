@@ -165,13 +165,21 @@ CallFrames::CallFrames(const Cpu& cpu, const AddressSpace& memory, const LoadedI
   table_.reset(dwarf_getcfi_elf(elf_.get()));
 }
 
+CallFrames::CallFrames(const Cpu& cpu, const AddressSpace& memory, Dwarf_CFI* table,
+                       std::uint64_t bias)
+    : cpu_(cpu),
+      memory_(memory),
+      elf_(nullptr, elf_end),
+      table_(table, [](Dwarf_CFI*) { return 0; }),
+      bias_(bias) {}
+
 CallFrames::~CallFrames() = default;
 
 const CallFrames::Rules* CallFrames::rules_at(Address pc) const {
   const std::scoped_lock lock(mutex_);
   const auto [known, is_new] = rules_.try_emplace(pc);
   Dwarf_Frame* found = nullptr;
-  if (!is_new || dwarf_cfi_addrframe(table_.get(), pc.value(), &found) != 0) {
+  if (!is_new || dwarf_cfi_addrframe(table_.get(), pc.value() - bias_, &found) != 0) {
     return known->second.get();
   }
   const std::unique_ptr<Dwarf_Frame, void (*)(void*)> frame(found, std::free);
@@ -204,6 +212,28 @@ std::optional<Registers> CallFrames::caller_of(const Registers& callee, Address 
   }
   return cpu_.moved_to(caller, Address(general[cpu_.return_register]),
                        Address(general[cpu_.sp_register]), Address(general[cpu_.fp_register]));
+}
+
+AddressRange function_by_unwind_index(const AddressSpace& memory, const LoadedImage& image,
+                                      Address pc) {
+  // Version 1, with the encodings that every linker uses: pairs of 32-bit offsets from the index.
+  constexpr std::uint32_t kUsualHeader = 0x3b031b01;
+  constexpr std::uint64_t kHeaderBytes = 12;
+  const auto index = std::ranges::find(image.segments(), PT_GNU_EH_FRAME, &ImageSegment::type);
+  const Bytes bytes = index != image.segments().end() ? memory.view(index->range.begin) : Bytes();
+  if (bytes.size() < kHeaderBytes || load<std::uint32_t>(bytes.data()) != kUsualHeader) return {};
+  const auto count = static_cast<std::uint32_t>(
+      std::min<std::uint64_t>(load<std::uint32_t>(&bytes[8]), (bytes.size() - kHeaderBytes) / 8));
+  const auto start_of = [&](std::uint64_t entry) {
+    return index->range.begin + load<std::int32_t>(&bytes[kHeaderBytes + 8 * entry]);
+  };
+  std::uint32_t next = 0;
+  for (std::uint32_t high = count; next < high;) {
+    const std::uint32_t middle = next + (high - next) / 2;
+    start_of(middle) <= pc ? next = middle + 1 : high = middle;
+  }
+  if (next == 0) return {};
+  return {start_of(next - 1), next < count ? start_of(next) : pc + 1};
 }
 
 }  // namespace vmcore::elf

@@ -13,11 +13,13 @@ struct Dwarf_CFI_s;
 
 namespace vmcore::elf {
 
-/// One image's .eh_frame, as it is in the process's memory. Safe to share between threads.
+/// One table of an image's unwind rules. Safe to share between threads.
 class CallFrames {
  public:
-  /// The table is empty if the image has none, or its bytes are not available.
+  /// Its .eh_frame in the process's memory. That is empty if its bytes are not available.
   CallFrames(const Cpu& cpu, const AddressSpace& memory, const LoadedImage& image);
+  /// A file's .debug_frame, which may be null, and must outlive this.
+  CallFrames(const Cpu& cpu, const AddressSpace& memory, Dwarf_CFI_s* table, std::uint64_t bias);
   ~CallFrames();
 
   bool empty() const { return table_ == nullptr; }
@@ -35,8 +37,13 @@ class CallFrames {
   std::vector<std::uint8_t> file_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_;
   std::unique_ptr<Dwarf_CFI_s, int (*)(Dwarf_CFI_s*)> table_;
+  std::uint64_t bias_ = 0;
   mutable std::mutex mutex_;
   mutable std::unordered_map<Address, std::unique_ptr<const Rules>> rules_;
 };
+
+/// From the start of the function that holds `pc` to that of the next, by the index of .eh_frame.
+AddressRange function_by_unwind_index(const AddressSpace& memory, const LoadedImage& image,
+                                      Address pc);
 
 }  // namespace vmcore::elf

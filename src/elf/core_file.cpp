@@ -15,6 +15,7 @@ Process read_core(std::shared_ptr<const MappedFile> core, const FileSearch& sear
   Process process;
   process.cpu = &require_supported_core(core->path(), core->bytes());
   process.core = std::move(core);
+  process.sysroot = search.sysroot;
 
   SegmentTable table = read_segment_table(*process.core, findings);
   process.memory = AddressSpace(std::move(table.memory));

@@ -105,6 +105,27 @@ Address LoadedImage::dynamic_address(std::int64_t tag) const {
   return Address(value == 0 || value >= base_.value() ? value : value + bias_);
 }
 
+std::optional<bool> LoadedImage::is_dynamic_section_relocated() const {
+  const std::optional<std::uint64_t> names = dynamic_value(DT_STRTAB);
+  return names ? std::optional(*names >= base_.value()) : std::nullopt;
+}
+
+std::string LoadedImage::import_at(Address slot) const {
+  for (const auto& [table, size] : {std::pair(DT_JMPREL, DT_PLTRELSZ), {DT_RELA, DT_RELASZ}}) {
+    const Bytes bytes = memory_->view(dynamic_address(table));
+    const std::uint64_t end =
+        std::min<std::uint64_t>(bytes.size(), dynamic_value(size).value_or(0));
+    for (std::uint64_t at = 0; at + sizeof(Elf64_Rela) <= end; at += sizeof(Elf64_Rela)) {
+      const auto relocation = load<Elf64_Rela>(&bytes[at]);
+      if (Address(relocation.r_offset + bias_) != slot) continue;
+      const auto symbol = memory_->read<Elf64_Sym>(dynamic_address(DT_SYMTAB) +
+                                                   relocation.getSymbol() * sizeof(Elf64_Sym));
+      return memory_->c_string(dynamic_address(DT_STRTAB) + symbol.st_name, Limits::kNameBytes);
+    }
+  }
+  return {};
+}
+
 std::string LoadedImage::soname() const {
   const std::optional<std::uint64_t> offset = dynamic_value(DT_SONAME);
   return offset ? memory_->c_string(dynamic_address(DT_STRTAB) + *offset, Limits::kNameBytes) : "";

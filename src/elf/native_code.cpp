@@ -1,41 +1,22 @@
 #include "vmcore/elf/native_code.hpp"
 
-#include "elf/call_frames.hpp"
+#include "elf/caller_guess.hpp"
 #include "elf/demangle.hpp"
-#include "elf/symbol_table.hpp"
+#include "elf/library_image.hpp"
 #include "vmcore/base/error.hpp"
-#include "vmcore/base/lazy.hpp"
 #include "vmcore/base/native_limits.hpp"
 #include "vmcore/base/text.hpp"
 
 namespace vmcore::elf {
 
-struct NativeCode::Image {
-  Image(const Process& process, LoadedImage image, Address start, const Module* mapped)
-      : cpu(*process.cpu),
-        memory(process.memory),
-        loaded(std::move(image)),
-        base(start),
-        module(mapped) {}
-
-  const CallFrames& call_frames() const { return lazy_call_frames.make(cpu, memory, loaded); }
-  const SymbolTable& symbols() const {
-    return lazy_symbols.make(memory, loaded, module != nullptr ? module->file.get() : nullptr);
-  }
-
-  const Cpu& cpu;
-  const AddressSpace& memory;
-  LoadedImage loaded;
-  Address base;
-  const Module* module;  ///< null for the vDSO
-  Lazy<CallFrames> lazy_call_frames;
-  Lazy<SymbolTable> lazy_symbols;
-};
-
 class NativeCode::Walk {
  public:
   Walk(const NativeCode& code, const UnwindStart& start)
-      : code_(code), cpu_(*code.process_.cpu), memory_(code.process_.memory), at_(start) {
+      : code_(code),
+        cpu_(*code.process_.cpu),
+        memory_(code.process_.memory),
+        at_(start),
+        keeps_registers_(start.keeps_registers) {
     const Registers& given = start.registers;
     at_.registers = cpu_.moved_to(given, given.pc, given.sp, given.fp);
   }
@@ -68,75 +49,49 @@ class NativeCode::Walk {
       if (segment != nullptr && (segment->executable || segment->data == nullptr)) return false;
       throw CorruptData(sp(), fmt::format("the frame at {} has no code at {}", sp(), pc()));
     }
-    if (const auto signal = at_.is_return ? signal_frame_at(pc(), sp()) : std::nullopt) {
-      stack_.frames.push_back({pc(), sp(), false, stack_.lacked_rules});
+    if (const auto signal =
+            at_.is_return ? signal_frame_at(code_.process_, pc(), sp()) : std::nullopt) {
+      add({pc(), sp(), false, stack_.lacked_rules, /*returns_from_signal=*/true});
       stack_.signal_frames.push_back(*signal);
       at_ = {signal->registers, false, signal->access == MemoryAccess::execute, at_.limit};
       return true;
     }
-    stack_.frames.push_back({pc(), sp(), at_.is_return, stack_.lacked_rules});
+    add({pc(), sp(), at_.is_return, stack_.lacked_rules});
 
-    std::optional<Registers> caller =
-        at_.is_wild_jump ? caller_of_leaf() : image->call_frames().caller_of(at_.registers, inside);
-    if (!caller) {
-      stack_.lacked_rules = true;
-      caller = guess_caller(image->call_frames());
-    }
-    if (!caller->pc) return false;
-    if (caller->sp <= sp() || memory_.presence(caller->sp - 1) == Presence::unmapped) {
-      throw CorruptData(sp(),
-                        fmt::format("the frame at {} has its caller at {}", sp(), caller->sp));
+    const Registers caller =
+        at_.is_wild_jump ? cpu_.caller_of_leaf(memory_, at_.registers) : caller_in(*image, inside);
+    if (!caller.pc) return false;
+    if (caller.sp <= sp() || memory_.presence(caller.sp - 1) == Presence::unmapped) {
+      throw CorruptData(sp(), fmt::format("the frame at {} has its caller at {}", sp(), caller.sp));
     }
     // A handler on an alternate stack may start above the limit.
-    if (sp() < at_.limit && caller->sp >= at_.limit) return false;
-    at_ = {*caller, true, false, at_.limit};
+    if (sp() < at_.limit && caller.sp >= at_.limit) return false;
+    at_ = {caller, true, false, at_.limit};
     return true;
   }
 
-  std::optional<SignalFrame> signal_frame_at(Address return_address, Address sp) const {
-    if (!cpu_.is_signal_return(memory_, return_address).value_or(true)) return std::nullopt;
-    return cpu_.read_signal_frame(memory_, sp + cpu_.signal_context_offset);
+  void add(const NativeFrame& frame) {
+    stack_.frames.push_back(frame);
+    if (keeps_registers_) stack_.registers.push_back(at_.registers);
   }
 
-  Registers caller_of_leaf() const { return cpu_.caller_of_leaf(memory_, at_.registers); }
-
-  /// The caller, if `link` holds a saved frame pointer with a return address above it.
-  std::optional<Registers> caller_by_link(Address link) const {
-    const auto saved = memory_.try_read<std::array<Address, 2>>(link);
-    if (!saved || link < sp()) return std::nullopt;
-    const Address fp = saved->front();
-    const Address return_address = cpu_.code_address(saved->back());
-    const Address caller_sp = link + 2 * kWord;
-    const bool returns_to_library = code_.image_at(return_address) != nullptr &&
-                                    (signal_frame_at(return_address, caller_sp) ||
-                                     (cpu_.follows_call(memory_, return_address) && fp > link &&
-                                      memory_.segment_at(fp) == memory_.segment_at(link)));
-    if (!returns_to_library) return std::nullopt;
-    return cpu_.moved_to(at_.registers, return_address, caller_sp, fp);
-  }
-
-  /// For code without unwind rules, as in a library that is neither in the core nor here.
-  Registers guess_caller(const CallFrames& table) const {
-    if (!at_.is_return && cpu_.follows_call(memory_, caller_of_leaf().pc)) {
-      return caller_of_leaf();
-    }
-    if (memory_.segment_at(at_.registers.fp) == memory_.segment_at(sp())) {
-      if (const auto caller = caller_by_link(at_.registers.fp)) return *caller;
-    }
-    for (std::uint64_t i = 0; i < NativeLimits::kGuessWords; ++i) {
-      if (const auto caller = caller_by_link(sp() + i * kWord)) return *caller;
-    }
+  Registers caller_in(const Image& image, Address inside) {
+    if (auto caller = image.eh_frame().caller_of(at_.registers, inside)) return *caller;
+    if (auto caller = image.debug_frame().caller_of(at_.registers, inside)) return *caller;
+    stack_.lacked_rules = true;
+    if (auto caller = CallerGuess(code_, at_).find()) return *caller;
     throw CorruptData(
-        pc(),
-        fmt::format("there are no unwind rules for {}{}", pc(),
-                    table.empty() ? "; if its library is not in the core, --sysroot can supply it"
-                                  : " in its library"));
+        pc(), fmt::format("there are no unwind rules for {}{}", pc(),
+                          image.eh_frame().empty()
+                              ? "; if its library is not in the core, --sysroot can supply it"
+                              : " in its library"));
   }
 
   const NativeCode& code_;
   const Cpu& cpu_;
   const AddressSpace& memory_;
   UnwindStart at_;
+  bool keeps_registers_;
   NativeStack stack_;
 };
 
@@ -184,9 +139,40 @@ CodeLocation NativeCode::locate(const NativeFrame& frame) const {
   return location;
 }
 
+std::vector<SourceFrame> NativeCode::source_of(const NativeFrame& frame) const {
+  const Address inside = frame.is_return ? frame.pc - 1 : frame.pc;
+  const Image* image = image_at(inside);
+  if (image == nullptr) return {};
+  return image->dwarf().source_at(inside.value() - image->loaded.bias());
+}
+
+AddressRange NativeCode::function_at(Address pc) const {
+  const Image* image = image_at(pc);
+  if (image == nullptr) return {};
+  const std::optional<Symbol> symbol = image->symbols().covering(pc);
+  return symbol ? symbol->range : function_by_unwind_index(process_.memory, image->loaded, pc);
+}
+
+std::string NativeCode::import_called_by(const Instruction& instruction) const {
+  const Image* image = image_at(instruction.range.begin);
+  const Address slot = instruction.target
+                           ? process_.cpu->plt_slot(process_.memory, instruction.target)
+                           : instruction.data;
+  std::string name;
+  if (image != nullptr && slot && instruction.flow != ControlFlow::next)
+    Findings().attempt("an import", [&] { name = image->loaded.import_at(slot); });
+  return name;
+}
+
 std::optional<Address> NativeCode::find_symbol(const Module& module, std::string_view name) const {
   const Image* image = image_at(module.range.begin);
   return image != nullptr ? image->symbols().address_of(name) : std::nullopt;
+}
+
+std::string demangle_type(std::string_view name) {
+  constexpr std::string_view kLead = "typeinfo for ";
+  const std::string whole = from_utf8(demangle(fmt::format("_ZTI{}", name)));
+  return whole.starts_with(kLead) ? whole.substr(kLead.size()) : std::string(name);
 }
 
 }  // namespace vmcore::elf

@@ -73,6 +73,9 @@ void read_note(const Note& note, Process& process, std::vector<NamedMapping>& ma
       return read_process_info(content, process);
     case llvm::ELF::NT_SIGINFO:
       return read_signal_info(content, process);
+    case llvm::ELF::NT_AUXV:
+      process.auxiliary_vector = note.content;
+      return;
     case llvm::ELF::NT_FILE:
       return read_mapped_files(content, mappings);
     default:

@@ -93,7 +93,8 @@ void SymbolTable::add(Bytes entries, std::uint64_t bias) {
 std::string_view SymbolTable::name_at(std::uint32_t offset) const {
   if (offset >= names_.size()) return {};
   const std::string_view rest = names_.substr(offset, Limits::kNameBytes);
-  return rest.substr(0, rest.find('\0'));
+  // A debug file has the version after the name: exit@@GLIBC_2.2.5.
+  return rest.substr(0, rest.find_first_of(std::string_view("\0@", 2)));
 }
 
 std::optional<Symbol> SymbolTable::covering(Address address) const {

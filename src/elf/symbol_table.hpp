@@ -13,10 +13,11 @@ struct Symbol {
   std::string_view name;  ///< as the linker has it
 };
 
-/// An image's symbols: the .symtab of its file if it has one, or else what it exports in memory.
+/// An image's symbols: the .symtab of its file or its debug file, or else what it exports in
+/// memory.
 class SymbolTable {
  public:
-  /// `file` may be null. A table that cannot be read is empty.
+  /// `file` is the one with the .symtab, or null. A table that cannot be read is empty.
   SymbolTable(const AddressSpace& memory, const LoadedImage& image, const MappedFile* file);
 
   /// Only a symbol whose own extent holds `address`: the nearest one would often be wrong.

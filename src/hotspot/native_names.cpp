@@ -1,44 +1,12 @@
 #include "hotspot/native_names.hpp"
 
-#include "hotspot/code/code_cache.hpp"
-#include "hotspot/vm/thread_list.hpp"
+#include "hotspot/objects/object_decoder.hpp"
 #include "hotspot/vm/thread_records.hpp"
+#include "hotspot/vm_areas.hpp"
 #include "vmcore/model/frame.hpp"
 
 namespace vmcore::hotspot {
 namespace {
-
-std::optional<VmArea> find_class_area(const Vm& vm, Address address) {
-  const Capability fields = vm.capability("classes");
-  const std::uint64_t instance_size = fields.size_of("InstanceKlass");
-  const std::uint64_t array_size = fields.size_of("ArrayKlass");
-  for (const JavaClass& each : vm.classes()) {
-    const AddressRange range{each.address,
-                             each.address + (each.is_array ? array_size : instance_size)};
-    if (range.contains(address)) {
-      return VmArea{range, PlaceKind::java_class,
-                    fmt::format("the VM's record of class {}", each.name)};
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<VmArea> find_vm_area(const Vm& vm, Address address) {
-  for (const ThreadRecord& thread : vm.thread_list()) {
-    if (thread.stack.contains(address)) {
-      return VmArea{thread.stack, PlaceKind::thread_stack,
-                    fmt::format("the stack of Java thread {}", thread.tid)};
-    }
-  }
-  const Capability fields = vm.capability("code_heaps");
-  for (const StructPtr& heap : code_heaps(vm)) {
-    const StructPtr space = heap.embedded(fields.member("CodeHeap::_memory"));
-    const AddressRange range{space.pointer(fields.member("VirtualSpace::_low")),
-                             space.pointer(fields.member("VirtualSpace::_high"))};
-    if (range.contains(address)) return VmArea{range, PlaceKind::code, "the code cache"};
-  }
-  return find_class_area(vm, address);
-}
 
 class HotSpotNames final : public NativeNames {
  public:
@@ -48,8 +16,17 @@ class HotSpotNames final : public NativeNames {
     return find_vm_area(vm_, address);
   }
 
+  const JavaClass* class_of_compressed_pointer(std::uint64_t number) const override {
+    return vm_.objects().class_of_compressed_pointer(number);
+  }
+
   std::string vm_thread_name(const OsThread& thread) const override {
     return ThreadRecords(vm_).name_of(thread);
+  }
+
+  Address vm_thread_record(const OsThread& thread) const override {
+    const std::vector<Address> records = ThreadRecords(vm_).records_of(thread);
+    return records.size() == 1 ? records.front() : Address();
   }
 
   bool reports_error(const Frame& frame) const override {

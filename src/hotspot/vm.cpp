@@ -6,6 +6,7 @@
 #include "hotspot/classes/hierarchy.hpp"
 #include "hotspot/classes/loader_graph.hpp"
 #include "hotspot/classes/metadata.hpp"
+#include "hotspot/code/generated_code.hpp"
 #include "hotspot/code/metadata_size.hpp"
 #include "hotspot/crash/crash_reader.hpp"
 #include "hotspot/gc/collectors.hpp"
@@ -16,6 +17,7 @@
 #include "hotspot/native_names.hpp"
 #include "hotspot/objects/object_decoder.hpp"
 #include "hotspot/objects/references.hpp"
+#include "hotspot/roots/jni_references.hpp"
 #include "hotspot/roots/links.hpp"
 #include "hotspot/threads/backtraces.hpp"
 #include "hotspot/threads/thread_reader.hpp"
@@ -27,6 +29,8 @@
 #include "hotspot/vm/vm_structs.hpp"
 #include "vmcore/hotspot/hotspot.hpp"
 #include "vmcore/model/crash.hpp"
+#include "vmcore/model/parts/code_reader.hpp"
+#include "vmcore/model/parts/jni_reader.hpp"
 
 namespace vmcore::hotspot {
 
@@ -101,6 +105,8 @@ void Vm::offer_parts() {
          },
          .flight_recorder = [this] { return open_flight_recorder(*this); },
          .exceptions = [this] { return open_exception_reader(*this); },
+         .code = [this] { return open_code_reader(*this); },
+         .jni = [this] { return open_jni_reader(*this); },
          .crash = [this](Findings& findings) { return read_crash(*this, findings); }});
 }
 

@@ -9,10 +9,20 @@ namespace {
 
 std::string native_frame_name(const Frame& frame) {
   const std::string_view file = std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
+  if (frame.signal) {
+    return *frame.signal != 0
+               ? fmt::format("<signal handler called: {}>", signal_name(*frame.signal))
+               : "<signal handler called>";
+  }
+  const std::string source =
+      frame.line ? fmt::format(", {}:{}", frame.source_file, *frame.line) : "";
+  if (frame.inlined) return fmt::format("{} (inlined{})", frame.symbol, source);
+  if (file.empty() && !frame.symbol.empty())
+    return fmt::format("{}+{:#x} (generated code)", frame.symbol, frame.symbol_offset);
   std::string place = file.empty() ? fmt::format("{}", frame.pc)
                                    : fmt::format("{}+{:#x}", file, frame.module_offset);
-  if (frame.symbol.empty()) return place;
-  return fmt::format("{}+{:#x} ({})", frame.symbol, frame.symbol_offset, place);
+  if (frame.symbol.empty()) return place + source;
+  return fmt::format("{}+{:#x} ({}{})", frame.symbol, frame.symbol_offset, place, source);
 }
 
 std::string java_frame_name(const Frame& frame, std::string_view class_name) {

@@ -37,6 +37,17 @@ SignalFrame as_segfault(const AddressSpace& memory, SignalFrame frame, const Pag
   return frame;
 }
 
+/// Without SA_SIGINFO, the place of that record holds whatever was on the stack.
+bool is_told_its_signal(const SignalFrame& frame, int raised) {
+  constexpr std::int32_t kMostPids = 1 << 22;
+  const Signal& signal = frame.signal;
+  if (!dumps_core(signal.number) || (raised != SIGABRT && signal.number != raised)) return false;
+  if (signal.code <= 0)
+    return signal.code >= SI_TKILL && signal.sender_pid >= 0 && signal.sender_pid <= kMostPids;
+  return signal.number != SIGSEGV || !frame.last_page_fault ||
+         frame.last_page_fault->address == signal.fault_address;
+}
+
 /// glibc keeps what it printed before it aborted, such as a failed assertion or a double free.
 std::string abort_message(const AddressSpace& memory, const Module& libc) {
   const auto image = elf::LoadedImage::of(memory, libc);
@@ -65,22 +76,39 @@ Crash crash_in_handler(const Process& process, const SignalFrame& frame, const O
   return crash;
 }
 
+std::optional<Crash> fault_behind_raise(const Process& process, const elf::NativeCode& code,
+                                        const Crash& crash) {
+  if (!crash.registers || (crash.signal->code > 0 && crash.signal->number != SIGABRT))
+    return std::nullopt;
+  const elf::NativeStack stack = code.unwind({*crash.registers});
+  const int raised = crash.signal->number;
+  auto below_handler = stack.frames.rbegin();
+  for (SignalFrame frame : stack.signal_frames | std::views::reverse) {
+    below_handler = std::next(std::ranges::find_if(below_handler, stack.frames.rend(),
+                                                   &elf::NativeFrame::returns_from_signal));
+    if (!is_told_its_signal(frame, raised)) {
+      if (raised == SIGFPE) {
+        frame.signal = {SIGFPE, FPE_INTDIV, frame.registers.pc};
+      } else if (raised == SIGSEGV && frame.last_page_fault) {
+        frame = as_segfault(process.memory, frame, *frame.last_page_fault);
+      } else {
+        continue;
+      }
+    }
+    Crash fault = crash_in_handler(process, frame, crash.os_thread);
+    if (below_handler != stack.frames.rend()) fault.first_handler = below_handler->pc - 1;
+    return fault;
+  }
+  return std::nullopt;
+}
+
 std::optional<Crash> native_crash(const Process& process, const elf::NativeCode& code) {
   if (!process.signal || !dumps_core(process.signal->number)) return std::nullopt;
   const OsThread* first = process.threads.empty() ? nullptr : &process.threads.front();
   Crash crash = crash_by_signal(process, *process.signal, first);
   const bool is_abort = process.signal->number == SIGABRT;
-  if (crash.os_thread == nullptr || (process.signal->code > 0 && !is_abort)) return crash;
-
-  // The process raised the signal itself, perhaps because a handler took a fault and gave up.
-  const elf::NativeStack stack = code.unwind({first->registers});
-  for (const SignalFrame& frame : stack.signal_frames | std::views::reverse) {
-    if (dumps_core(frame.signal.number)) return crash_in_handler(process, frame, first);
-    if (process.signal->number == SIGSEGV && frame.last_page_fault) {
-      return crash_in_handler(process, as_segfault(process.memory, frame, *frame.last_page_fault),
-                              first);
-    }
-  }
+  if (crash.os_thread == nullptr) return crash;
+  if (std::optional<Crash> fault = fault_behind_raise(process, code, crash)) return fault;
   const Module* libc = process.module_at(first->registers.pc);
   if (is_abort && libc != nullptr) crash.message = abort_message(process.memory, *libc);
   return crash;

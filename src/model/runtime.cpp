@@ -1,13 +1,16 @@
 #include "vmcore/model/runtime.hpp"
 
 #include "vmcore/model/native_crash.hpp"
+#include "vmcore/model/parts/code_reader.hpp"
 #include "vmcore/model/parts/exception_reader.hpp"
+#include "vmcore/model/parts/jni_reader.hpp"
 
 namespace vmcore {
 
 std::string_view name_of(PlaceKind kind) {
   constexpr std::array kNames{"object", "heap",   "class",  "thread_stack",
-                              "code",   "module", "mapped", "unmapped"};
+                              "code",   "module", "mapped", "unmapped",
+                              "method", "symbol", "thread", "jni_reference"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
@@ -29,6 +32,10 @@ bool Runtime::has(Part part) const {
       return parts_.flight_recorder != nullptr;
     case Part::vitals:
       return parts_.vitals != nullptr;
+    case Part::code:
+      return parts_.code != nullptr;
+    case Part::jni:
+      return parts_.jni != nullptr;
     case Part::exceptions:
       return parts_.exceptions != nullptr;
   }
@@ -56,6 +63,16 @@ const FlagReader& Runtime::flag_reader() const {
 const GarbageCollector& Runtime::gc() const {
   require(Part::heap, "walking the heap");
   return *parts_.gc;
+}
+
+std::unique_ptr<CodeReader> Runtime::code_reader() const {
+  require(Part::code, "reading generated code");
+  return parts_.code();
+}
+
+std::unique_ptr<JniReader> Runtime::jni_reader() const {
+  require(Part::jni, "reading JNI references");
+  return parts_.jni();
 }
 
 const Vitals& Runtime::vitals() const {

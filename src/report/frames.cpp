@@ -130,7 +130,8 @@ void write_frame(TextWriter& text, const Frame& frame, const LockWait* wait) {
 void write_frame_members(JsonWriter& json, const Frame& frame, bool with_values) {
   json.text_or_null("class", frame.method().class_name);
   json.text_or_null("method", frame.method().name);
-  json.text_or_null("file", frame.method().file);
+  json.text_or_null("file",
+                    frame.kind == FrameKind::native ? frame.source_file : frame.method().file);
   json.member("line", frame.line);
   json.member("bci", frame.bci);
   json.member("kind", name_of(frame.kind));
@@ -141,6 +142,8 @@ void write_frame_members(JsonWriter& json, const Frame& frame, bool with_values)
   if (frame.in_virtual_thread) json.member("in_virtual_thread", true);
   if (frame.kind == FrameKind::native) {
     json.member("pc", frame.pc);
+    if (frame.signal)
+      json.member("signal", *frame.signal != 0 ? signal_name(*frame.signal) : "unknown");
     json.text_or_null("symbol", frame.symbol);
     if (!frame.symbol.empty()) json.member("symbol_offset", frame.symbol_offset);
     json.text_or_null("module", frame.module);

@@ -87,6 +87,8 @@ void write_text(TextWriter& text, const Info& info, bool all) {
                    changed_flags(info));
   }
   write_settings(text, "System properties", info.properties);
+  write_settings(text, "Environment", info.environment);
+  write_settings(text, "Limits", info.limits);
   write_settings(text, "Counters", info.counters);
 
   text.blank();
@@ -109,6 +111,8 @@ void write_json(JsonWriter& json, const Info& info) {
     for (const Setting& flag : changed_flags(info)) json.member(flag.name, flag.origin);
   });
   write_settings(json, "properties", info.properties);
+  write_settings(json, "environment", info.environment);
+  write_settings(json, "limits", info.limits);
   write_settings(json, "counters", info.counters);
   write_modules(json, *info.process);
 }

@@ -84,16 +84,31 @@ std::string describe_clock(const VmClock& clock) {
              : fmt::format("{}, after {}", time_of_core(clock), uptime);
 }
 
-void write_diagnoses(TextWriter& text, std::span<const Diagnosis> diagnoses, std::size_t most) {
-  for (const Diagnosis& each : diagnoses.first(std::min(most, diagnoses.size()))) {
-    const std::string_view name = each.command.substr(0, each.command.find(' '));
-    // The headline says all there is about a corrupt heap.
-    text.line("{}Next: vmcore-analyze {} CORE{}",
-              each.kind == DiagnosisKind::heap_corruption ? "" : each.message + ' ', name,
-              each.command.substr(name.size()));
+std::string describe_activity(const VmActivity& activity, Detail detail) {
+  constexpr std::size_t kShownMutexes = 2;
+  constexpr std::size_t kNameCharacters = 30;
+  std::vector<std::string> parts;
+  if (!activity.operation.empty()) parts.push_back("operation " + activity.operation);
+  const std::span shown = first_of(activity.mutexes, detail == Detail::all ? kAll : kShownMutexes);
+  for (const HeldMutex& mutex : shown)
+    parts.push_back(fmt::format("{} held by {}", mutex.name, quote(mutex.owner, kNameCharacters)));
+  if (shown.size() < activity.mutexes.size())
+    parts.push_back(counted(activity.mutexes.size() - shown.size(), "more lock"));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+void add_activity_rows(Table& facts, const Summary& summary, std::span<const Diagnosis> diagnoses,
+                       Detail detail) {
+  const CrashCauses& causes = summary.scene.causes;
+  const std::optional<CompileTask>& task = causes.running ? causes.running : causes.compiling;
+  if (task && (diagnoses.empty() || !diagnoses.front().explains_crash())) {
+    facts.row({causes.running ? "Compiled" : "Compiling",
+               fmt::format("{}.{} ({}); to rule out the compiler, add {}", task->method->class_name,
+                           task->method->name, describe_compilation(*task),
+                           quote_for_shell(task->exclude_option))});
   }
-  if (diagnoses.size() > most)
-    text.line("{} more; --json lists all", with_commas(diagnoses.size() - most));
+  if (const std::string activity = describe_activity(summary.activity, detail); !activity.empty())
+    facts.row({"In the VM", activity});
 }
 
 void write_vitals(JsonWriter& json, const Summary& summary) {
@@ -135,14 +150,14 @@ void write_top_classes(TextWriter& text, const Histogram& histogram, std::uint64
 
 }  // namespace
 
-void write_text(TextWriter& text, const Summary& summary, std::uint64_t top) {
+void write_text(TextWriter& text, const Summary& summary, std::uint64_t top, Detail detail) {
   constexpr std::size_t kCommandCharacters = 100;
   const std::vector<Diagnosis> diagnoses = diagnose(summary);
   text.line("{}", describe_ending(summary.scene, diagnoses));
   if (summary.gc) text.line("the core was taken in {}", describe(*summary.gc));
-  write_diagnoses(text, diagnoses, summary.was_running() ? 5 : 1);
+  write_diagnoses(text, diagnoses, detail == Detail::all ? kAll : summary.was_running() ? 5 : 1);
   text.blank();
-  write_crash(text, summary.scene);
+  write_crash(text, summary.scene, detail);
   Table facts("<<");
   add_identity_rows(facts, *summary.process, summary.vm);
   facts.row(
@@ -153,6 +168,7 @@ void write_text(TextWriter& text, const Summary& summary, std::uint64_t top) {
   if (const std::string gauges = describe_gauges(summary.symptoms.gauges); !gauges.empty())
     facts.row({"Memory", gauges});
   if (summary.clock) facts.row({"Time", describe_clock(*summary.clock)});
+  add_activity_rows(facts, summary, diagnoses, detail);
   if (is_request_too_large(summary)) {
     facts.row({"Cause", std::string(kRequestTooLarge)});
   } else if (summary.suspect &&
@@ -182,12 +198,11 @@ void write_json(JsonWriter& json, const Summary& summary, std::uint64_t top) {
     write_gc_state(json, summary.gc);
   });
   write_vitals(json, summary);
-  json.objects("diagnoses", diagnoses, [&](const Diagnosis& each) {
-    json.member("kind", name_of(each.kind));
-    json.member("message", each.message);
-    json.values("threads", each.threads);
-    json.member("holder", each.holder);
-    json.member("command", each.command);
+  write_diagnoses(json, diagnoses);
+  json.text_or_null("vm_operation", summary.activity.operation);
+  json.objects("vm_mutexes", summary.activity.mutexes, [&](const HeldMutex& mutex) {
+    json.member("name", mutex.name);
+    json.member("owner", mutex.owner);
   });
   json.key("suspect");
   summary.suspect ? json.object([&] { write_suspect_members(json, *summary.suspect); })

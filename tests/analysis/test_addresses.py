@@ -85,3 +85,23 @@ def test_memory_equals_the_bytes_in_the_file(sample):
 
 def test_memory_does_not_invent_zeros(sample):
     assert "0x28" in run("memory", sample.core, "0x28", status=NO_ANSWER).stderr
+
+
+def test_the_vms_own_records(sample):
+    def follow(address, field):
+        return word_at(int(address, 16) + answer("field", sample.core, field)["offset"])
+
+    def word_at(address):
+        stored = bytes.fromhex(answer("memory", sample.core, hex(address), 8)["hex"])
+        return hex(int.from_bytes(stored, "little"))
+
+    def said(address):
+        place = answer("whatis", sample.core, address)
+        return place["kind"], place["description"]
+
+    (order,) = answer("class", sample.core, "fixture.Order")["classes"]
+    assert said(order["address"]) == ("class", "the start of the Klass of class fixture.Order")
+    assert said(follow(order["address"], "Klass::_name")) == ("symbol", 'the Symbol "fixture/Order"')
+    methods = follow(order["address"], "InstanceKlass::_methods")
+    kind, words = said(word_at(int(methods, 16) + 8))
+    assert (kind, words.startswith("the Method fixture.Order.")) == ("method", True)

@@ -143,6 +143,31 @@ def test_a_thread_that_holds_up_a_safepoint(need_jdk, name, scratch):
     check_stalled_safepoint(core)
 
 
+def test_a_thread_that_holds_up_another_that_asks_for_its_stack(need_jdk, name, scratch):
+    with hangs(need_jdk(name), "safepoint", flags=NO_POLLS) as jvm:
+        jvm.tell("sample")
+        jvm.await_cpu_seconds(1)
+        core = jvm.dump(scratch / "core", at_rest=False)
+    (found,) = answer("summary", core, status=EITHER)["diagnoses"]
+    assert (found["kind"], found["holder"]) == ("safepoint", "cruncher")
+    assert "main" in found["threads"]
+    assert ('handshake that "main" asked for' if name == "27" else "ThreadDump") in found["message"]
+
+
+def test_threads_that_wait_for_a_mutex_of_the_vm(need_jdk, name, scratch):
+    with hangs(need_jdk(name), "safepoint", flags=NO_POLLS) as jvm:
+        jvm.tell("collect")
+        jvm.await_cpu_seconds(1.5)
+        core = jvm.dump(scratch / "core", at_rest=False)
+    mutexes = by_name(answer("summary", core, status=EITHER)["vm_mutexes"])
+    threads = by_name(answer("threads", core, status=EITHER)["threads"])
+    owner = threads[mutexes["Heap_lock"]["owner"]]
+    waiters = [each for each in threads.values()
+               if each["awaited"] and each["awaited"]["description"] == "the VM's Heap_lock"]
+    assert {each["name"] for each in [owner, *waiters]} <= crowd("collector", 4)
+    assert {tuple(each["awaited"]["holder_ids"]) for each in waiters} == {(owner["id"],)}
+
+
 def test_a_vm_that_aborts_on_a_safepoint_timeout(need_jdk, name, scratch):
     flags = [*NO_POLLS, "-XX:+SafepointTimeout", "-XX:SafepointTimeoutDelay=700",
              "-XX:+AbortVMOnSafepointTimeout"]

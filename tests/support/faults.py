@@ -34,11 +34,26 @@ class Death:
 def die(jdk, way, core, flags=(), hot=False, library=None):
     args = [str(library or compiled_library(jdk, "faults")), way, *(["hot"] if hot else [])]
     with Jvm(jdk, "Faults", flags, args, ENDINGS.get(way, Ending.CRASH)) as jvm:
-        jvm.dump(core)
+        return death_of(jvm, core)
+
+
+def death_of(jvm, core):
+    return with_log(jvm.dump(core), jvm.pid)
+
+
+def with_log(core, pid):
     log = Path(f"{core}.hs_err")
     content = log.read_text(errors="replace") if log.exists() else ""
     log.unlink(missing_ok=True)
-    return Death(core, jvm.pid, content)
+    return Death(core, pid, content)
+
+
+def blunder(jdk, mistake, folder, flags=(), options=(), library=None):
+    """A core of fixture.Blunders, whose library is compiled with `options`."""
+    file = compiled_library(jdk, "plugin") if "unload" in mistake else folder / "data 7.bin"
+    args = [str(library or compiled_library(jdk, "blunders", *options)), mistake, str(file)]
+    with Jvm(jdk, "Blunders", flags, args, Ending.CRASH) as jvm:
+        return death_of(jvm, folder / "core")
 
 
 def die_at_start(jdk, core):

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "vmcore/analysis/crash/causes.hpp"
+#include "vmcore/analysis/crash/fault_context.hpp"
 #include "vmcore/analysis/hangs/deadlocks.hpp"
 #include "vmcore/analysis/mixed_stacks.hpp"
 #include "vmcore/analysis/verify.hpp"
@@ -22,6 +24,8 @@ struct CrashScene {
   /// The damage to the heap that the process crashed on, or that a pause had met. Set by
   /// blame_heap().
   std::optional<Defect> damage;
+  CrashCauses causes;
+  FaultContext context;  ///< only in a summary that is to be shown
 
   /// Null for a kill or a snapshot.
   const JavaThread* crashed_thread() const;
@@ -38,14 +42,21 @@ std::optional<Verdict> blame_heap(CrashScene& scene, const Runtime& runtime, uns
 CrashScene read_native_scene(const Process& process, NativeFramesFor scope, Findings& findings);
 
 /// The innermost frame of the application's own Java code, or else of any Java code with a name
-/// that lasts beyond this run. Null if the thread ran no Java code.
+/// that lasts beyond this run. Null if the thread ran no Java code, or a signal interrupted it.
 const Frame* java_site(const JavaThread& thread);
 
-/// The innermost native frame, before any Java frame, that is not the system's or the VM's.
+/// The innermost native frame, before any Java frame, that is neither plumbing nor the VM's.
 const Frame* library_site(const JavaThread& thread);
+
+/// "libc" or "JNA", for example, if the frame is of a language's runtime or of a bridge between
+/// Java and C, and so rarely where a mistake is. Empty for any other.
+std::string_view plumbing_of(const Frame& frame);
 
 /// The file name of a native frame's library.
 std::string_view module_name(const Frame& frame);
+
+/// The registers of a thread that raises a signal itself say nothing about why.
+bool has_telling_registers(const CrashScene& scene);
 
 /// Whether the crash is a fault at the very end of the thread's stack.
 bool is_stack_overflow(const Crash& crash, const JavaThread& thread);

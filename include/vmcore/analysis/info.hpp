@@ -13,6 +13,8 @@ struct Info {
   std::vector<Setting> flags;
   std::vector<Setting> properties;
   std::vector<Setting> counters;
+  std::vector<Setting> environment;  ///< that the process was started with
+  std::vector<Setting> limits;
 };
 
 /// How the VM was built and started. A part that cannot be read is empty, with a finding.

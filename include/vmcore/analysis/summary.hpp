@@ -34,6 +34,17 @@ struct Symptoms {
   const Gauge* gauge(MemoryPool pool) const;
 };
 
+struct HeldMutex {
+  std::string name;
+  std::string owner;  ///< the thread's name
+};
+
+/// What the VM itself was in the middle of.
+struct VmActivity {
+  std::string operation;  ///< empty if none was running
+  std::vector<HeldMutex> mutexes;
+};
+
 struct Summary {
   const Process* process = nullptr;
   VmInfo vm;
@@ -51,6 +62,7 @@ struct Summary {
   Symptoms symptoms;
   /// The platform threads and then the virtual ones; empty if there are no virtual ones.
   std::vector<JavaThread> with_virtual_threads;
+  VmActivity activity;
 
   const std::vector<JavaThread>& all_threads() const {
     return with_virtual_threads.empty() ? scene.threads : with_virtual_threads;

@@ -8,8 +8,9 @@ namespace vmcore {
 struct NativeLimits {
   static constexpr std::uint64_t kFrames = 1U << 20;
   static constexpr std::uint64_t kSignalFrames = 64;
-  static constexpr std::uint64_t kGuessWords = 512;
+  static constexpr std::uint64_t kGuessWords = 2048;
   static constexpr std::uint64_t kUnwindTableBytes = 1U << 28;
+  static constexpr std::uint64_t kFunctionBytes = 1U << 20;
   static constexpr std::uint64_t kSymbols = 1U << 23;
 };
 

@@ -24,6 +24,9 @@ bool needs_no_escapes(std::string_view text);
 /// Spells out control and direction-changing characters, so text cannot steer a terminal.
 std::string escape_for_terminal(std::string_view text);
 
+/// As one word of a shell's command line, in quotes only if it needs them.
+std::string quote_for_shell(std::string_view word);
+
 /// The number of characters in valid UTF-8.
 std::size_t character_count(std::string_view text);
 

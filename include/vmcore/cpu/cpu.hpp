@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "vmcore/base/cursor.hpp"
+#include "vmcore/cpu/instruction.hpp"
 #include "vmcore/cpu/signal_frame.hpp"
 
 namespace vmcore {
@@ -13,6 +14,7 @@ namespace vmcore {
 struct Cpu {
   std::string_view name;
   std::string_view jdk_name;  ///< as in JDK 8's folder jre/lib/NAME
+  std::string_view llvm_triple;
   std::uint16_t elf_machine = 0;
 
   /// Of Registers::general, which is indexed by DWARF number.
@@ -42,6 +44,23 @@ struct Cpu {
   std::optional<bool> (*is_signal_return)(const AddressSpace& memory, Address pc) = nullptr;
   /// The caller of a function that has not yet built a frame.
   Registers (*caller_of_leaf)(const AddressSpace& memory, const Registers& callee) = nullptr;
+  /// What the call before `return_address` calls. Null if it does so through a pointer.
+  Address (*direct_call_target)(const AddressSpace& memory, Address return_address) = nullptr;
+  /// The GOT slot through which the PLT stub at `stub` jumps. Null for any other code.
+  Address (*plt_slot)(const AddressSpace& memory, Address stub) = nullptr;
+
+  /// An integer or pointer argument of the call that follows `block`, a stretch of code without
+  /// jumps. `caller` holds the registers that calls preserve. Nothing if the value is gone.
+  std::optional<std::uint64_t> (*argument_of_call)(const AddressSpace& memory,
+                                                   std::span<const Instruction> block,
+                                                   const Registers& caller,
+                                                   unsigned index) = nullptr;
+  /// What a C++ member function returns for the object `self`, if `body` is all that it does.
+  std::optional<std::uint64_t> (*result_of_getter)(const AddressSpace& memory,
+                                                   std::span<const Instruction> body,
+                                                   Address self) = nullptr;
+  /// The numbers of the registers that an instruction names, those in an address first.
+  std::vector<unsigned> (*registers_in)(const Instruction& instruction) = nullptr;
 
   Address code_address(Address pointer) const {
     return Address(pointer.value() & code_pointer_mask);

@@ -43,6 +43,11 @@ class LoadedImage {
   std::optional<Address> find_export(std::string_view name) const;
   /// The table that a DT_ entry names; null if there is none.
   Address dynamic_address(std::int64_t tag) const;
+  /// Whether the loader has written addresses into the dynamic section, as glibc's does. Nothing
+  /// if there is no such section.
+  std::optional<bool> is_dynamic_section_relocated() const;
+  /// The name of the function or variable that the loader puts in a GOT slot; empty for any other.
+  std::string import_at(Address slot) const;
   /// The loader's r_debug, which only an executable points to; otherwise null.
   Address loader_debug() const;
 

@@ -84,6 +84,8 @@ struct Process {
   std::optional<Signal> signal;
   std::vector<OsThread> threads;
   std::vector<Module> modules;
+  Bytes auxiliary_vector;         ///< what the kernel told the program at its start; may be empty
+  std::filesystem::path sysroot;  ///< where a copy of its machine's files is; may be empty
   /// How many bytes a truncated core lacks; zero for a whole one.
   std::uint64_t bytes_cut_off = 0;
 

@@ -32,6 +32,10 @@ struct Crash {
   std::string source;  ///< "file:line" in the VM's own code that raised the error
   /// The thread that failed. Null after a kill: the kernel gives the signal to any thread.
   const OsThread* os_thread = nullptr;
+  /// Whether the VM's own error handler saw it.
+  bool is_reported_by_vm = false;
+  /// Code in a signal handler that took the fault first, and then raised a signal itself.
+  Address first_handler;
   /// Those of `registers` that were cleared so that the crash can be shared.
   std::bitset<std::tuple_size_v<decltype(Registers::general)>> masked_registers;
 

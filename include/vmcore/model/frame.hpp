@@ -38,6 +38,9 @@ struct Frame {
   std::uint64_t symbol_offset = 0;
   std::string module;  ///< the file's path
   std::uint64_t module_offset = 0;
+  std::string source_file;  ///< with `line` and `inlined`, where the library has DWARF
+  /// Set in the frame below a signal handler. It is zero if the handler was not told the signal.
+  std::optional<int> signal;
 
   /// For a native frame, one without names.
   const Method& method() const;

@@ -24,9 +24,11 @@ struct VmInfo {
 };
 
 struct Crash;
+class CodeReader;
 class ExceptionReader;
 class FlightRecorder;
 class Integrity;
+class JniReader;
 class ObjectLinks;
 class ThreadReader;
 class Vitals;
@@ -41,7 +43,9 @@ enum class Part {
   native_names,
   flight_recorder,
   vitals,
-  exceptions
+  exceptions,
+  code,
+  jni
 };
 
 /// What a back end offers. Those that are functions are built on first use, and may throw.
@@ -60,6 +64,8 @@ struct RuntimeParts {
   std::function<const Integrity&()> integrity;
   std::function<std::shared_ptr<const FlightRecorder>()> flight_recorder;
   std::function<std::unique_ptr<ExceptionReader>()> exceptions;
+  std::function<std::unique_ptr<CodeReader>()> code;
+  std::function<std::unique_ptr<JniReader>()> jni;
   /// From the VM's own record of its error. Without this, the kernel's notes tell what they can.
   std::function<std::optional<Crash>(Findings&)> crash;
 };
@@ -99,6 +105,8 @@ class Runtime {
   const NativeNames& native_names() const;
   const Vitals& vitals() const;
   std::unique_ptr<ExceptionReader> exception_reader() const;
+  std::unique_ptr<CodeReader> code_reader() const;
+  std::unique_ptr<JniReader> jni_reader() const;
   /// Null if none was started.
   std::shared_ptr<const FlightRecorder> flight_recorder() const;
 

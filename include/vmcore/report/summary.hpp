@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vmcore/analysis/summary.hpp"
+#include "vmcore/report/crash.hpp"
 #include "vmcore/report/writers/json_writer.hpp"
 #include "vmcore/report/writers/text_writer.hpp"
 
@@ -11,7 +12,8 @@ inline constexpr std::string_view kRequestTooLarge =
     "the heap is nearly empty, so one allocation was too large for it";
 
 /// `top` is the number of classes to list.
-void write_text(TextWriter& text, const Summary& summary, std::uint64_t top);
+void write_text(TextWriter& text, const Summary& summary, std::uint64_t top,
+                Detail detail = Detail::one_screen);
 void write_json(JsonWriter& json, const Summary& summary, std::uint64_t top);
 
 }  // namespace vmcore::report

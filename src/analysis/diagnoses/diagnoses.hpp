@@ -7,6 +7,14 @@
 namespace vmcore {
 
 void diagnose_heap_corruption(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_agent_failure(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_lost_library(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_mapped_file(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_signal_handler(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_exit_race(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_uncaught_exception(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_jni_misuse(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_compiler_crash(const Summary& summary, std::vector<Diagnosis>& found);
 void diagnose_heap_full(const Summary& summary, std::vector<Diagnosis>& found);
 void diagnose_metaspace_full(const Summary& summary, std::vector<Diagnosis>& found);
 void diagnose_code_cache_full(const Summary& summary, std::vector<Diagnosis>& found);

@@ -6,6 +6,18 @@
 #include "vmcore/base/text.hpp"
 
 namespace vmcore {
+namespace {
+
+std::string describe_stop(const PendingOperation& operation, std::span<const std::string> stopped) {
+  if (operation.requester && !stopped.empty())
+    return fmt::format("a handshake that {} asked for", quote_thread_name(stopped.front()));
+  if (operation.name.empty())
+    return operation.is_handshake ? "a handshake" : "a periodic safepoint";
+  return fmt::format("a {} for VM operation {}", operation.is_handshake ? "handshake" : "safepoint",
+                     operation.name);
+}
+
+}  // namespace
 
 void diagnose_safepoint(const Summary& summary, std::vector<Diagnosis>& found) {
   // A healthy VM waits for a safepoint many times a second, for far less than this.
@@ -24,16 +36,14 @@ void diagnose_safepoint(const Summary& summary, std::vector<Diagnosis>& found) {
                              thread.frames.front().kind != FrameKind::interpreted;
     if (can_be_late && running.contains(thread.address)) {
       late.push_back(&thread);
-    } else if (!operation->is_handshake) {
+    } else if (!operation->is_handshake || thread.address == operation->requester) {
       stopped.push_back(thread.name);
     }
   }
   if (late.empty()) return;
   const JavaThread& holder = *late.front();
   const std::string_view kind = operation->is_handshake ? "handshake" : "safepoint";
-  const std::string stop = operation->name.empty()
-                               ? "a periodic safepoint"
-                               : fmt::format("a {} for VM operation {}", kind, operation->name);
+  const std::string stop = describe_stop(*operation, stopped);
   const std::string others =
       late.size() > 1 ? fmt::format(", as {}", counted(late.size() - 1, "other does", "others do"))
                       : "";

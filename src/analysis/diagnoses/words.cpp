@@ -19,7 +19,8 @@ std::string without_numbers(const std::string& text) {
 std::string name_java_site(const Frame& frame, Line line) {
   // Frameworks name the classes that they generate Base$$Kind$$hash.
   const std::size_t generated =
-      std::min(frame.method().class_name.find("$$"), frame.method().class_name.size());
+      std::min({frame.method().class_name.find("$$"), frame.method().class_name.find('/'),
+                frame.method().class_name.size()});
   const std::string owner = frame.method().class_name.substr(0, generated) +
                             without_numbers(frame.method().class_name.substr(generated));
   // javac numbers the bodies of lambdas, each release in its own way.
@@ -68,6 +69,20 @@ std::string cause_at(std::string_view trouble, const JavaThread& thread) {
   const Frame* site = java_site(thread);
   return site != nullptr ? fmt::format("{} at {}", trouble, name_java_site(*site, Line::left_out))
                          : std::string(trouble);
+}
+
+std::string name_function(const Frame& frame) {
+  constexpr std::size_t kCharacters = 100;
+  if (frame.symbol.empty()) return frame_name(frame);
+  // The compiler's clones, as in "store (.cold)", are the same function.
+  return fmt::format("{} in {}",
+                     shorten(frame.symbol.substr(0, frame.symbol.find(" (.")), kCharacters),
+                     module_name(frame));
+}
+
+Diagnosis of_crash(const CrashScene& scene, Diagnosis diagnosis) {
+  diagnosis.threads.push_back(scene.crashed_thread()->name);
+  return diagnosis;
 }
 
 std::string describe_use(const Gauge& gauge) {

@@ -39,6 +39,12 @@ class ThreadSet {
 /// "contention at a.Cache.load", for a signature.
 std::string cause_at(std::string_view trouble, const JavaThread& thread);
 
+/// A native frame's function, or else its place in its library.
+std::string name_function(const Frame& frame);
+
+/// `diagnosis`, with the crashed thread as the one that suffers.
+Diagnosis of_crash(const CrashScene& scene, Diagnosis diagnosis);
+
 /// "31.9 MiB of 32.0 MiB", or what is known of that.
 std::string describe_use(const Gauge& gauge);
 

@@ -5,8 +5,10 @@
 #include "analysis/hangs/racy_reads.hpp"
 #include "analysis/hangs/read_write_locks.hpp"
 #include "analysis/hangs/wait_graph.hpp"
+#include "analysis/thread_names.hpp"
 #include "analysis/thread_objects.hpp"
 #include "vmcore/analysis/hangs/deadlocks.hpp"
+#include "vmcore/model/parts/vitals.hpp"
 
 namespace vmcore {
 namespace {
@@ -33,7 +35,10 @@ class WaitLinker {
 
   /// Null if nothing is to be added to what link_owned_locks() found.
   std::shared_ptr<const Awaited> awaited_by(JavaThread& thread) {
-    if (!thread.waiting_for) return awaited_mutex(thread);
+    if (!thread.waiting_for) {
+      auto of_vm = awaited_vm_mutex(thread);
+      return of_vm ? of_vm : awaited_mutex(thread);
+    }
     LockWait& wait = *thread.waiting_for;
     if (wait.type.java_class == nullptr) return nullptr;
     if (wait.kind == WaitKind::park) return awaited_blocker(thread, wait);
@@ -137,6 +142,29 @@ class WaitLinker {
         }
       }
     }
+  }
+
+  std::shared_ptr<const Awaited> awaited_vm_mutex(const JavaThread& thread) {
+    // Finding the VM's mutexes takes a search, which the threads of an idle VM give no reason for.
+    if (thread.os_thread == nullptr || !thread.os_thread->futex_wait || thread.frames.empty() ||
+        thread.state != "RUNNABLE" ||
+        is_in_method(thread, "java.lang.ref.Reference", "waitForReferencePendingList") ||
+        !runtime_.has(Part::vitals))
+      return nullptr;
+    for (const OwnedMutex& mutex : runtime_.vitals().owned_mutexes()) {
+      if (std::ranges::count(mutex.waiters, thread.os_thread) == 0) continue;
+      return table_.get(AwaitedKind::native_mutex, mutex.address, [&](Awaited& held) {
+        held.description = "the VM's " + mutex.name;
+        const auto owner = std::ranges::find(threads_, mutex.owner, &JavaThread::os_thread);
+        if (owner != threads_.end() && owner->id != 0) {
+          held.holder_ids.push_back(owner->id);
+        } else {
+          held.description +=
+              fmt::format(" (held by {})", name_of_thread(runtime_, {}, *mutex.owner));
+        }
+      });
+    }
+    return nullptr;
   }
 
   /// glibc's mutex is a word that is 2 while threads wait, a count, and its owner's thread id.

@@ -17,8 +17,10 @@ Command whatis_command() {
           .arguments = "CORE ADDR",
           .summary = "what an address is",
           .details =
-              "Says what lies at ADDR: an object and its field, free heap, a class, a thread's "
-              "stack, compiled code, a library, other native memory, or nothing.",
+              "Says what lies at ADDR: an object and its field, free heap, a class, a method, a "
+              "symbol, a thread or its "
+              "stack, a JNI reference, which compiled method or stub, a library's function, a "
+              "mapped file, other native memory, or nothing.",
           .example = "core.1234 0x7f3a5c0012f0",
           .options = {},
           .run = run_whatis,

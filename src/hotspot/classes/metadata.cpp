@@ -43,6 +43,16 @@ std::string Metadata::pool_symbol(const StructPtr& pool, std::uint64_t index) co
   return symbol(memory_.pointer(pool.address() + pool_size_ + index * kWord));
 }
 
+bool Metadata::pool_has_entry(const StructPtr& pool, Address entry) const {
+  std::vector<std::uint8_t> scratch;
+  const std::uint64_t length = pool.integer(pool_length_) & UINT16_MAX;
+  const Bytes entries = memory_.bytes(pool.address() + pool_size_, length * kWord, scratch);
+  for (std::size_t at = 0; at < entries.size(); at += kWord) {
+    if (load<Address>(&entries[at]) == entry) return true;
+  }
+  return false;
+}
+
 Cursor Metadata::array(Address array, unsigned element_bytes,
                        std::vector<std::uint8_t>& scratch) const {
   constexpr std::uint64_t kLongest = 1U << 24;

@@ -22,6 +22,7 @@ class Metadata {
   /// The Utf8 entry at `index` of a ConstantPool.
   std::string pool_symbol(const StructPtr& pool, std::uint64_t index) const;
 
+  bool pool_has_entry(const StructPtr& pool, Address entry) const;
   /// The elements of an Array<T> whose T has up to four bytes. May point into `scratch`.
   Cursor array(Address array, unsigned element_bytes, std::vector<std::uint8_t>& scratch) const;
 

@@ -49,12 +49,18 @@ Address CodeCache::blob_start(const CodeHeap& heap, Address pc) const {
 
 const CodeBlob* CodeCache::find(Address pc) {
   if (const auto known = by_pc_.find(pc); known != by_pc_.end()) return known->second;
-  const CodeHeap* heap = heap_of(pc);
-  const Address start = heap != nullptr ? blob_start(*heap, pc) : Address();
+  const CodeBlob* blob = blob_holding(pc);
+  if (blob == nullptr) return nullptr;
+  return by_pc_[pc] = blob->code.contains(pc) ? blob : nullptr;
+}
+
+const CodeBlob* CodeCache::blob_holding(Address address) {
+  const CodeHeap* heap = heap_of(address);
+  const Address start = heap != nullptr ? blob_start(*heap, address) : Address();
   if (!start) return nullptr;
   auto found = blobs_.find(start);
   if (found == blobs_.end()) found = blobs_.emplace(start, read_blob(start)).first;
-  return by_pc_[pc] = found->second.code.contains(pc) ? &found->second : nullptr;
+  return &found->second;
 }
 
 Address CodeCache::part(const CodeBlob& blob, std::string_view key) const {

@@ -43,6 +43,8 @@ class CodeCache {
   bool contains(Address pc) const { return heap_of(pc) != nullptr; }
   /// Null if no live blob has code at `pc`.
   const CodeBlob* find(Address pc);
+  /// The same for any address in a blob, its header included.
+  const CodeBlob* blob_holding(Address address);
   /// The description of `pc`, or else of the nearest pc after it.
   std::optional<PcDesc> describe(const CodeBlob& blob, Address pc) const;
 

@@ -31,7 +31,7 @@ Crash crash_by_record(const Vm& vm, const ErrorRecord& record) {
   if (record.signal_frame) return crash_in_handler(process, *record.signal_frame, thread);
 
   Crash crash{.kind = CrashKind::out_of_memory, .source = record.source, .os_thread = thread};
-  if (record.id != ErrorId::internal && record.id != ErrorId::java_heap_exhausted) {
+  if (record.id >= ErrorId::malloc_failed && record.id <= ErrorId::mprotect_failed) {
     crash.message = describe_failed_allocation(record);
     return crash;
   }
@@ -68,7 +68,12 @@ std::optional<Crash> read_crash(const Vm& vm, Findings& findings) {
   findings.attempt("the VM's record of its error", [&] {
     if (const auto record = read_error_record(vm, code)) crash = crash_by_record(vm, *record);
   });
-  if (crash) return crash;
+  if (crash) {
+    // Python's faulthandler, for one, puts the VM's handler back and raises the signal again.
+    if (std::optional<Crash> fault = fault_behind_raise(process, code, *crash)) return fault;
+    crash->is_reported_by_vm = true;
+    return crash;
+  }
 
   crash = native_crash(process, code);
   if (!crash || !is_silent_abort(vm, code, *crash)) return crash;

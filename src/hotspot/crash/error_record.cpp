@@ -127,7 +127,7 @@ class ErrorReader {
     const std::uint32_t number = memory_.try_read<std::uint32_t>(address).value_or(0);
     const ErrorId id{number};
     const bool is_known = (number > 0 && number < NSIG) ||
-                          (id >= ErrorId::internal && id <= ErrorId::java_heap_exhausted);
+                          (id >= ErrorId::internal && id <= ErrorId::compiler_arena_limit);
     return is_known ? std::optional(id) : std::nullopt;
   }
 

@@ -12,6 +12,7 @@ enum class ErrorId : std::uint32_t {
   mmap_failed,
   mprotect_failed,
   java_heap_exhausted,
+  compiler_arena_limit,
 };
 
 /// What HotSpot's VMError holds about the first fatal error: the head of an hs_err log.

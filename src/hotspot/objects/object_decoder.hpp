@@ -73,6 +73,10 @@ class ObjectDecoder {
   std::string describe_error(Address object, const DecodedObject& decoded) const;
 
   const JavaClass* class_of_mirror(Address mirror) const;
+  const JavaClass* class_of_compressed_pointer(std::uint64_t number) const {
+    return class_base_ || class_shift_ != 0 ? classes_.at(class_base_ + (number << class_shift_))
+                                            : nullptr;
+  }
 
  private:
   void read_size(Address object, DecodedObject& decoded) const;

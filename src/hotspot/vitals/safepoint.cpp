@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/only_match.hpp"
 #include "hotspot/gc/pause/gc_threads.hpp"
 #include "hotspot/vitals/vitals.hpp"
 #include "hotspot/vm/thread_list.hpp"
@@ -9,7 +10,7 @@ namespace vmcore::hotspot {
 namespace {
 
 /// The VM thread keeps the text of its event on its stack, and appends " done" afterwards.
-std::string running_operation(const GcThread& vm_thread) {
+std::string operation_on_stack(const GcThread& vm_thread) {
   constexpr std::string_view kLead = " VM operation: ";
   constexpr std::size_t kLongestEvent = 256;
   const std::string_view stack(reinterpret_cast<const char*>(vm_thread.stack.data()),
@@ -47,7 +48,24 @@ bool may_be_polled(const Capability& fields, const StructPtr& thread) {
   return !page || (thread.integer(*page) & kArmedPage) != 0;
 }
 
+/// As a thread does while it waits for another to answer its handshake.
+Address only_thread_spinning_in_vm(const Vm& vm) {
+  OnlyMatch<Address> found;
+  for (const ThreadRecord& record : vm.thread_list()) {
+    if ((record.in_vm || record.is_blocked) && record.last_java_sp && record.os_thread != nullptr &&
+        !record.os_thread->futex_wait)
+      found.offer(record.thread.address());
+  }
+  return found.get().value_or(Address());
+}
+
 }  // namespace
+
+std::string VmVitals::running_operation() const {
+  const std::vector<GcThread> threads = read_gc_threads(vm_);
+  const auto vm_thread = std::ranges::find_if(threads, &GcThread::is_vm_thread);
+  return vm_thread != threads.end() ? operation_on_stack(*vm_thread) : "";
+}
 
 std::optional<PendingOperation> VmVitals::pending_operation(const OsThread* signalled) const {
   const Capability fields = vm_.capability("safepoint_polls");
@@ -62,8 +80,13 @@ std::optional<PendingOperation> VmVitals::pending_operation(const OsThread* sign
   const std::vector<GcThread> threads = read_gc_threads(vm_);
   const auto vm_thread = std::ranges::find_if(threads, &GcThread::is_vm_thread);
   // It spins or naps while it waits for threads in Java code, and sleeps on a futex when idle.
-  if (vm_thread == threads.end() || vm_thread->os_thread->futex_wait) return std::nullopt;
-  operation.name = running_operation(*vm_thread);
+  if (vm_thread == threads.end()) return std::nullopt;
+  if (vm_thread->os_thread->futex_wait) {
+    operation.is_handshake = true;
+    if (fields.has("Thread::_poll_data")) operation.requester = only_thread_spinning_in_vm(vm_);
+    return operation.requester && signalled == nullptr ? std::optional(operation) : std::nullopt;
+  }
+  operation.name = operation_on_stack(*vm_thread);
   // Periodic safepoints have no event. Only a polling page is armed for nothing but a stop.
   if (operation.name.empty() && !fields.has("Thread::_polling_page")) return std::nullopt;
   operation.is_handshake = operation.name.starts_with("Handshake");

@@ -12,6 +12,10 @@ class VmVitals final : public Vitals {
   std::vector<Gauge> gauges(Findings& findings) const override;
   std::optional<VmClock> clock() const override;
   std::optional<PendingOperation> pending_operation(const OsThread* signalled) const override;
+  std::string running_operation() const override;
+  const std::vector<OwnedMutex>& owned_mutexes() const override;
+  std::vector<EventLog> event_logs(Findings& findings) const override;
+  std::vector<Setting> limits() const override;
 
  private:
   /// Nothing if the VM has no such performance counter, or the core has none at all.
@@ -23,6 +27,7 @@ class VmVitals final : public Vitals {
 
   const Vm& vm_;
   Lazy<std::vector<Setting>> counters_;
+  Lazy<std::vector<OwnedMutex>> owned_mutexes_;
 };
 
 }  // namespace vmcore::hotspot

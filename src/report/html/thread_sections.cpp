@@ -123,7 +123,7 @@ void write_crashed_stack(Page& page, const CrashScene& scene) {
   write_stack_block(page, *thread, true);
   if (!has_telling_registers(scene)) return;
   page.add("<details class='item'><summary>Registers</summary><pre>");
-  page.lines([&](TextWriter& text) { write_registers(text, *scene.crash); });
+  page.lines([&](TextWriter& text) { write_registers(text, scene, Detail::all); });
   page.add("</pre></details>\n");
 }
 

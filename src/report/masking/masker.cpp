@@ -23,7 +23,8 @@ void mask_deadlocks(std::vector<Deadlock>& deadlocks) {
 }
 
 void mask_crash(Crash& crash, const AddressSpace* memory) {
-  auto& [kind, signal, registers, access, message, source, os_thread, masked_registers] = crash;
+  auto& [kind, signal, registers, access, message, source, os_thread, is_reported_by_vm,
+         first_handler, masked_registers] = crash;
   mask_words(message);
   if (!registers) return;
   // Code that copies or compares a text has pieces of it in its registers.
@@ -34,6 +35,37 @@ void mask_crash(Crash& crash, const AddressSpace* memory) {
     word = 0;
     masked_registers.set(i);
   }
+}
+
+void mask_causes(CrashCauses& causes) {
+  auto& [compiling, running, mapped_file, rewritten_library, unloaded_library, jni_misuse,
+         uncaught_exception, exiting_thread, stolen_fault, agent_failure] = causes;
+  if (jni_misuse) mask_words(jni_misuse->argument);
+  if (uncaught_exception && uncaught_exception->what) mask_words(*uncaught_exception->what);
+  if (agent_failure && agent_failure->message) mask_words(*agent_failure->message);
+  if (!exiting_thread) return;
+  mask_words(exiting_thread->name);
+  mask_words(exiting_thread->java_caller);
+}
+
+void mask_place(Place& place) {
+  // A Symbol may be a string constant of the program.
+  if (place.kind == PlaceKind::symbol) place.description = "a Symbol";
+  if (place.kind == PlaceKind::thread || place.kind == PlaceKind::thread_stack)
+    mask_words(place.description);
+}
+
+void mask_context(FaultContext& context, const Crash& crash) {
+  auto& [instruction, registers, stack] = context;
+  std::erase_if(registers,
+                [&](const RegisterMeaning& each) { return crash.masked_registers[each.number]; });
+  for (RegisterMeaning& each : registers) mask_place(each.place);
+  // Four letters can pass for a compressed reference.
+  std::erase_if(stack, [](const StackWord& each) {
+    return each.place.presence == Presence::unmapped &&
+           masking::reads_as_text(each.place.address.value());
+  });
+  for (StackWord& each : stack) mask_place(each.place);
 }
 
 }  // namespace
@@ -50,7 +82,9 @@ const Process& Masker::process() {
 void Masker::mask(Summary& summary) {
   if (!is_on_) return;
   auto& [subject, vm, scene, command_line, loaded_classes, max_heap_bytes, gc_in_progress, gc,
-         histogram, suspect, numeric_flags, clock, symptoms, with_virtual_threads] = summary;
+         histogram, suspect, numeric_flags, clock, symptoms, with_virtual_threads, activity] =
+      summary;
+  for (auto& [name, owner] : activity.mutexes) mask_words(owner);
   subject = &process();
   mask(scene);
   for (JavaThread& thread : with_virtual_threads) mask(thread);
@@ -84,9 +118,11 @@ void Masker::mask(CoreReport& core_report) {
 
 void Masker::mask(CrashScene& scene) const {
   if (!is_on_) return;
-  auto& [crash, is_ending_known, threads, deadlocks, program, damage] = scene;
+  auto& [crash, is_ending_known, threads, deadlocks, program, damage, causes, context] = scene;
   if (damage) mask(*damage);
   if (crash) mask_crash(*crash, memory());
+  mask_causes(causes);
+  if (crash) mask_context(context, *crash);
   for (JavaThread& thread : threads) mask(thread);
   mask_deadlocks(deadlocks);
   mask_words(program);

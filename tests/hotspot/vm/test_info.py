@@ -1,5 +1,6 @@
 """info and summary, against jcmd."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from analyzer import COMPLETE, PARTIAL, answer, text
 from cases import CRASH, EXHAUST
 from corekit.dumping import kernel_writes_cores
+from corekit.jvm import Jvm
 
 FIXED_COUNTERS = ("java.property.java.vm.version", "sun.rt.javaCommand", "sun.os.hrt.frequency",
                   "sun.rt.createVmBeginTime")
@@ -93,3 +95,14 @@ def test_summary_agrees_with_the_heap_commands(shop):
     # The collector also counts open allocation buffers and padding.
     assert 0 <= answer("heap", shop.core)["used_bytes"] - histogram["total"]["bytes"] < 12 << 20
     assert summary["heap"]["gc_in_progress"] is False
+
+
+def test_the_environment_and_the_limits(jdk, scratch):
+    with Jvm(jdk, "Plain", ["-Xmx48m", "-Xss640k"]) as jvm:
+        variables = Path(f"/proc/{jvm.pid}/environ").read_text().split("\0")[:-1]
+        core = jvm.dump(scratch / "core")
+    told = answer("info", core, status=(COMPLETE, PARTIAL))
+    assert told["environment"] == dict(each.split("=", 1) for each in variables)
+    limits = told["limits"]
+    assert (limits["heap_bytes"], limits["thread_stack_bytes"]) == (48 << 20, 640 << 10)
+    assert limits["machine_processors"] == os.sysconf("SC_NPROCESSORS_CONF")

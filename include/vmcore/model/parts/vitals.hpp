@@ -6,6 +6,7 @@
 
 #include "vmcore/base/finding.hpp"
 #include "vmcore/memory/process.hpp"
+#include "vmcore/model/parts/settings.hpp"
 
 namespace vmcore {
 
@@ -37,6 +38,28 @@ struct PendingOperation {
   std::vector<Address> late_threads;  ///< the VM's records of those that have not stopped
   std::optional<double> seconds;      ///< how long it has waited
   bool has_timed_out = false;         ///< and the VM killed the late thread for that
+  Address requester;  ///< the Java thread that waits for a handshake without the VM's thread
+};
+
+struct VmEvent {
+  double seconds = 0;  ///< since the VM started
+  Address thread;      ///< the VM's record of it; may be null
+  std::string text;
+  bool has_thread_ended = false;  ///< and another may have its address by now
+};
+
+/// A ring in which the VM keeps its newest events of one kind.
+struct EventLog {
+  std::string name;
+  std::vector<VmEvent> events;  ///< oldest first
+};
+
+/// One of the VM's own global locks, while a thread holds it.
+struct OwnedMutex {
+  std::string name;
+  Address address;
+  const OsThread* owner = nullptr;
+  std::vector<const OsThread*> waiters;
 };
 
 /// How the VM as a whole was doing.
@@ -49,6 +72,13 @@ class Vitals {
   virtual std::optional<VmClock> clock() const = 0;
   /// `signalled` is the thread that died of a SIGILL from its own process, if any did.
   virtual std::optional<PendingOperation> pending_operation(const OsThread* signalled) const = 0;
+  /// The name of the VM operation that is running or waits for its safepoint; empty if none is.
+  virtual std::string running_operation() const = 0;
+  virtual const std::vector<OwnedMutex>& owned_mutexes() const = 0;
+  /// In the order of the VM's own error log.
+  virtual std::vector<EventLog> event_logs(Findings& findings) const = 0;
+  /// What the VM was allowed, and what it took the machine to have.
+  virtual std::vector<Setting> limits() const = 0;
 };
 
 }  // namespace vmcore

@@ -10,9 +10,11 @@
 
 namespace vmcore::report {
 
-void write_text(TextWriter& text, const NativeSummary& summary, std::uint64_t top) {
+void write_text(TextWriter& text, const NativeSummary& summary, std::uint64_t top, Detail detail) {
   const CrashScene& scene = summary.scene;
-  text.line("{}", describe_ending(scene));
+  const std::vector<Diagnosis> diagnoses = diagnose(scene);
+  text.line("{}", describe_ending(scene, diagnoses));
+  write_diagnoses(text, diagnoses, 1);
   text.blank();
   const JavaThread* thread = scene.crashed_thread();
   if (thread == nullptr && !scene.threads.empty()) {
@@ -25,7 +27,7 @@ void write_text(TextWriter& text, const NativeSummary& summary, std::uint64_t to
     text.blank();
   }
   if (has_telling_registers(scene)) {
-    write_registers(text, *scene.crash);
+    write_registers(text, scene, detail);
     text.blank();
   }
   Table facts("<<");
@@ -40,8 +42,10 @@ void write_text(TextWriter& text, const NativeSummary& summary, std::uint64_t to
 void write_json(JsonWriter& json, const NativeSummary& summary, std::uint64_t top) {
   const CrashScene& scene = summary.scene;
   write_identity(json, *summary.process, summary.vm);
-  json.member("headline", describe_ending(scene));
-  json.member("signature", crash_signature(scene).signature);
+  const std::vector<Diagnosis> diagnoses = diagnose(scene);
+  json.member("headline", describe_ending(scene, diagnoses));
+  json.member("signature", crash_signature(scene, diagnoses).signature);
+  write_diagnoses(json, diagnoses);
   write_crash(json, scene);
   json.objects("threads", scene.threads, [&](const JavaThread& thread) {
     json.member("name", thread.name);
@@ -51,10 +55,10 @@ void write_json(JsonWriter& json, const NativeSummary& summary, std::uint64_t to
     json.objects("frames", first_of(thread.frames, top),
                  [&](const Frame& frame) { write_frame_members(json, frame); });
   });
-  for (const char* key : {"deadlocks", "top_classes", "diagnoses", "gauges"})
+  for (const char* key : {"deadlocks", "top_classes", "gauges", "vm_mutexes"})
     json.key(key).array([] {});
   json.key("clock").null();
-  for (const char* key : {"java_command", "loaded_classes", "suspect", "recording"})
+  for (const char* key : {"java_command", "loaded_classes", "suspect", "recording", "vm_operation"})
     json.key(key).null();
   json.key("heap").object([&] {
     for (const char* key : {"used_bytes", "objects", "max_bytes", "gc_in_progress", "gc"}) {

@@ -77,7 +77,7 @@ std::string describe_kill(const CrashScene& scene) {
                      signal_name(signal.number));
 }
 
-std::string describe_crash(const CrashScene& scene) {
+std::string describe_crash(const CrashScene& scene, bool with_place = true) {
   if (!scene.is_ending_known) return "the core is too damaged to tell whether the process crashed";
   if (!scene.crash) return "the process did not crash: this is a snapshot of it running";
   const Crash& crash = *scene.crash;
@@ -91,7 +91,7 @@ std::string describe_crash(const CrashScene& scene) {
     sentence +=
         crash.kind == CrashKind::out_of_memory ? " ran out of memory" : " hit a fatal error";
   }
-  if (thread != nullptr) sentence += describe_place(crash, *thread);
+  if (thread != nullptr && with_place) sentence += describe_place(crash, *thread);
   if (crash.message.empty() || scene.damage) return sentence;
   std::string message = shorten(crash.message, kSentenceMessageCharacters);
   std::ranges::replace(message, '\n', ' ');
@@ -103,6 +103,12 @@ std::string describe_crash(const CrashScene& scene) {
 std::string describe_ending(const CrashScene& scene, std::span<const Diagnosis> diagnoses) {
   if (const Diagnosis* timeout = find_safepoint_timeout(scene, diagnoses))
     return timeout->title + ", so the VM aborted, as -XX:+AbortVMOnSafepointTimeout asks";
+  if (scene.causes.agent_failure && !diagnoses.empty())
+    return diagnoses.front().title + ", so the VM aborted";
+  if (!diagnoses.empty() && diagnoses.front().explains_crash()) {
+    return fmt::format("{}; {}", diagnoses.front().title,
+                       describe_crash(scene, !diagnoses.front().is_site_a_bystander));
+  }
   if (!scene.damage) {
     const bool was_running = !scene.crash || scene.crash->kind == CrashKind::killed;
     if (!was_running || diagnoses.empty()) return describe_crash(scene);

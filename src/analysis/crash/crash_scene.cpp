@@ -3,28 +3,11 @@
 #include <algorithm>
 #include <csignal>
 
+#include "analysis/crash/find_causes.hpp"
 #include "vmcore/model/native_crash.hpp"
 
 namespace vmcore {
 namespace {
-
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes,
-                             [&](std::string_view each) { return text.starts_with(each); });
-}
-
-/// Lambdas and other hidden classes are named by a counter or an address.
-bool has_lasting_name(const Frame& frame) {
-  return frame.kind != FrameKind::native &&
-         frame.method().class_name.find('/') == std::string::npos &&
-         frame.method().class_name.find("$$Lambda") == std::string::npos;
-}
-
-bool is_application_code(const Frame& frame) {
-  return has_lasting_name(frame) && frame.kind != FrameKind::native_method &&
-         !starts_with_any(frame.method().class_name,
-                          {"java.", "javax.", "jdk.", "sun.", "com.sun.proxy."});
-}
 
 /// A library's own fault, or one at an address that the program gave to Unsafe, does not.
 bool may_come_from_heap(const Crash& crash, const JavaThread& thread) {
@@ -33,7 +16,9 @@ bool may_come_from_heap(const Crash& crash, const JavaThread& thread) {
       thread.frames, [](const Frame& frame) { return frame.kind != FrameKind::native; });
   const bool is_in_unsafe =
       java != thread.frames.end() && java->method().class_name.ends_with(".Unsafe");
-  return is_failure && !is_in_unsafe && library_site(thread) == nullptr;
+  const auto is_bridge = [](const Frame& frame) { return plumbing_of(frame) == "JNA"; };
+  return is_failure && !is_in_unsafe && library_site(thread) == nullptr &&
+         std::none_of(thread.frames.begin(), java, is_bridge);
 }
 
 }  // namespace
@@ -56,11 +41,15 @@ CrashScene read_crash_scene(const Runtime& runtime, unsigned jobs, Findings& fin
   add_native_frames(runtime, scene.crash, NativeFramesFor::crashed_thread, scene.threads, findings);
   link_waits(runtime, scene.threads, jobs, findings);
   scene.deadlocks = find_deadlocks(scene.threads);
+  find_causes(runtime.process(), &runtime, scene, findings);
   return scene;
 }
 
 std::optional<Verdict> blame_heap(CrashScene& scene, const Runtime& runtime, unsigned jobs) {
   const JavaThread* thread = scene.crashed_thread();
+  const CrashCauses& causes = scene.causes;
+  if (causes.mapped_file || causes.rewritten_library != nullptr || causes.stolen_fault)
+    return std::nullopt;
   // Damage can also send a collector round in circles, until someone kills the process.
   bool may_be_hung = false;
   Findings().attempt("the collector", [&] {
@@ -88,32 +77,12 @@ CrashScene read_native_scene(const Process& process, NativeFramesFor scope, Find
                    .program = process.name};
   scene.is_ending_known = scene.crash || !process.threads.empty();
   scene.threads = native_threads(process, scene.crash, scope, findings);
+  find_causes(process, nullptr, scene, findings);
   return scene;
 }
 
-const Frame* java_site(const JavaThread& thread) {
-  for (const auto is_wanted : {is_application_code, has_lasting_name}) {
-    const auto found = std::ranges::find_if(thread.frames, is_wanted);
-    if (found != thread.frames.end()) return &*found;
-  }
-  return nullptr;
-}
-
-const Frame* library_site(const JavaThread& thread) {
-  for (const Frame& frame : thread.frames) {
-    if (frame.kind != FrameKind::native) break;
-    if (!frame.module.empty() && module_name(frame) != kJniLibrary &&
-        !starts_with_any(module_name(frame),
-                         {"libc.", "libc-2", "libm.", "libm-2", "libpthread", "ld-", "libstdc++",
-                          "libgcc_s", "[vdso]", "linux-vdso"})) {
-      return &frame;
-    }
-  }
-  return nullptr;
-}
-
-std::string_view module_name(const Frame& frame) {
-  return std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
+bool has_telling_registers(const CrashScene& scene) {
+  return scene.crash && scene.crash->registers && scene.crash->signal->code > 0;
 }
 
 bool is_stack_overflow(const Crash& crash, const JavaThread& thread) {

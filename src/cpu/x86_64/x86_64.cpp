@@ -5,6 +5,7 @@
 #include <array>
 #include <csignal>
 
+#include "cpu/x86_64/register_values.hpp"
 #include "vmcore/cpu/cpu.hpp"
 
 namespace vmcore {
@@ -120,6 +121,29 @@ bool follows_call(const AddressSpace& memory, Address pc) {
          std::ranges::any_of(std::array{2U, 3U, 4U, 6U, 7U}, is_indirect_call);
 }
 
+Address relative_to_end(const AddressSpace& memory, Address end) {
+  return end + memory.try_read<std::int32_t>(end - 4).value_or(0);
+}
+
+Address direct_call_target(const AddressSpace& memory, Address return_address) {
+  if (memory.try_read<std::uint8_t>(return_address - 5) != 0xe8) return {};
+  // The byte may also be part of an indirect call, or of the instruction before that.
+  const Address target = relative_to_end(memory, return_address);
+  const Segment* segment = memory.segment_at(target);
+  return segment != nullptr && (segment->executable || segment->data == nullptr) ? target
+                                                                                 : Address();
+}
+
+Address plt_slot(const AddressSpace& memory, Address stub) {
+  constexpr std::uint32_t kEndbr64 = 0xfa1e0ff3;
+  constexpr std::uint8_t kBndPrefix = 0xf2;
+  constexpr std::uint16_t kJumpThroughRip = 0x25ff;
+  if (memory.try_read<std::uint32_t>(stub) == kEndbr64) stub += 4;
+  if (memory.try_read<std::uint8_t>(stub) == kBndPrefix) stub += 1;
+  return memory.try_read<std::uint16_t>(stub) == kJumpThroughRip ? relative_to_end(memory, stub + 6)
+                                                                 : Address();
+}
+
 std::optional<bool> is_signal_return(const AddressSpace& memory, Address pc) {
   // mov $15, %rax; syscall
   constexpr std::array<std::uint8_t, 9> kCode{0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05};
@@ -137,6 +161,7 @@ Registers caller_of_leaf(const AddressSpace& memory, const Registers& callee) {
 
 constinit const Cpu kX86_64{.name = "x86-64",
                             .jdk_name = "amd64",
+                            .llvm_triple = "x86_64-linux-gnu",
                             .elf_machine = EM_X86_64,
                             .register_names = x86_64::kRegisterNames,
                             .pc_register = x86_64::kRip,
@@ -148,6 +173,11 @@ constinit const Cpu kX86_64{.name = "x86-64",
                             .read_signal_frame = x86_64::read_signal_frame,
                             .follows_call = x86_64::follows_call,
                             .is_signal_return = x86_64::is_signal_return,
-                            .caller_of_leaf = x86_64::caller_of_leaf};
+                            .caller_of_leaf = x86_64::caller_of_leaf,
+                            .direct_call_target = x86_64::direct_call_target,
+                            .plt_slot = x86_64::plt_slot,
+                            .argument_of_call = x86_64::argument_of_call,
+                            .result_of_getter = x86_64::result_of_getter,
+                            .registers_in = x86_64::registers_in};
 
 }  // namespace vmcore

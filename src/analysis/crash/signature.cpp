@@ -55,10 +55,10 @@ class SignatureBuilder {
   CrashSignature result_;
 };
 
-CrashSignature sign_signal(const Crash& crash, const JavaThread* thread) {
+SignatureBuilder sign_signal(const Crash& crash, const JavaThread* thread) {
   SignatureBuilder builder("signal", "");
   builder.add("", signal_name(crash.signal->number));
-  if (thread == nullptr) return builder.result();
+  if (thread == nullptr) return builder;
   const std::string native = name_native_site(*thread);
   if (is_stack_overflow(crash, *thread)) {
     // Which function of a recursion touches the guard page is chance.
@@ -68,8 +68,7 @@ CrashSignature sign_signal(const Crash& crash, const JavaThread* thread) {
   }
   // Compiled code that faults by itself has no record of the line.
   return builder.add_java_site(thread, native.empty() ? Line::left_out : Line::kept)
-      .add(": ", without_numbers(crash.message))
-      .result();
+      .add(": ", without_numbers(crash.message));
 }
 
 CrashSignature sign_out_of_memory(const Crash& crash, const JavaThread* thread) {
@@ -85,12 +84,22 @@ CrashSignature sign_out_of_memory(const Crash& crash, const JavaThread* thread) 
   return builder.add(": ", without_numbers(area)).add_java_site(thread, Line::left_out).result();
 }
 
-CrashSignature sign_fatal_error(const Crash& crash, const JavaThread* thread) {
+SignatureBuilder sign_fatal_error(const Crash& crash, const JavaThread* thread) {
   const bool in_library = thread != nullptr && library_site(*thread) != nullptr;
   return SignatureBuilder("fatal_error", "fatal error")
       .add(" in ", in_library ? name_native_site(*thread) : "")
       .add_java_site(thread, Line::kept)
-      .add(": ", without_numbers(crash.message))
+      .add(": ", without_numbers(crash.message));
+}
+
+CrashSignature sign_diagnosed(const Crash& crash, const JavaThread* thread,
+                              const Diagnosis& diagnosis) {
+  // Which signal such a cause ends in is chance too.
+  if (diagnosis.is_site_a_bystander)
+    return {fmt::format("{}|{}", name_of(diagnosis.kind), diagnosis.cause), diagnosis.cause};
+  return (crash.kind == CrashKind::signal ? sign_signal(crash, thread)
+                                          : sign_fatal_error(crash, thread))
+      .add(": ", diagnosis.cause)
       .result();
 }
 
@@ -128,13 +137,15 @@ CrashSignature sign_ending(const CrashScene& scene, std::span<const Diagnosis> d
   const Crash& crash = *scene.crash;
   if (const Diagnosis* timeout = find_safepoint_timeout(scene, diagnoses))
     return SignatureBuilder("fatal_error", "fatal error").add(": ", timeout->cause).result();
+  if (!diagnoses.empty() && diagnoses.front().explains_crash())
+    return sign_diagnosed(crash, scene.crashed_thread(), diagnoses.front());
   switch (crash.kind) {
     case CrashKind::signal:
-      return sign_signal(crash, scene.crashed_thread());
+      return sign_signal(crash, scene.crashed_thread()).result();
     case CrashKind::out_of_memory:
       return sign_out_of_memory(crash, scene.crashed_thread());
     case CrashKind::fatal_error:
-      return sign_fatal_error(crash, scene.crashed_thread());
+      return sign_fatal_error(crash, scene.crashed_thread()).result();
     case CrashKind::killed:
       break;
   }

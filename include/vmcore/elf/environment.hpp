@@ -1,0 +1,11 @@
+#pragma once
+
+#include "vmcore/memory/process.hpp"
+
+namespace vmcore::elf {
+
+/// The NAME=value texts that the process was started with. Throws CorruptData if the core lacks
+/// the top of the first thread's stack, where the kernel put them.
+std::vector<std::string> read_environment(const Process& process);
+
+}  // namespace vmcore::elf

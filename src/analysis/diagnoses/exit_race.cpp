@@ -1,0 +1,35 @@
+#include <algorithm>
+
+#include "analysis/diagnoses/diagnoses.hpp"
+#include "analysis/diagnoses/words.hpp"
+#include "vmcore/base/text.hpp"
+
+namespace vmcore {
+
+void diagnose_exit_race(const Summary& summary, std::vector<Diagnosis>& found) {
+  const CrashScene& scene = summary.scene;
+  const std::optional<ExitingThread>& exiting = scene.causes.exiting_thread;
+  if (!exiting) return;
+  const JavaThread& thread = *scene.crashed_thread();
+  const bool is_pure_virtual =
+      std::ranges::count(thread.frames, "__cxa_pure_virtual", &Frame::symbol) != 0;
+  const Frame* site = library_site(thread);
+  found.push_back(of_crash(
+      scene,
+      {.kind = DiagnosisKind::exit_race,
+       .message = fmt::format(
+           "{} {}{} while {} ran exit(){}, which destroys static objects. Stop such threads before "
+           "the process exits.",
+           quote_thread(thread), is_pure_virtual ? "made a pure virtual call" : "crashed",
+           site != nullptr ? " in " + name_function(*site) : "", quote_thread_name(exiting->name),
+           exiting->java_caller.empty() ? "" : " for " + quote_thread_name(exiting->java_caller)),
+       .holder = exiting->name,
+       .title = "a thread was still running while the process exited",
+       .cause = site != nullptr
+                    ? "race with exit in " + without_numbers(std::string(module_name(*site)))
+                    : "race with exit",
+       .command = "threads --mixed",
+       .is_site_a_bystander = true}));
+}
+
+}  // namespace vmcore

@@ -1,0 +1,33 @@
+
+#include "analysis/diagnoses/diagnoses.hpp"
+#include "analysis/diagnoses/words.hpp"
+#include "vmcore/base/text.hpp"
+
+namespace vmcore {
+
+void diagnose_mapped_file(const Summary& summary, std::vector<Diagnosis>& found) {
+  const CrashScene& scene = summary.scene;
+  const std::optional<MappedFileFault>& fault = scene.causes.mapped_file;
+  if (!fault || scene.causes.rewritten_library != nullptr) return;
+  const Module& file = *fault->file;
+  // The VM's file of counters is named by its pid.
+  const bool is_of_counters = file.path.find("/hsperfdata_") != std::string::npos;
+  const std::string name = is_of_counters ? "hsperfdata" : std::string(file.name());
+  const std::string_view fate = file.deleted ? "cut short or removed" : "cut short";
+  found.push_back(of_crash(
+      scene,
+      {.kind = DiagnosisKind::mapped_file,
+       .message = fmt::format(
+           "The file {} was {} while it was mapped{}, so its byte at offset {} is gone. {}",
+           file.path, fate,
+           scene.crash->access == MemoryAccess::write ? ", or its disk is full" : "",
+           with_commas(fault->offset),
+           is_of_counters ? "It holds the VM's counters; -XX:+PerfDisableSharedMem does without it."
+                          : "Replace such a file by renaming a new one over it."),
+       .title = fmt::format("the mapped file {} was {}", name, fate),
+       .cause = "mapped file " + without_numbers(name),
+       .command = "summary --all",
+       .is_site_a_bystander = true}));
+}
+
+}  // namespace vmcore
