@@ -101,7 +101,8 @@ def test_the_vms_own_records(sample):
 
     (order,) = answer("class", sample.core, "fixture.Order")["classes"]
     assert said(order["address"]) == ("class", "the start of the Klass of class fixture.Order")
-    assert said(follow(order["address"], "Klass::_name")) == ("symbol", 'the Symbol "fixture/Order"')
+    name = follow(order["address"], "Klass::_name")
+    assert said(name) == ("symbol", 'the Symbol "fixture/Order"')
     methods = follow(order["address"], "InstanceKlass::_methods")
     kind, words = said(word_at(int(methods, 16) + 8))
     assert (kind, words.startswith("the Method fixture.Order.")) == ("method", True)

@@ -34,7 +34,8 @@ def check_whole(frames):
 
 def test_debug_frame_lines_and_inlined_functions(need_jdk, scratch):
     jdk = need_jdk("system")
-    core = blunder(jdk, "any", scratch, library=compiled_library(jdk, "layers", "-g", *NO_EH_FRAME)).core
+    library = compiled_library(jdk, "layers", "-g", *NO_EH_FRAME)
+    core = blunder(jdk, "any", scratch, library=library).core
     check_whole(top_frames(core))
     summary = answer("summary", core)
     assert summary["signature"].startswith("signal|SIGSEGV|leaf|")
@@ -55,10 +56,11 @@ def test_a_separate_debug_file_is_used_only_if_it_belongs(need_jdk, build_id, sc
     check_whole(top_frames(core))
 
     kept = debug.rename(scratch / "kept")
-    run_tool("objcopy", "--only-keep-debug", compiled_library(jdk, "layers", *options, "-O2"), debug)
+    other = compiled_library(jdk, "layers", *options, "-O2")
+    run_tool("objcopy", "--only-keep-debug", other, debug)
     assert top_frames(core)[0]["symbol"] is None
     if build_id != "none":
-        (module,) = (each for each in answer("info", core)["modules"] if each["path"] == str(library))
+        module = {each["path"]: each for each in answer("info", core)["modules"]}[str(library)]
         by_id = scratch / "root/usr/lib/debug/.build-id" / module["build_id"][:2]
         by_id.mkdir(parents=True)
         kept.rename(by_id / f"{module['build_id'][2:]}.debug")

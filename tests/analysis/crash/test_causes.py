@@ -96,7 +96,8 @@ def test_a_library_that_was_unloaded(need_jdk, mistake, words, scratch):
 
 
 def test_an_unloaded_library_is_named_while_the_loader_has_its_record(need_jdk, scratch):
-    core = blunder(need_jdk("system"), "call_unloaded", scratch, ["-XX:+SuppressFatalErrorMessage"]).core
+    flags = ["-XX:+SuppressFatalErrorMessage"]
+    core = blunder(need_jdk("system"), "call_unloaded", scratch, flags).core
     assert "/libplugin.s" in diagnosed(core, "library_unloaded")[1]
 
 
@@ -125,8 +126,8 @@ def test_an_abort_in_a_catch_block_is_no_uncaught_exception(need_jdk, scratch):
 @every_generation
 def test_a_thread_that_outlives_the_static_objects(need_jdk, name, scratch):
     summary, message = diagnosed(blunder(need_jdk(name), "exit_race", scratch).core, "exit_race")
-    assert message.startswith('"db:compact0" made a pure virtual call in compact_forever(Store*) in '
-                              'libblunders.so while "VM Thread" ran exit() for "worker"')
+    assert message.startswith('"db:compact0" made a pure virtual call in compact_forever(Store*) '
+                              'in libblunders.so while "VM Thread" ran exit() for "worker"')
     assert summary["diagnoses"][0]["holder"] == "VM Thread"
 
 
@@ -162,8 +163,8 @@ def test_an_agent_that_threw(need_jdk, name, scratch):
     core = blunder(need_jdk(name), "unreached", scratch, [f"-javaagent:{scratch}/agent.jar"]).core
     _, message = diagnosed(core, "agent_failure")
     assert re.search(r"agent fixture.Blunders threw java.lang.IllegalStateException at "
-                     r"fixture.Blunders.premain\(Blunders.java:\d+\): no rules for password=<masked>",
-                     message)
+                     r"fixture.Blunders.premain\(Blunders.java:\d+\): "
+                     r"no rules for password=<masked>", message)
     assert "password=S3cret" in text("summary", core, "--show-secrets")
 
 
@@ -190,8 +191,8 @@ def test_two_callers_through_jna_are_two_causes(need_jdk, scratch):
     source = Path(__file__).resolve().parents[3] / "fixtures/jna/ThroughJna.java"
     run_tool(jdk.tool("javac"), "-cp", jar, "-d", scratch, source)
     for caller in ("loadUser", "loadInvoice"):
-        command = [str(jdk.tool("java")), "-Xmx32m", "-cp", f"{jar}:{scratch}", "ThroughJna", caller]
-        with Process(command, Ending.CRASH) as process:
+        command = [str(jdk.tool("java")), "-Xmx32m", "-cp", f"{jar}:{scratch}", "ThroughJna"]
+        with Process([*command, caller], Ending.CRASH) as process:
             core = death_of(process, scratch / "core").core
         assert answer("summary", core)["signature"] == f"signal|SIGSEGV|ThroughJna.{caller}"
         shown = run(core).stdout

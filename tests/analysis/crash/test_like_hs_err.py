@@ -39,7 +39,8 @@ def check_meaning(logged, ours):
 
 
 def check_meanings(death, crash):
-    block = death.logged(r"Register to memory mapping:\n([\s\S]+?)\n(?:Top of Stack|Stack:|Registers:)")
+    block = death.logged(r"Register to memory mapping:\n([\s\S]+?)\n"
+                         r"(?:Top of Stack|Stack:|Registers:)")
     parts = re.split(r"^(R\w+) ?=", block, flags=re.MULTILINE)[1:]
     compared = sum(check_meaning(logged, crash["register_meanings"].get(name.lower(), ""))
                    for name, logged in zip(parts[::2], parts[1::2]))
@@ -83,7 +84,7 @@ def test_a_crash_in_compiled_code(jdk, scratch):
     assert "C2 CompilerThread0" in {each["thread"] for each in logs["Compilation events"]["events"]}
     assert f"compile id {task['id']}" in answer("whatis", death.core, crash["pc"])["description"]
     code = answer("disassemble", death.core, crash["pc"])["instructions"]
-    assert [each["text"] for each in code if each["address"] == crash["pc"]] == [crash["instruction"]]
+    assert {each["address"]: each["text"] for each in code}[crash["pc"]] == crash["instruction"]
 
 
 def test_compiled_code_is_listed_with_its_java_lines(jdk, scratch):
@@ -106,7 +107,8 @@ def test_compiled_code_is_listed_with_its_java_lines(jdk, scratch):
 def test_a_crash_in_a_stub(jdk, scratch):
     death = blunder(jdk, "bulk_copy", scratch, C2)
     crash = answer("summary", death.core)["crash"]
-    assert crash["frames"][0]["symbol"] == death.logged(r"^# v +~(StubRoutines::\w+.*?)(?: 0x\w+)?$")
+    logged = death.logged(r"^# v +~(StubRoutines::\w+.*?)(?: 0x\w+)?$")
+    assert crash["frames"][0]["symbol"] == logged
     assert "arraycopy" in answer("whatis", death.core, crash["pc"])["description"]
 
 
@@ -127,7 +129,8 @@ def test_a_crash_under_the_interpreter(jdk, scratch):
 @pytest.mark.parametrize("name", ["8", "system", "21", "27"])
 def test_a_crash_of_the_compiler(need_jdk, name, scratch):
     flags = [*C2, "-XX:+UnlockDiagnosticVMOptions", "-XX:+AbortVMOnCompilationFailure",
-             f"-XX:MaxNodeLimit={300 if name == '8' else 1000}", "-XX:NodeLimitFudgeFactor=20", "-XX:CompileCommand=quiet",
+             f"-XX:MaxNodeLimit={300 if name == '8' else 1000}",
+             "-XX:NodeLimitFudgeFactor=20", "-XX:CompileCommand=quiet",
              "-XX:CompileCommand=compileonly,fixture.Blunders::price",
              "-XX:CompileCommand=compileonly,java.lang.AbstractStringBuilder::*"]
     death = blunder(need_jdk(name), "price", scratch, flags)
