@@ -129,6 +129,9 @@ class Dump(DumpBase):
     def leaks(self) -> Record:
         return self.run("leaks")
 
+    def native(self) -> Record:
+        return self.run("native")
+
     def whatis(self, address: int | str) -> Record:
         return self.run("whatis", address)
 

@@ -38,6 +38,10 @@ CoreReport compile_core_report(const Runtime& runtime,
                [&] { return heap_segments(graph(), kMapCells); });
   attempt_part(core_report.leaks, kGraph, findings, [&] { return find_leaks(graph(), findings); });
   attempt_part(core_report.retained, kGraph, findings, [&] { return retained_groups(graph()); });
+  attempt_part(core_report.native_memory, "native memory", findings, [&] {
+    return account_native_memory(runtime.process(), &runtime,
+                                 core_report.leaks.result ? &graph() : nullptr, jobs, findings);
+  });
   return core_report;
 }
 

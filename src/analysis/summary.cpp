@@ -87,6 +87,7 @@ void survey_vm(const Runtime& runtime, unsigned jobs, Summary& summary, Findings
   if (runtime.has(Part::vitals)) {
     summary.symptoms.gauges = runtime.vitals().gauges(findings);
     summary.clock = runtime.vitals().clock();
+    Findings().attempt("native memory", [&] { add_native_memory(runtime, jobs, summary); });
   }
 }
 

@@ -44,6 +44,10 @@ class Invocation {
   /// Both throw InputError, naming the command, if the VM's back end reads too little for it.
   const Runtime& runtime() { return runtime_of(dump()); }
   const Runtime& runtime_of(const Dump& dump) const;
+  /// For a command that can do without a VM: null unless there is one with that part.
+  const Runtime* runtime_with(Part part) {
+    return !dump().unsupported_vm() && runtime().has(part) ? &runtime() : nullptr;
+  }
   /// The dump's graph, whose findings then bear on the answer.
   const HeapGraph& graph();
   report::Output& output() { return output_; }

@@ -164,9 +164,15 @@ std::string NativeCode::import_called_by(const Instruction& instruction) const {
   return name;
 }
 
-std::optional<Address> NativeCode::find_symbol(const Module& module, std::string_view name) const {
+AddressRange NativeCode::extent_of_symbol(const Module& module, std::string_view name) const {
   const Image* image = image_at(module.range.begin);
-  return image != nullptr ? image->symbols().address_of(name) : std::nullopt;
+  return image != nullptr ? image->symbols().extent_of(name).value_or(AddressRange())
+                          : AddressRange();
+}
+
+std::optional<Address> NativeCode::find_symbol(const Module& module, std::string_view name) const {
+  const AddressRange extent = extent_of_symbol(module, name);
+  return extent.empty() ? std::nullopt : std::optional(extent.begin);
 }
 
 std::string demangle_type(std::string_view name) {

@@ -110,7 +110,8 @@ void add_memory(const Elf64_Phdr& header, Bytes present, std::vector<Segment>& m
                       presence,
                       presence == Presence::in_core ? present.data() : nullptr,
                       (header.p_flags & llvm::ELF::PF_W) != 0,
-                      (header.p_flags & llvm::ELF::PF_X) != 0});
+                      (header.p_flags & llvm::ELF::PF_X) != 0,
+                      (header.p_flags & llvm::ELF::PF_R) != 0});
   };
   add(0, present.size(), Presence::in_core);
   add(present.size(), header.p_filesz, Presence::cut_off);

@@ -117,9 +117,9 @@ std::optional<Symbol> SymbolTable::covering(Address address) const {
   return best;
 }
 
-std::optional<Address> SymbolTable::address_of(std::string_view name) const {
+std::optional<AddressRange> SymbolTable::extent_of(std::string_view name) const {
   for (const Entry& entry : entries_) {
-    if (name_at(entry.name) == name) return entry.range.begin;
+    if (name_at(entry.name) == name) return entry.range;
   }
   return std::nullopt;
 }

@@ -22,7 +22,7 @@ class SymbolTable {
 
   /// Only a symbol whose own extent holds `address`: the nearest one would often be wrong.
   std::optional<Symbol> covering(Address address) const;
-  std::optional<Address> address_of(std::string_view name) const;
+  std::optional<AddressRange> extent_of(std::string_view name) const;
 
  private:
   struct Entry {

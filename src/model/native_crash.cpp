@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "vmcore/base/finding.hpp"
+#include "vmcore/elf/disassembler.hpp"
 #include "vmcore/elf/loaded_image.hpp"
 
 namespace vmcore {
@@ -48,6 +49,22 @@ bool is_told_its_signal(const SignalFrame& frame, int raised) {
          frame.last_page_fault->address == signal.fault_address;
 }
 
+/// Whether the thread's last page fault, which may be an old one, is of the instruction that the
+/// signal interrupted.
+bool is_at_its_page_fault(const Process& process, const SignalFrame& frame) {
+  constexpr std::uint64_t kLargestOffset = 1U << 16;
+  const Address touched = frame.last_page_fault->address;
+  if (touched == frame.registers.pc) return true;
+  const std::optional<Instruction> instruction = elf::Disassembler(process).at(frame.registers.pc);
+  if (!instruction || instruction->text.starts_with("lea") || instruction->text.starts_with("nop"))
+    return false;
+  if (instruction->data) return instruction->data == touched;
+  const std::vector<unsigned> numbers = process.cpu->registers_in(*instruction);
+  return instruction->text.find('(') != std::string::npos && !numbers.empty() &&
+         touched.value() - frame.registers.general.at(numbers.front()) + kLargestOffset <
+             2 * kLargestOffset;
+}
+
 /// glibc keeps what it printed before it aborted, such as a failed assertion or a double free.
 std::string abort_message(const AddressSpace& memory, const Module& libc) {
   const auto image = elf::LoadedImage::of(memory, libc);
@@ -78,9 +95,18 @@ Crash crash_in_handler(const Process& process, const SignalFrame& frame, const O
 
 std::optional<Crash> fault_behind_raise(const Process& process, const elf::NativeCode& code,
                                         const Crash& crash) {
-  if (!crash.registers || (crash.signal->code > 0 && crash.signal->number != SIGABRT))
-    return std::nullopt;
+  if (!crash.registers) return std::nullopt;
+  const bool is_raised = crash.signal->code <= 0 || crash.signal->number == SIGABRT;
+  const Module* failed_in = process.module_at(crash.registers->pc);
+  if (!is_raised && (failed_in == nullptr || failed_in->name() != kJniLibrary)) return std::nullopt;
   const elf::NativeStack stack = code.unwind({*crash.registers});
+  if (!is_raised) {
+    // The VM's own handler can fail too, as on a small alternate stack.
+    const auto below = std::ranges::find_if(stack.frames, &elf::NativeFrame::returns_from_signal);
+    if (below == stack.frames.end() || below == stack.frames.begin() ||
+        process.module_at(below[-1].pc) != failed_in)
+      return std::nullopt;
+  }
   const int raised = crash.signal->number;
   auto below_handler = stack.frames.rbegin();
   for (SignalFrame frame : stack.signal_frames | std::views::reverse) {
@@ -89,7 +115,8 @@ std::optional<Crash> fault_behind_raise(const Process& process, const elf::Nativ
     if (!is_told_its_signal(frame, raised)) {
       if (raised == SIGFPE) {
         frame.signal = {SIGFPE, FPE_INTDIV, frame.registers.pc};
-      } else if (raised == SIGSEGV && frame.last_page_fault) {
+      } else if (frame.last_page_fault &&
+                 (raised == SIGSEGV || is_at_its_page_fault(process, frame))) {
         frame = as_segfault(process.memory, frame, *frame.last_page_fault);
       } else {
         continue;

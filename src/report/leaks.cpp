@@ -137,13 +137,35 @@ void write_text(TextWriter& text, const HeapDiff& diff, std::uint64_t top) {
   add_row(diff.total, "total");
   table.write(text);
   text.omitted(top, diff.classes.size());
+
+  // Smaller changes come from the VM's own work.
+  constexpr std::int64_t kWorthShowing = 4 << 20;
+  Table native("><");
+  native.row({"bytes", "native memory"});
+  bool has_rows = false;
+  for (const auto* changes : {&diff.areas, &diff.owners}) {
+    for (const ClassChange& each : *changes) {
+      if (std::abs(each.bytes()) < kWorthShowing || each.name == name_of(Area::java_heap)) continue;
+      has_rows = true;
+      native.row({signed_count(each.bytes()),
+                  changes == &diff.areas ? each.name
+                                         : fmt::format("owned by {} ({} instances)", each.name,
+                                                       signed_count(each.instances()))});
+    }
+  }
+  if (!has_rows) return;
+  text.blank();
+  native.write(text);
 }
 
 void write_json(JsonWriter& json, const HeapDiff& diff, std::uint64_t top) {
-  json.objects("classes", first_of(diff.classes, top), [&](const ClassChange& each) {
-    json.member("name", each.name);
-    write_change_members(json, each);
-  });
+  for (const auto& [key, changes] :
+       {std::pair("classes", &diff.classes), {"areas", &diff.areas}, {"owners", &diff.owners}}) {
+    json.objects(key, first_of(*changes, top), [&](const ClassChange& each) {
+      json.member("name", each.name);
+      write_change_members(json, each);
+    });
+  }
   json.key("total").object([&] { write_change_members(json, diff.total); });
 }
 

@@ -69,6 +69,18 @@ void write_defect(JsonWriter& json, const Defect& defect, const ClassTable& clas
   json.member("ended_process", defect.ended_process);
   json.reference("moved_to", defect.moved_to);
   write_referrers(json, defect.referrers);
+  json.key("block");
+  if (const std::optional<DamagedBlock>& block = defect.block) {
+    json.object([&] {
+      json.member("address", block->address);
+      json.reference("before", block->before);
+      json.member("before_bytes", block->before_bytes);
+      json.reference("owner", block->owner);
+      write_class_name(json, "owner_class", block->owner_class);
+    });
+  } else {
+    json.null();
+  }
   json.key("overrun");
   if (!defect.overrun) return json.null();
   json.object([&] {

@@ -10,7 +10,8 @@ COMMANDS = ["shell", "jstack", "jmap", "jinfo", "jsnap",
             "summary", "info", "structs", "field", "classes", "loaders", "class", "histogram",
             "heap", "objects", "inspect", "whatis", "memory", "find", "threads", "verify", "triage",
             "script", "jfr", "roots", "referrers", "paths", "dominators", "leaks", "diff", "hprof",
-            "segments", "report", "pools", "exceptions", "events", "disassemble"]
+            "segments", "report", "pools", "exceptions", "events", "disassemble",
+            "native", "mappings"]
 TERMINAL_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 

@@ -12,8 +12,6 @@
 /// Writes small cores and libraries from the C library's <elf.h>, sharing no code with the reader.
 namespace synthetic {
 
-inline constexpr std::uint64_t kPageBytes = 4096;
-
 template <class T>
 std::string raw(const T& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};

@@ -54,7 +54,8 @@ def test_waiting_threads(jdk, scratch):
     assert after[:5] == ["pause", "wait_forever", "wait_above_old_frame",
                          "Java_fixture_Faults_waitAfterHandler", f"{FAULTS}.waitAfterHandler"]
     assert in_order(["call_java", "Java_fixture_Faults_callBack", f"{FAULTS}.callBack",
-                     "java.lang.Thread.run", "libc.so.6"], after)
+                     "java.lang.Thread.run"], after)
+    assert mixed["after-handler"][-1]["module"].endswith("/libc.so.6")
     assert re.search(r"\tC +wait_forever\+0x\w+ \(libfaults\.so\+0x\w+\)",
                      text("threads", core, "--mixed"))
 

@@ -234,7 +234,7 @@ def test_every_other_command_refuses_by_name(fresh, scratch):
     listed = text("--help").partition("Options:")[0]
     commands = set(re.findall(r"^  (\w+) ", listed, re.MULTILINE)) - {
         "summary", "triage", "info", "structs", "field", "classes", "class", "memory", "shell",
-        "script"}
+        "script", "disassemble", "native", "mappings"}
     assert len(commands) > 20
     output = ["-o", scratch / "out"]
     arguments = {"diff": [core], "find": ["x"], "objects": ["shop.Order"], "hprof": output,

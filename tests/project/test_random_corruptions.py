@@ -26,7 +26,7 @@ def command_lines(core):
             ["histogram"], ["heap"], ["classes"], ["loaders"], ["class", "fixture.Settings"],
             ["objects", "fixture.Entity"], ["find", "needle"], ["inspect", order],
             ["whatis", order], ["whatis", "0x1000"], ["memory", order], ["structs"],
-            ["pools"], ["exceptions"], ["events"], ["disassemble", order],
+            ["pools"], ["exceptions"], ["events"], ["native"], ["mappings"], ["disassemble", order],
             ["leaks"], ["roots", "--weak"], ["paths", order], ["referrers", order],
             ["dominators", "--class", "fixture.Order"], ["histogram", "--solidity", "soft,sweep"],
             ["hprof", "-o", core.with_name("corrupted.hprof")],

@@ -88,7 +88,7 @@ def test_out_of_memory(need_jdk, scratch):
         core = jvm.dump(scratch / "core")
     page = report(core, scratch)
     assert list(page) == ["verdict", "diagnoses", "crash", "leaks", "retained", "histogram",
-                          "segments", "threads", "findings"]
+                          "segments", "native", "threads", "findings"]
     suspect = answer("leaks", core)["suspects"][0]
     assert suspect["description"] in page["verdict"]
     assert "fixture.Stage.serve(Stage.java:" in page["crash"]

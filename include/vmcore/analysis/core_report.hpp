@@ -23,6 +23,7 @@ struct CoreReport {
   Attempted<Leaks> leaks;
   Attempted<RetainedGroup> retained;
   Attempted<HeapSegments> segments;
+  Attempted<NativeMemory> native_memory;
 };
 
 /// A part that fails costs no other. The report must not outlive what `graph` returns.

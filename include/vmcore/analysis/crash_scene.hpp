@@ -24,6 +24,7 @@ struct CrashScene {
   /// The damage to the heap that the process crashed on, or that a pause had met. Set by
   /// blame_heap().
   std::optional<Defect> damage;
+  std::optional<Defect> malloc_damage;  ///< the same for a crash in the C library
   CrashCauses causes;
   FaultContext context;  ///< only in a summary that is to be shown
 
@@ -57,6 +58,9 @@ std::string_view module_name(const Frame& frame);
 
 /// The registers of a thread that raises a signal itself say nothing about why.
 bool has_telling_registers(const CrashScene& scene);
+
+/// Whether it is a fault in the C library, or an abort of which that has said why.
+bool is_in_c_library(const Process& process, const Crash& crash);
 
 /// Whether the crash is a fault at the very end of the thread's stack.
 bool is_stack_overflow(const Crash& crash, const JavaThread& thread);

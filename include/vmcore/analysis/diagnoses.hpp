@@ -7,6 +7,7 @@ namespace vmcore {
 enum class DiagnosisKind {
   heap_corruption,
   compiler_crash,
+  malloc_corruption,
   jni_misuse,
   mapped_file,
   library_replaced,
@@ -19,6 +20,7 @@ enum class DiagnosisKind {
   metaspace_full,
   code_cache_full,
   native_memory,
+  mapping_limit,
   thread_limit,
   deadlock,
   dead_owner,

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "vmcore/analysis/histogram.hpp"
+#include "vmcore/analysis/native/native_memory.hpp"
 
 namespace vmcore {
 
@@ -24,9 +25,14 @@ struct ClassChange : Change {
 struct HeapDiff {
   std::vector<ClassChange> classes;  ///< those that changed, the greatest growth in bytes first
   Change total;
+  // Of native memory, by their names and in the same order. Areas have no instances.
+  std::vector<ClassChange> areas;
+  std::vector<ClassChange> owners;
 };
 
 /// Classes are matched by name, whatever their loaders, and without the address in a hidden one's.
 HeapDiff diff(const Histogram& before, const Histogram& after);
+
+void add_native_changes(const NativeMemory& before, const NativeMemory& after, HeapDiff& result);
 
 }  // namespace vmcore

@@ -6,6 +6,7 @@
 #include "vmcore/analysis/crash_scene.hpp"
 #include "vmcore/analysis/graph/leaks.hpp"
 #include "vmcore/analysis/hangs/pools.hpp"
+#include "vmcore/analysis/native/native_memory.hpp"
 #include "vmcore/model/parts/vitals.hpp"
 
 namespace vmcore {
@@ -26,6 +27,8 @@ struct Symptoms {
   std::optional<PendingOperation> pending_operation;
   std::vector<StarvedPool> starved_pools;
   std::optional<LoaderGroup> largest_loader_group;
+  /// Only if it dwarfs the heap or has run out, and without the texts of its blocks.
+  std::optional<NativeMemory> native_memory;
   // Whether the heap holds an OutOfMemoryError that says so.
   bool was_refused_a_thread = false;
   bool was_refused_direct_memory = false;

@@ -30,6 +30,15 @@ struct Overrun {
   std::vector<PathStep> referrers;  ///< the first few
 };
 
+/// Damage to a block of malloc, which a write past the end of the one before most often does.
+struct DamagedBlock {
+  Address address;
+  Address before;  ///< null for the first block of a heap
+  std::uint64_t before_bytes = 0;
+  Address owner;  ///< the Java object that holds the block before; may be null
+  const JavaClass* owner_class = nullptr;
+};
+
 /// One piece of damage, with all that follows from it.
 struct Defect : Finding {
   std::string check;
@@ -44,6 +53,7 @@ struct Defect : Finding {
   Address moved_to;                 ///< where the collection in progress has copied `object`
   std::vector<PathStep> referrers;  ///< the first few of `object`, for the first few defects
   bool ended_process = false;       ///< the thread that crashed ran into it
+  std::optional<DamagedBlock> block;
 };
 
 struct CheckResult {
@@ -60,6 +70,9 @@ struct Verification {
   std::vector<Defect> defects;    ///< what ended the process, then the corrupt ones, by address
   bool has_more_defects = false;  ///< more than Limits::kFindings
 };
+
+/// The damage to malloc's blocks on which the C library crashed or aborted, if there is any.
+std::optional<Defect> find_fatal_malloc_damage(const Runtime& runtime, unsigned jobs);
 
 /// Looks for damage. Unless the verdict is clean, one finding that says so goes to `findings`.
 /// Throws UsageError for an unknown check.

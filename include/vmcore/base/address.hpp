@@ -47,6 +47,9 @@ using Bytes = std::span<const std::uint8_t>;
 /// The size of a native pointer in every supported target.
 inline constexpr std::uint64_t kWord = 8;
 
+/// The smallest page of any supported target.
+inline constexpr std::uint64_t kPageBytes = 4096;
+
 /// `alignment` must be a power of two.
 constexpr std::uint64_t align_up(std::uint64_t value, std::uint64_t alignment) {
   return (value + alignment - 1) & ~(alignment - 1);

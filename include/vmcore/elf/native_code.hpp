@@ -75,6 +75,8 @@ class NativeCode {
   std::string import_called_by(const Instruction& instruction) const;
   /// The address of a symbol of `module`, by its mangled name.
   std::optional<Address> find_symbol(const Module& module, std::string_view name) const;
+  /// Empty if there is no such symbol.
+  AddressRange extent_of_symbol(const Module& module, std::string_view name) const;
 
  private:
   struct Image;

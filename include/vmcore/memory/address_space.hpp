@@ -23,6 +23,7 @@ struct Segment {
   const std::uint8_t* data = nullptr;  ///< null unless the bytes are available
   bool writable = false;
   bool executable = false;
+  bool readable = true;
 };
 
 /// The memory of the dumped process: immutable, and shared by all threads. It never invents

@@ -15,7 +15,9 @@ struct CrashScene;
 struct CoreReport;
 struct JavaThread;
 struct Leaks;
+struct NativeMemory;
 struct NativeSummary;
+struct Path;
 struct Summary;
 struct Suspect;
 struct Verification;
@@ -68,6 +70,8 @@ class Masker {
   void mask(Defect& defect) const;
   void mask(Suspect& suspect);
   void mask(Leaks& leaks);
+  void mask(Path& path);
+  void mask(NativeMemory& native);
   void mask_explanation(std::string& text) const;
   const AddressSpace* memory() const { return process_ != nullptr ? &process_->memory : nullptr; }
 

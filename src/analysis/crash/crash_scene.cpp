@@ -50,6 +50,12 @@ std::optional<Verdict> blame_heap(CrashScene& scene, const Runtime& runtime, uns
   const CrashCauses& causes = scene.causes;
   if (causes.mapped_file || causes.rewritten_library != nullptr || causes.stolen_fault)
     return std::nullopt;
+  if (thread != nullptr && is_in_c_library(runtime.process(), *scene.crash)) {
+    Findings left_to_verify;
+    left_to_verify.attempt("malloc",
+                           [&] { scene.malloc_damage = find_fatal_malloc_damage(runtime, jobs); });
+    if (scene.malloc_damage) return Verdict::corrupt;
+  }
   // Damage can also send a collector round in circles, until someone kills the process.
   bool may_be_hung = false;
   Findings().attempt("the collector", [&] {
@@ -64,7 +70,7 @@ std::optional<Verdict> blame_heap(CrashScene& scene, const Runtime& runtime, uns
   left_to_verify.attempt("the heap", [&] {
     Verification result = verify(runtime, {.jobs = jobs}, left_to_verify);
     verdict = result.verdict;
-    if (result.verdict == Verdict::corrupt &&
+    if (result.verdict == Verdict::corrupt && !result.defects.front().block &&
         (may_be_hung ? static_cast<bool>(result.defects.front().object)
                      : result.defects.front().ended_process))
       scene.damage = std::move(result.defects.front());
@@ -85,10 +91,17 @@ bool has_telling_registers(const CrashScene& scene) {
   return scene.crash && scene.crash->registers && scene.crash->signal->code > 0;
 }
 
+bool is_in_c_library(const Process& process, const Crash& crash) {
+  if (crash.kind != CrashKind::signal || !crash.registers) return false;
+  const Module* module = process.module_at(crash.registers->pc);
+  return module != nullptr &&
+         (module->name() == "libc.so.6" || module->name().starts_with("libc-2.")) &&
+         (crash.signal->code > 0 || !crash.message.empty());
+}
+
 bool is_stack_overflow(const Crash& crash, const JavaThread& thread) {
   // The VM's guard pages lie inside the stack, and a large frame can step past them.
   constexpr std::uint64_t kGuardBytes = 32U << 10;
-  constexpr std::uint64_t kPageBytes = 4096;
   if (!crash.registers || crash.signal->number != SIGSEGV || crash.signal->code <= 0 ||
       crash.access == MemoryAccess::execute) {
     return false;

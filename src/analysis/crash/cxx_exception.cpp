@@ -30,18 +30,38 @@ struct ExceptionHeader {
   bool is_rethrown() const { return (exception_class & 1) != 0; }
 };
 
-bool is_terminating(const CrashedThread& crashed) {
-  if (crashed.crash.signal->number != SIGABRT) return false;
+/// Whether the function that called abort() is the handler, or the rarely run part that it jumps
+/// to.
+bool is_in_terminate_handler(const CrashedThread& crashed, Address handler) {
+  const auto caller = std::ranges::find_if(
+      crashed.native_frames, [](const Frame& frame) { return plumbing_of(frame) != "libc"; });
+  if (caller == crashed.native_frames.end()) return false;
+  const AddressRange aborting = crashed.code.function_at(caller->pc - 1);
+  return aborting.begin == handler ||
+         std::ranges::any_of(NativeFunction(crashed.process, crashed.code, handler).instructions(),
+                             [&](const Instruction& each) {
+                               return each.flow == ControlFlow::jump &&
+                                      aborting.contains(each.target);
+                             });
+}
+
+/// A program may also abort, or terminate, in a block that has caught the exception.
+bool is_uncaught(const CrashedThread& crashed, const ExceptionHeader& header) {
   const auto is_in = [&](std::string_view function) {
     return std::ranges::any_of(crashed.native_frames, [&](const Frame& frame) {
       return frame.symbol.starts_with(function);
     });
   };
-  const auto caller = std::ranges::find_if(
-      crashed.native_frames, [](const Frame& frame) { return plumbing_of(frame) != "libc"; });
-  return !is_in("__cxa_pure_virtual") &&
-         (is_in("std::terminate") || is_in("__cxxabiv1::__terminate") ||
-          (caller != crashed.native_frames.end() && plumbing_of(*caller) == "the C++ runtime"));
+  constexpr std::array kThrowing{"__cxa_throw",          "__cxa_rethrow",
+                                 "__cxa_call_terminate", "__clang_call_terminate",
+                                 "__gxx_personality",    "std::rethrow_exception"};
+  if (std::ranges::any_of(kThrowing, is_in)) return true;
+  if (is_in("std::terminate")) return false;
+  // The runtime is linked into a stripped library, or its file is missing.
+  const bool lacks_runtime = !crashed.native_frames.empty() &&
+                             crashed.native_frames.front().symbol.empty() &&
+                             plumbing_of(crashed.native_frames.front()) == "the C++ runtime";
+  return lacks_runtime || is_in_terminate_handler(crashed, header.handlers.back());
 }
 
 /// The runtime catches it before it terminates, and keeps pointers to it in those frames.
@@ -52,7 +72,8 @@ std::optional<Address> find_caught_header(const CrashedThread& crashed) {
   std::vector<Address> words(registers.general.begin(), registers.general.end());
   const Frame* site = library_site(crashed.thread);
   const std::uint64_t bytes =
-      std::min(kSearchedBytes, site != nullptr ? site->sp - registers.sp : kSearchedBytes);
+      std::min(kSearchedBytes,
+               site != nullptr && !site->symbol.empty() ? site->sp - registers.sp : kSearchedBytes);
   for (std::uint64_t at = 0; at < bytes; at += kWord)
     words.push_back(memory.try_read<Address>(registers.sp + at).value_or(Address()));
   std::set<Address> caught;
@@ -82,46 +103,76 @@ std::string name_of_type(const CrashedThread& crashed, Address type_info) {
                          : elf::demangle_type(mangled.substr(mangled.starts_with('*') ? 1 : 0));
 }
 
-std::optional<std::string> what_of(const CrashedThread& crashed, Address object) {
-  constexpr std::size_t kLongestText = 1U << 16;
+/// The type, and the bases that start where it does.
+std::vector<std::string> lineage_of(const CrashedThread& crashed, Address type_info) {
+  constexpr std::size_t kMostBases = 16;
+  const Process& process = crashed.process;
+  const auto word = [&](Address at) {
+    return process.memory.try_read<Address>(at).value_or(Address());
+  };
+  std::vector<std::string> names;
+  while (names.size() < kMostBases && process.module_at(type_info) != nullptr) {
+    names.push_back(name_of_type(crashed, type_info));
+    const std::string kind = name_of_type(crashed, word(word(type_info) - kWord));
+    if (kind.ends_with("__si_class_type_info")) {
+      type_info = word(type_info + 2 * kWord);
+    } else {
+      const bool is_at_start =
+          kind.ends_with("__vmi_class_type_info") && word(type_info + 4 * kWord).value() >> 8 == 0;
+      type_info = is_at_start ? word(type_info + 3 * kWord) : Address();
+    }
+  }
+  return names;
+}
+
+/// Where the text is that what() returns, if it only returns a constant or a member.
+Address result_of_what(const CrashedThread& crashed, Address object) {
   constexpr std::uint64_t kLongestGetter = 64;
   const Process& process = crashed.process;
   const auto word = [&](Address at) {
     return process.memory.try_read<Address>(at).value_or(Address());
   };
-  // what() comes third in the vtable of std::exception, and mostly just returns a pointer.
+  // It comes after the two destructors.
   const Address what = word(word(object) + 2 * kWord);
-  if (crashed.code.function_at(what).begin == what) {
-    std::vector<Instruction> body = elf::Disassembler(process).in({what, what + kLongestGetter});
-    const auto end = std::ranges::find_if(
-        body, [](const Instruction& each) { return each.flow != ControlFlow::next; });
-    if (end != body.end() && end->text.starts_with("ret")) {
-      const auto text = process.cpu->result_of_getter(process.memory, {body.begin(), end}, object);
-      if (text) return readable_text_at(process.memory, Address(*text), kLongestText);
-    }
-  }
-  // A thrown string starts with a pointer to its text, and an exception has that after its vtable.
-  const bool has_vtable = process.module_at(word(word(object) - kWord)) != nullptr &&
-                          process.module_at(what) != nullptr;
-  if (!has_vtable) {
-    if (auto text = readable_text_at(process.memory, word(object), kLongestText)) return text;
-  }
-  return process.module_at(word(object)) != nullptr
-             ? readable_text_at(process.memory, word(object + kWord), kLongestText)
-             : std::nullopt;
+  const std::vector<Instruction> body =
+      elf::Disassembler(process).in({what, what + kLongestGetter});
+  const auto end = std::ranges::find_if(
+      body, [](const Instruction& each) { return each.flow != ControlFlow::next; });
+  if (end == body.end()) return {};
+  const Address result(
+      process.cpu->result_of_getter(process.memory, {body.begin(), end}, object).value_or(0));
+  if (end->text.starts_with("ret")) return result;
+  // Code that is not optimized calls c_str(), and a std::string starts with what that returns.
+  return crashed.code.import_called_by(*end).ends_with("5c_strEv") ? word(result) : Address();
+}
+
+std::optional<std::string> what_of(const CrashedThread& crashed, Address object,
+                                   Address type_info) {
+  constexpr std::size_t kLongestText = 1U << 16;
+  const AddressSpace& memory = crashed.process.memory;
+  const std::vector<std::string> lineage = lineage_of(crashed, type_info);
+  if (lineage.empty()) return std::nullopt;
+  // Any other member of any other type may be a secret.
+  const std::string& type = lineage.front();
+  const bool is_text = type == "char const*" || type == "char*" ||
+                       type.starts_with("std::__cxx11::basic_string<char,");
+  if (is_text) return readable_text_at(memory, memory.pointer(object), kLongestText);
+  if (std::ranges::count(lineage, "std::exception") == 0) return std::nullopt;
+  return readable_text_at(memory, result_of_what(crashed, object), kLongestText);
 }
 
 }  // namespace
 
 std::optional<CxxException> find_uncaught_exception(const CrashedThread& crashed) {
-  if (!crashed.crash.registers || !is_terminating(crashed)) return std::nullopt;
+  if (!crashed.crash.registers || crashed.crash.signal->number != SIGABRT) return std::nullopt;
   const std::optional<Address> caught = find_caught_header(crashed);
   if (!caught) return std::nullopt;
   const AddressSpace& memory = crashed.process.memory;
   const auto header = memory.read<ExceptionHeader>(*caught);
+  if (!is_uncaught(crashed, header)) return std::nullopt;
   const Address object = header.is_rethrown() ? header.type : *caught + sizeof header;
-  return CxxException{name_of_type(crashed, memory.pointer(object - sizeof header)),
-                      what_of(crashed, object)};
+  const Address type_info = memory.pointer(object - sizeof header);
+  return CxxException{name_of_type(crashed, type_info), what_of(crashed, object, type_info)};
 }
 
 }  // namespace vmcore

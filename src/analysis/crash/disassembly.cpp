@@ -79,9 +79,11 @@ Disassembly disassemble(const Process& process, const Runtime* runtime, Address 
   const std::size_t before = all.size();
   std::ranges::move(disassembler.in({start, extent.end}), std::back_inserter(all));
   if (all.size() == before) {
-    throw InputError(FindingKind::missing_memory,
-                     fmt::format("{} is {}; if it is in a library, --sysroot can supply that",
-                                 address, describe(process.memory.presence(start))));
+    const bool is_in_file = process.module_at(start) != nullptr;
+    throw InputError(
+        FindingKind::missing_memory,
+        fmt::format("{} is {}; {}", address, describe(process.memory.presence(start)),
+                    is_in_file ? "--sysroot can supply its library" : "check the address"));
   }
 
   const std::size_t count = std::min<std::uint64_t>(most, all.size());

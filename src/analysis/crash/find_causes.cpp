@@ -31,8 +31,7 @@ AddressRange find_exit_function(const CrashedThread& crashed) {
     const bool is_libc = module.name().starts_with("libc.") ||
                          module.name().starts_with("libc-2") ||
                          module.name().starts_with("ld-musl");
-    if (const auto exit = is_libc ? crashed.code.find_symbol(module, "exit") : std::nullopt)
-      return crashed.code.function_at(*exit);
+    if (is_libc) return crashed.code.extent_of_symbol(module, "exit");
   }
   return {};
 }
@@ -67,7 +66,13 @@ std::optional<StolenFault> find_stolen_fault(CodeReader& generated, const Crashe
   if (const Address handler = crashed.crash.first_handler) {
     fault.handler = native_frame_at(crashed.code.locate({handler}), {handler});
     if (module_name(*fault.handler) == kJniLibrary) return std::nullopt;
+    // It has ended with a jump to raise().
+    if (plumbing_of(*fault.handler) == "libc") fault.handler.reset();
+    fault.was_handled = true;
   }
+  fault.is_in_python = std::ranges::any_of(crashed.process.modules, [](const Module& each) {
+    return each.name().starts_with("python") || each.name().starts_with("libpython");
+  });
   return fault;
 }
 

@@ -49,14 +49,15 @@ class JniCall {
                   readable_text_at(runtime_.memory(), text, kLongestMessage).value_or("")};
     }
     std::string bad = find_bad_argument();
-    if (bad.empty()) return {};
+    if (bad.empty() && (crashed_.crash.kind != CrashKind::signal || function_.parameters.empty()))
+      return {};
     const Frame* site = library_site(crashed_.thread);
     const Frame caller = site != nullptr
                              ? *site
                              : native_frame_at(crashed_.code.locate({crashed_.native_method}), {});
-    const bool is_null = bad.starts_with("NULL");
+    const std::string hint = bad.starts_with("NULL") ? failed_lookup(bad) : "";
     return {JniMisuse{function_.name, std::move(bad), std::string(module_name(caller)),
-                      caller.symbol, is_null ? failed_lookup() : ""}};
+                      caller.symbol, hint}};
   }
 
  private:
@@ -140,7 +141,6 @@ class JniCall {
       return "arguments that -Xcheck:jni rejected; the VM's output says why";
     const std::optional<Address> touched = crash.fault_address();
     if (unknown.empty() || crash.kind != CrashKind::signal) return {};
-    constexpr std::uint64_t kPageBytes = 4096;
     if (touched && touched->value() < kPageBytes)
       return fmt::format("NULL, or a reference to null, as its {}", fmt::join(unknown, " or "));
     // The function itself follows nothing but its arguments.
@@ -182,14 +182,20 @@ class JniCall {
   }
 
   /// A lookup that fails returns NULL. The VM has put its exception aside by now, but logged it.
-  std::string failed_lookup() const {
+  std::string failed_lookup(std::string_view argument) const {
+    constexpr auto kErrors =
+        std::to_array<std::pair<const char*, const char*>>({{"class", "NoClassDefFoundError"},
+                                                            {"method ID", "NoSuchMethodError"},
+                                                            {"field ID", "NoSuchFieldError"}});
     Findings costs_only_a_hint;
     for (const EventLog& log : runtime_.vitals().event_logs(costs_only_a_hint)) {
       const auto last = std::ranges::find(log.events | std::views::reverse, crashed_.thread.address,
                                           &VmEvent::thread);
       if (last == log.events.rend()) continue;
-      for (const char* error : {"NoClassDefFoundError", "NoSuchMethodError", "NoSuchFieldError"}) {
-        if (last->text.find(fmt::format("java/lang/{}'", error)) != std::string::npos) return error;
+      for (const auto& [noun, error] : kErrors) {
+        if (argument.find(noun) != std::string::npos &&
+            last->text.find(fmt::format("java/lang/{}'", error)) != std::string::npos)
+          return error;
       }
     }
     return {};

@@ -11,8 +11,6 @@
 namespace vmcore {
 namespace {
 
-constexpr std::uint64_t kPageBytes = 4096;
-
 bool has_relocated_dynamic_section(const Process& process, const Module& module) {
   const auto image = elf::LoadedImage::of(process.memory, module);
   return image && image->is_dynamic_section_relocated() == true;
@@ -171,7 +169,7 @@ std::optional<UnloadedLibrary> find_unloaded_library(
   const bool was_called = crashed.native_frames.size() > 1 || crashed.native_method;
   if (!was_function && !(was_called && is_in_small_hole(crashed.process.memory, *pc)))
     return std::nullopt;
-  return UnloadedLibrary{name.value_or(""), is_destructor};
+  return UnloadedLibrary{name.value_or(""), is_destructor, "", was_function};
 }
 
 }  // namespace vmcore

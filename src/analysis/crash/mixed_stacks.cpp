@@ -58,8 +58,16 @@ class StackMixer {
     std::vector<Frame> java = std::exchange(thread.frames, {});
     auto next = java.begin();
     const auto add_run_from = [&](elf::UnwindStart start) {
-      if (next != java.end()) start.limit = next->sp;
+      // Unwind rules are trusted over a Java frame that was only guessed, and may be a stale one.
+      const auto sure = is_crashed(thread, crash_)
+                            ? std::ranges::find(next, java.end(), false, &Frame::approximate)
+                            : next;
+      if (next != java.end()) start.limit = (sure != java.end() ? sure : next)->sp;
       if (start.is_return || add_stub(thread, start)) add_run(thread, start);
+      if (thread.frames.empty() || sure == java.end() || start.is_return) return;
+      const Frame& last = thread.frames.back();
+      const bool is_exact = !last.module.empty() && !last.approximate && !last.signal;
+      while (is_exact && next != sure && next->sp < last.sp) ++next;
     };
     if (is_crashed(thread, crash_) && crash_->registers) {
       const Registers& registers = *crash_->registers;
@@ -156,6 +164,10 @@ class StackMixer {
       if (!native.returns_from_signal) continue;
       const int number = signal_frame++->signal.number;
       thread.frames.back().signal = number > 0 && number < NSIG ? number : 0;
+    }
+    if (!stack.frames.empty() && stack.frames.back().returns_from_signal) {
+      elf::UnwindStart interrupted{.registers = stack.signal_frames.back().registers};
+      add_stub(thread, interrupted);
     }
     if (stack.broken_because.empty()) return;
     findings_.add({FindingKind::broken_native_stack,

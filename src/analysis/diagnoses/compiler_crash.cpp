@@ -19,7 +19,7 @@ void diagnose_compiler_crash(const Summary& summary, std::vector<Diagnosis>& fou
   found.push_back(of_crash(
       scene, {.kind = DiagnosisKind::compiler_crash,
               .message = fmt::format(
-                  "The compiler failed on {} ({}). To work around it, add {} to its options.",
+                  "The compiler failed on {} ({}). To work around it, start the VM with {}.",
                   method, describe_compilation(*task), quote_for_shell(task->exclude_option)),
               .title = fmt::format("{} crashed while compiling {}", task->compiler, method),
               .cause = fmt::format("{} compiling {}", task->compiler,

@@ -18,7 +18,9 @@ void diagnose_compiler_crash(const Summary& summary, std::vector<Diagnosis>& fou
 void diagnose_heap_full(const Summary& summary, std::vector<Diagnosis>& found);
 void diagnose_metaspace_full(const Summary& summary, std::vector<Diagnosis>& found);
 void diagnose_code_cache_full(const Summary& summary, std::vector<Diagnosis>& found);
-void diagnose_direct_memory(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_malloc_corruption(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_mapping_limit(const Summary& summary, std::vector<Diagnosis>& found);
+void diagnose_native_memory(const Summary& summary, std::vector<Diagnosis>& found);
 void diagnose_thread_limit(const Summary& summary, std::vector<Diagnosis>& found);
 void diagnose_deadlocks(const Summary& summary, std::vector<Diagnosis>& found);
 void diagnose_dead_owners(const Summary& summary, std::vector<Diagnosis>& found);

@@ -14,20 +14,20 @@ void diagnose_exit_race(const Summary& summary, std::vector<Diagnosis>& found) {
   const bool is_pure_virtual =
       std::ranges::count(thread.frames, "__cxa_pure_virtual", &Frame::symbol) != 0;
   const Frame* site = library_site(thread);
+  const std::string place = site != nullptr ? " in " + name_function(*site) : "";
   found.push_back(of_crash(
       scene,
       {.kind = DiagnosisKind::exit_race,
        .message = fmt::format(
-           "{} {}{} while {} ran exit(){}, which destroys static objects. Stop such threads before "
-           "the process exits.",
-           quote_thread(thread), is_pure_virtual ? "made a pure virtual call" : "crashed",
-           site != nullptr ? " in " + name_function(*site) : "", quote_thread_name(exiting->name),
-           exiting->java_caller.empty() ? "" : " for " + quote_thread_name(exiting->java_caller)),
+           "{} {}{} while {} ran exit(){}. That destroys static objects{}; stop such threads "
+           "before the process exits.",
+           quote_thread(thread), is_pure_virtual ? "made a pure virtual call" : "crashed", place,
+           quote_thread_name(exiting->name),
+           exiting->java_caller.empty() ? "" : " for " + quote_thread_name(exiting->java_caller),
+           is_pure_virtual ? "" : ", which it may have been using"),
        .holder = exiting->name,
        .title = "a thread was still running while the process exited",
-       .cause = site != nullptr
-                    ? "race with exit in " + without_numbers(std::string(module_name(*site)))
-                    : "race with exit",
+       .cause = "race with exit" + without_numbers(place),
        .command = "threads --mixed",
        .is_site_a_bystander = true}));
 }

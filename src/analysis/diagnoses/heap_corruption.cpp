@@ -1,4 +1,5 @@
 #include "analysis/diagnoses/diagnoses.hpp"
+#include "analysis/diagnoses/words.hpp"
 #include "vmcore/base/text.hpp"
 #include "vmcore/model/object.hpp"
 #include "vmcore/model/source_name.hpp"
@@ -55,6 +56,18 @@ void diagnose_heap_corruption(const Summary& summary, std::vector<Diagnosis>& fo
                             describe_damage(*scene.damage))});
   diagnosis.command = "verify";
   if (const JavaThread* thread = scene.crashed_thread()) diagnosis.threads.push_back(thread->name);
+}
+
+void diagnose_malloc_corruption(const Summary& summary, std::vector<Diagnosis>& found) {
+  const std::optional<Defect>& damage = summary.scene.malloc_damage;
+  if (!damage) return;
+  found.push_back(of_crash(
+      summary.scene, {.kind = DiagnosisKind::malloc_corruption,
+                      .message = fmt::format("The C library stopped on this: {}.", damage->message),
+                      .title = damage->kind == FindingKind::bad_free
+                                   ? "free() was given a block that it cannot free"
+                                   : "malloc's heap is corrupt",
+                      .command = "verify"}));
 }
 
 }  // namespace vmcore

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "analysis/hangs/racy_reads.hpp"
+#include "analysis/native/touched_pages.hpp"
 #include "vmcore/model/java_string.hpp"
 
 namespace vmcore {
@@ -56,6 +57,26 @@ void add_pending_operation(const Runtime& runtime, Summary& summary) {
   std::optional<PendingOperation>& operation = summary.symptoms.pending_operation;
   operation = runtime.vitals().pending_operation(was_signalled ? crash->os_thread : nullptr);
   if (operation && gave_up) operation->has_timed_out = true;
+}
+
+void add_native_memory(const Runtime& runtime, unsigned jobs, Summary& summary) {
+  constexpr std::uint64_t kLargeBytes = 256U << 20;
+  const std::optional<Crash>& crash = summary.scene.crash;
+  const bool has_run_out = crash && crash->kind == CrashKind::out_of_memory &&
+                           !crash->message.starts_with(kJavaOutOfMemory);
+  const std::uint64_t dwarfing =
+      std::max(kLargeBytes, summary.histogram ? 2 * summary.histogram->total.bytes : UINT64_MAX);
+  if (!has_run_out && !summary.was_running()) return;
+  // What is wrong with malloc's own records is for `native` and `verify` to say.
+  Findings left_to_others;
+  const auto is_in_heap = [&](Address address) { return runtime.gc().is_in_heap(address); };
+  if (!has_run_out && estimate_anonymous_bytes(runtime.process(), is_in_heap) < dwarfing / 4 * 3)
+    return;
+  NativeMemory native =
+      account_native_memory(runtime.process(), &runtime, nullptr, jobs, left_to_others);
+  for (UnreferencedBlocks& each : native.unreferenced) each.text.clear();
+  if (has_run_out || bytes_outside_the_vm(native) >= dwarfing)
+    summary.symptoms.native_memory = std::move(native);
 }
 
 bool may_show_symptoms(const JavaClass& java_class) {

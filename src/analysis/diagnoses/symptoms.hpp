@@ -12,4 +12,6 @@ bool may_show_symptoms(const JavaClass& java_class);
 void add_heap_symptoms(const Runtime& runtime, std::span<const HeapObject> objects,
                        Summary& summary, Findings& findings);
 
+void add_native_memory(const Runtime& runtime, unsigned jobs, Summary& summary);
+
 }  // namespace vmcore

@@ -76,5 +76,6 @@ std::uint64_t check_references(Evidence& evidence);
 std::uint64_t check_classes(Evidence& evidence);
 std::uint64_t check_threads(Evidence& evidence);
 std::uint64_t check_handles(Evidence& evidence);
+std::uint64_t check_malloc(Evidence& evidence);
 
 }  // namespace vmcore

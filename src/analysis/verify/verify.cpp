@@ -10,8 +10,9 @@ namespace vmcore {
 namespace {
 
 struct Check {
-  std::string_view name;  ///< also what it counts
+  std::string_view name;
   std::uint64_t (*run)(Evidence&);
+  std::string_view unit = name;
 };
 
 // The first finds the objects, which all others need.
@@ -19,7 +20,8 @@ constexpr auto kChecks = std::to_array<Check>({{"objects", check_objects},
                                                {"references", check_references},
                                                {"classes", check_classes},
                                                {"threads", check_threads},
-                                               {"handles", check_handles}});
+                                               {"handles", check_handles},
+                                               {"malloc", check_malloc, "blocks"}});
 
 void require_known(const std::vector<std::string>& checks) {
   for (const std::string& name : checks) {
@@ -119,7 +121,7 @@ Verification verify(const Runtime& runtime, const VerifyOptions& options, Findin
     if (&check != kChecks.data() && !is_chosen(check.name)) continue;
     const std::uint64_t examined = run_check(check, evidence);
     if (is_chosen(check.name))
-      result.checks.push_back({check.name, Verdict::clean, examined, check.name});
+      result.checks.push_back({check.name, Verdict::clean, examined, check.unit});
   }
   evidence.add("structures", runtime.findings());
   interpret_evidence(evidence);

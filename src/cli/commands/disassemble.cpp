@@ -7,9 +7,8 @@ namespace {
 void run_disassemble(Invocation& call) {
   constexpr std::uint64_t kShown = 36;
   const Address address = address_argument(call.arguments()[1], "ADDR");
-  const Dump& dump = call.dump();
-  const Runtime* runtime = dump.unsupported_vm() ? nullptr : &call.runtime();
-  call.answer(disassemble(dump.process(), runtime, address, call.top(kShown), call.findings()));
+  call.answer(disassemble(call.dump().process(), call.runtime_with(Part::code), address,
+                          call.top(kShown), call.findings()));
 }
 
 }  // namespace

@@ -97,6 +97,10 @@ class ValueTracer {
     const std::string_view name = operation.mnemonic;
     if (register_number(operation.destination) != number) return std::nullopt;
     if ((name == "xorl" || name == "xorq") && operation.source == operation.destination) return 0;
+    if (name == "addq" && operation.source.starts_with('$')) {
+      const Known earlier = before(index, number);
+      return earlier ? Known(*earlier + parse_number(operation.source.substr(1))) : std::nullopt;
+    }
     if (name == "leaq") return address_of(index, operation.source);
     if (name != "movq" && name != "movl" && name != "movabsq") return std::nullopt;
     const Known value = value_of(index, operation.source);

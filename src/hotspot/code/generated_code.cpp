@@ -85,7 +85,6 @@ class HotSpotCode final : public CodeReader {
   }
 
   std::string_view intended_fault(const Crash& crash, const JavaThread& thread) override {
-    constexpr std::uint64_t kPageBytes = 4096;
     constexpr std::uint64_t kGuardBytes = 32U << 10;
     const std::optional<GeneratedCode> code =
         crash.registers ? code_at(crash.registers->pc) : std::nullopt;

@@ -5,6 +5,7 @@
 
 #include "hotspot/classes/metadata.hpp"
 #include "vmcore/base/chain_guard.hpp"
+#include "vmcore/base/text.hpp"
 
 namespace vmcore::hotspot {
 
@@ -71,6 +72,12 @@ void Methods::read_names(MethodRecord& method) const {
   } else {
     method.class_name = metadata.symbol(holder.pointer(fields_.member("Klass::_name")));
     std::ranges::replace(method.class_name, '/', '.');
+    // With no class to vouch for it, the name may be any bytes of the process.
+    constexpr std::size_t kLongestName = 1000;
+    const std::string names = method.class_name + method.name;
+    if (names.size() > kLongestName || !needs_no_escapes(names) ||
+        names.find(' ') != std::string::npos)
+      method.class_name.clear();
   }
   if (method.name.empty() || method.class_name.empty()) {
     throw CorruptData(method.address, fmt::format("the method at {} has no name", method.address));

@@ -5,6 +5,7 @@
 #include "hotspot/gc/pause/gc_threads.hpp"
 #include "hotspot/vitals/vitals.hpp"
 #include "hotspot/vm/thread_list.hpp"
+#include "vmcore/elf/native_code.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -48,15 +49,32 @@ bool may_be_polled(const Capability& fields, const StructPtr& thread) {
   return !page || (thread.integer(*page) & kArmedPage) != 0;
 }
 
-/// As a thread does while it waits for another to answer its handshake.
-Address only_thread_spinning_in_vm(const Vm& vm) {
-  OnlyMatch<Address> found;
+/// A thread that waits for another to answer its handshake spins in the VM. Without the polling
+/// words, which show that one was asked for, only its native frames tell that from other work.
+void add_direct_handshake(const Vm& vm, bool has_polling_words, PendingOperation& operation) {
+  constexpr std::size_t kSearchedBytes = 2048;
+  OnlyMatch<const ThreadRecord*> spinning;
   for (const ThreadRecord& record : vm.thread_list()) {
     if ((record.in_vm || record.is_blocked) && record.last_java_sp && record.os_thread != nullptr &&
         !record.os_thread->futex_wait)
-      found.offer(record.thread.address());
+      spinning.offer(&record);
   }
-  return found.get().value_or(Address());
+  const ThreadRecord* requester = spinning.get().value_or(nullptr);
+  if (requester == nullptr) return;
+  const Registers& registers = requester->os_thread->registers;
+  if (!has_polling_words) {
+    const elf::NativeCode code(vm.process());
+    if (std::ranges::none_of(code.unwind({registers}).frames, [&](const elf::NativeFrame& frame) {
+          return code.locate(frame).symbol.starts_with("Handshake::execute");
+        }))
+      return;
+  }
+  const std::string_view stack = as_text(vm.memory().view(registers.sp)).substr(0, kSearchedBytes);
+  std::erase_if(operation.late_threads, [&](const Address& target) {
+    return stack.find(std::string_view(reinterpret_cast<const char*>(&target), kWord)) == std::string_view::npos;
+  });
+  operation.is_handshake = true;
+  if (!operation.late_threads.empty()) operation.requester = requester->thread.address();
 }
 
 }  // namespace
@@ -82,8 +100,7 @@ std::optional<PendingOperation> VmVitals::pending_operation(const OsThread* sign
   // It spins or naps while it waits for threads in Java code, and sleeps on a futex when idle.
   if (vm_thread == threads.end()) return std::nullopt;
   if (vm_thread->os_thread->futex_wait) {
-    operation.is_handshake = true;
-    if (fields.has("Thread::_poll_data")) operation.requester = only_thread_spinning_in_vm(vm_);
+    add_direct_handshake(vm_, fields.has("Thread::_poll_data"), operation);
     return operation.requester && signalled == nullptr ? std::optional(operation) : std::nullopt;
   }
   operation.name = operation_on_stack(*vm_thread);

@@ -16,6 +16,9 @@ class VmVitals final : public Vitals {
   const std::vector<OwnedMutex>& owned_mutexes() const override;
   std::vector<EventLog> event_logs(Findings& findings) const override;
   std::vector<Setting> limits() const override;
+  VmMemoryMap memory_map(Findings& findings) const override;
+  std::optional<std::vector<TrackedCategory>> tracked_memory(
+      std::uint64_t touched_stack_bytes) const override;
 
  private:
   /// Nothing if the VM has no such performance counter, or the core has none at all.

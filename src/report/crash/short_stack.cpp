@@ -14,13 +14,23 @@ bool is_java_frame(const Frame& frame) {
   return frame.kind != FrameKind::native;
 }
 
+std::string_view owner_if_folded(const Frame& frame) {
+  return module_name(frame) == kJniLibrary ? "the VM" : plumbing_of(frame);
+}
+
 /// Each run of plumbing becomes a line. The frame that failed stays, whatever it is.
 std::vector<StackLine> fold_plumbing(std::span<const Frame> frames, bool is_too_long) {
   std::vector<StackLine> lines;
   bool is_in_run = false;
+  // The VM's frames are the news, unless a library of the user's called them.
+  const bool has_library = std::ranges::any_of(
+      frames.begin(), std::ranges::find_if(frames, is_java_frame), [](const Frame& each) {
+        return !each.module.empty() && owner_if_folded(each).empty() &&
+               module_name(each) != "libjli.so";
+      });
   for (const Frame& frame : frames) {
-    const bool folds =
-        is_too_long && !lines.empty() && !frame.signal && !plumbing_of(frame).empty();
+    const bool folds = is_too_long && !lines.empty() && !frame.signal &&
+                       !(has_library ? owner_if_folded(frame) : plumbing_of(frame)).empty();
     if (folds && is_in_run) {
       lines.back() = {lines.back().data(), lines.back().size() + 1};
     } else {
@@ -39,7 +49,8 @@ void write_stack_lines(TextWriter& text, std::span<const StackLine> lines) {
     }
     std::vector<std::string_view> owners;
     for (const Frame& frame : line) {
-      if (std::ranges::count(owners, plumbing_of(frame)) == 0) owners.push_back(plumbing_of(frame));
+      if (std::ranges::count(owners, owner_if_folded(frame)) == 0)
+        owners.push_back(owner_if_folded(frame));
     }
     text.line("  ... {} of {}", counted(line.size(), "frame"), fmt::join(owners, ", "));
   }

@@ -136,11 +136,16 @@ std::string html_report(const CoreReport& core_report, std::string_view core,
       !diagnoses.empty() &&
       (diagnoses.front().is_hang() || diagnoses.front().kind == DiagnosisKind::thread_limit);
   if (leads_with_threads) write_thread_groups(page, core_report.threads);
+  const bool leads_with_native =
+      !diagnoses.empty() && (diagnoses.front().kind == DiagnosisKind::native_memory ||
+                             diagnoses.front().kind == DiagnosisKind::mapping_limit);
+  if (leads_with_native) write_native_memory(page, core_report.native_memory);
   if (recording != nullptr) write_recording(page, *recording);
   write_suspects(page, core_report.leaks);
   write_treemap(page, core_report.retained);
   write_histogram(page, core_report.summary.histogram);
   write_heap_map(page, core_report);
+  if (!leads_with_native) write_native_memory(page, core_report.native_memory);
   if (!leads_with_threads) write_thread_groups(page, core_report.threads);
   if (!is_corrupt) write_findings(page, core_report.verification);
   page.warnings(warnings);

@@ -17,6 +17,7 @@ void write_suspects(Page& page, const Attempted<Leaks>& leaks);
 void write_treemap(Page& page, const Attempted<RetainedGroup>& retained);
 void write_histogram(Page& page, const std::optional<Histogram>& histogram);
 void write_heap_map(Page& page, const CoreReport& core_report);
+void write_native_memory(Page& page, const Attempted<NativeMemory>& attempted);
 void write_findings(Page& page, const Attempted<Verification>& verification);
 
 /// The findings of verify that a page shows at most.

@@ -102,7 +102,8 @@ void Masker::mask(NativeSummary& summary) {
 
 void Masker::mask(CoreReport& core_report) {
   if (!is_on_) return;
-  auto& [summary, threads, verification, leaks, retained, segments] = core_report;
+  auto& [summary, threads, verification, leaks, retained, segments, native_memory] = core_report;
+  if (native_memory.result) mask(*native_memory.result);
   mask(summary);
   if (threads.result) {
     for (JavaThread& thread : threads.result->threads) mask(thread);
@@ -111,14 +112,16 @@ void Masker::mask(CoreReport& core_report) {
   if (verification.result) mask(*verification.result);
   if (leaks.result) mask(*leaks.result);
   for (std::string* why_not : {&threads.why_not, &verification.why_not, &leaks.why_not,
-                               &retained.why_not, &segments.why_not}) {
+                               &retained.why_not, &segments.why_not, &native_memory.why_not}) {
     mask_explanation(*why_not);
   }
 }
 
 void Masker::mask(CrashScene& scene) const {
   if (!is_on_) return;
-  auto& [crash, is_ending_known, threads, deadlocks, program, damage, causes, context] = scene;
+  auto& [crash, is_ending_known, threads, deadlocks, program, damage, malloc_damage, causes,
+         context] = scene;
+  if (malloc_damage) mask(*malloc_damage);
   if (damage) mask(*damage);
   if (crash) mask_crash(*crash, memory());
   mask_causes(causes);
@@ -189,11 +192,22 @@ void Masker::mask(Defect& defect) const {
 /// Its sentences may name the thread that holds it.
 void Masker::mask(Suspect& suspect) {
   mask_words(suspect.description);
-  for (PathStep& step : suspect.path.steps) mask_words(step.via);
-  if (suspect.path.root == nullptr) return;
-  Root& root = masked_roots_.emplace_back(*suspect.path.root);
+  mask(suspect.path);
+}
+
+void Masker::mask(Path& path) {
+  for (PathStep& step : path.steps) mask_words(step.via);
+  if (path.root == nullptr) return;
+  Root& root = masked_roots_.emplace_back(*path.root);
   mask_words(root.owner);
-  suspect.path.root = &root;
+  path.root = &root;
+}
+
+void Masker::mask(NativeMemory& native) {
+  auto& [anonymous_bytes, is_exact, areas, allocator, malloc, owners, unreferenced,
+         unreferenced_bytes, tracked] = native;
+  for (NativeOwner& owner : owners) mask(owner.path);
+  for (UnreferencedBlocks& blocks : unreferenced) blocks.text.clear();
 }
 
 void Masker::mask(Leaks& leaks) {

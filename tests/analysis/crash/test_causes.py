@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import sys
 import zipfile
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pytest
 from analyzer import answer, run, text
 from corekit.dumping import Ending
 from corekit.errors import run_tool
+from corekit.javac import compiled_classes
 from corekit.native import compiled_library
 from corekit.process import Process
 from faults import blunder, death_of, die, names
@@ -85,14 +87,14 @@ def test_a_library_that_was_overwritten(need_jdk, scratch):
 
 
 @pytest.mark.parametrize("mistake, words", [("unload_with_key", "the destructor of a pthread key"),
-                                            ("call_unloaded", "called a function")])
+                                            ("call_unloaded", "unloaded")])
 def test_a_library_that_was_unloaded(need_jdk, mistake, words, scratch):
     summary, message = diagnosed(blunder(need_jdk("system"), mistake, scratch).core,
                                  "library_unloaded")
     assert words in message
     # The loader's record of the name is freed memory, which the VM's error handler may take.
     assert re.findall(r"/lib\w+", message) in ([], ["/libplugin"])
-    assert summary["signature"] == "library_unloaded|unloaded library"
+    assert summary["signature"] == "library_unloaded|unloaded or unmapped code"
 
 
 def test_an_unloaded_library_is_named_while_the_loader_has_its_record(need_jdk, scratch):
@@ -118,9 +120,37 @@ def test_a_cxx_exception_that_nothing_caught(need_jdk, mistake, words, scratch):
     assert f"  at {mistake}" in text(core)
 
 
-def test_an_abort_in_a_catch_block_is_no_uncaught_exception(need_jdk, scratch):
-    core = blunder(need_jdk("system"), "abort_in_catch", scratch).core
-    assert answer("summary", core)["diagnoses"] == []
+@pytest.mark.parametrize("mistake, options, ending", [
+    ("throw_login_error", ["-O0"], ': "the login was refused". '),
+    ("throw_login", [], " in libblunders.so. "),
+    ("throw_own_type", ["-static-libstdc++", "-Wl,--exclude-libs,ALL", "-s"],
+     ': "the device is gone". ')])
+def test_only_what_an_exception_would_say_is_shown(need_jdk, mistake, options, ending, scratch):
+    core = blunder(need_jdk("system"), mistake, scratch, options=options).core
+    summary, message = diagnosed(core, "uncaught_exception")
+    assert ending in message and "S3cret" not in json.dumps(summary)
+
+
+@pytest.mark.parametrize("mistake", ["abort_in_catch", "terminate_in_catch"])
+def test_an_exception_that_was_caught_is_not_blamed(need_jdk, mistake, scratch):
+    assert answer("summary", blunder(need_jdk("system"), mistake, scratch).core)["diagnoses"] == []
+
+
+def test_a_handler_that_aborts_does_not_hide_the_fault(need_jdk, scratch):
+    summary = answer("summary", blunder(need_jdk("system"), "aborting_handler", scratch).core)
+    assert (summary["crash"]["fault_address"], summary["diagnoses"]) == ("0x50", [])
+    assert summary["signature"].startswith("signal|SIGSEGV|record_sample()|")
+
+
+def test_pythons_faulthandler(need_jdk, scratch):
+    jdk = need_jdk("system")
+    script = Path(__file__).resolve().parents[3] / "fixtures/embedding/faulthandler_host.py"
+    command = [sys.executable, str(script), str(jdk.libjvm), str(compiled_classes(jdk))]
+    with Process(command, Ending.CRASH) as process:
+        core = death_of(process, scratch / "core").core
+    summary, message = diagnosed(core, "signal_handler")
+    assert "is a null check" in message and "faulthandler" in message and "libc" not in message
+    assert names(summary["crash"]["frames"])[0] == "fixture.Blunders.idOf"
 
 
 @every_generation

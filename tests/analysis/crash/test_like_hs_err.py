@@ -8,7 +8,7 @@ import pytest
 from analyzer import answer, by_name, text
 from corekit.flags import COLLECTORS
 from corekit.jvm import Jvm
-from faults import blunder, die, line_after, with_log
+from faults import blunder, die, line_after, names, with_log
 
 C2 = [COLLECTORS["G1"], "-Xbatch", "-XX:-TieredCompilation"]
 # What the log says of a word, and what we must then say. JDK 8 has fewer of them.
@@ -95,7 +95,8 @@ def test_compiled_code_is_listed_with_its_java_lines(jdk, scratch):
     stack = bytes.fromhex(answer("memory", core, crash["registers"]["rsp"], 512)["hex"])
     returns_to = next(hex(word) for (word,) in struct.iter_unpack("<Q", stack)
                       if abs(word - wrapper) < 1 << 28
-                      and "in the nmethod of" in answer("whatis", core, hex(word))["description"])
+                      and re.search(r"in the nmethod of .*, at offset",
+                                    answer("whatis", core, hex(word))["description"]))
     code = answer("disassemble", core, returns_to)["instructions"]
     call = next(each for each, after in zip(code, code[1:]) if after["address"] == returns_to)
     assert (call["callee"], call["frames"][0]["line"]) == (
@@ -107,6 +108,10 @@ def test_compiled_code_is_listed_with_its_java_lines(jdk, scratch):
 def test_a_crash_in_a_stub(jdk, scratch):
     death = blunder(jdk, "bulk_copy", scratch, C2)
     crash = answer("summary", death.core)["crash"]
+    if jdk.major == 8:
+        # Its signal handler gives up, so the log names only that.
+        assert [name for name in names(crash["frames"]) if name.endswith("_arraycopy")] != []
+        return
     logged = death.logged(r"^# v +~(StubRoutines::\w+.*?)(?: 0x\w+)?$")
     assert crash["frames"][0]["symbol"] == logged
     assert "arraycopy" in answer("whatis", death.core, crash["pc"])["description"]

@@ -98,11 +98,11 @@ def test_summary_agrees_with_the_heap_commands(shop):
 
 
 def test_the_environment_and_the_limits(jdk, scratch):
-    with Jvm(jdk, "Plain", ["-Xmx48m", "-Xss640k"]) as jvm:
+    with Jvm(jdk, "Plain", ["-Xmx80m", "-Xss640k"]) as jvm:
         variables = Path(f"/proc/{jvm.pid}/environ").read_text().split("\0")[:-1]
         core = jvm.dump(scratch / "core")
     told = answer("info", core, status=(COMPLETE, PARTIAL))
     assert told["environment"] == dict(each.split("=", 1) for each in variables)
     limits = told["limits"]
-    assert (limits["heap_bytes"], limits["thread_stack_bytes"]) == (48 << 20, 640 << 10)
+    assert (limits["heap_bytes"], limits["thread_stack_bytes"]) == (80 << 20, 640 << 10)
     assert limits["machine_processors"] == os.sysconf("SC_NPROCESSORS_CONF")

@@ -14,11 +14,12 @@ struct UnloadedLibrary {
   std::string path;                 ///< empty if the core no longer has it
   bool is_key_destructor = false;   ///< the C library called it for a thread's pthread key
   std::string last_unloaded_by_vm;  ///< as its event log has it, with its class loader
+  bool is_certain = true;  ///< otherwise the code may have been generated, and then unmapped
 };
 
 struct JniMisuse {
   std::string function;
-  std::string argument;  ///< "NULL as its object"
+  std::string argument;  ///< "NULL as its object"; empty if it cannot be told which is bad
   std::string library;   ///< the file name of the caller; empty if it is not known
   std::string caller;    ///< its function; may be empty
   std::string
@@ -38,7 +39,9 @@ struct ExitingThread {
 /// A fault that the VM makes on purpose, but that its handler never got.
 struct StolenFault {
   std::string_view purpose;
-  std::optional<Frame> handler;  ///< the one that got it, if any did
+  std::optional<Frame> handler;  ///< the one that got it, if that is still on the stack
+  bool was_handled = false;
+  bool is_in_python = false;  ///< the process embeds the VM in that
 };
 
 struct AgentFailure {

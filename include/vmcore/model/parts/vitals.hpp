@@ -7,6 +7,7 @@
 #include "vmcore/base/finding.hpp"
 #include "vmcore/memory/process.hpp"
 #include "vmcore/model/parts/settings.hpp"
+#include "vmcore/model/parts/vm_memory.hpp"
 
 namespace vmcore {
 
@@ -79,6 +80,11 @@ class Vitals {
   virtual std::vector<EventLog> event_logs(Findings& findings) const = 0;
   /// What the VM was allowed, and what it took the machine to have.
   virtual std::vector<Setting> limits() const = 0;
+  virtual VmMemoryMap memory_map(Findings& findings) const = 0;
+  /// Nothing if tracking was off. The VM measures its stacks only when it is asked for this, so
+  /// `touched_stack_bytes` stands in for an old measure.
+  virtual std::optional<std::vector<TrackedCategory>> tracked_memory(
+      std::uint64_t touched_stack_bytes) const = 0;
 };
 
 }  // namespace vmcore
