@@ -46,6 +46,6 @@ def run(workload: Workload) -> list[Figure]:
     peak = peak_anonymous_bytes([workload.program, "native", large])
     large.unlink()
     small.unlink()
-    return [Figure("native, 10 million blocks in 2 GB", ours, "ten reads of them", 10 * read, "s", 1),
+    return [Figure("native, 10 million blocks", ours, "ten reads of their 2 GB", 10 * read, "s", 1),
             Figure("native, ten times the blocks", ours, "15 times the time", 15 * tenth, "s", 1),
             Figure("native's private memory", peak / _BLOCKS, "the allowance", 24, "B a block", 1)]

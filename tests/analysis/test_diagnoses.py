@@ -165,8 +165,8 @@ def test_threads_that_wait_for_a_mutex_of_the_vm(need_jdk, name, scratch):
     owner = threads[mutexes["Heap_lock"]["owner"]]
     waiters = [each for each in threads.values()
                if each["awaited"] and each["awaited"]["description"] == "the VM's Heap_lock"]
-    assert {each["name"] for each in [owner, *waiters]} <= {"Reference Handler",
-                                                             *crowd("collector", 4)}
+    assert {each["name"] for each in [owner, *waiters]} <= {
+        "Reference Handler", *crowd("collector", 4)}
     assert {tuple(each["awaited"]["holder_ids"]) for each in waiters} == {(owner["id"],)}
 
 

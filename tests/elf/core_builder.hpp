@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <unistd.h>
+#include "vmcore/base/address.hpp"
 
 #include <cstring>
 #include <filesystem>
@@ -11,6 +12,8 @@
 
 /// Writes small cores and libraries from the C library's <elf.h>, sharing no code with the reader.
 namespace synthetic {
+
+using vmcore::kPageBytes;
 
 template <class T>
 std::string raw(const T& value) {

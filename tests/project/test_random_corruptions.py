@@ -53,6 +53,8 @@ class Places:
         (libjvm,) = (each for each in answer("info", core, status=(0, 4))["modules"]
                      if each["path"].endswith("/libjvm.so"))
         self.libjvm = address(libjvm["start"]), address(libjvm["end"])
+        self.arenas = [address(each["address"])
+                       for each in answer("native", core, status=(0, 4))["malloc"]["arenas"]]
 
     def _notes(self, segment):
         data, at = elf.read_at(self.core, segment.offset, segment.file_size), 0
@@ -106,12 +108,15 @@ class Places:
         threads = [content for kind, _, content, _ in self.notes if kind == NT_PRSTATUS]
         return self._chase(self._near(self.word(self.random.choice(threads) + saved_sp), 2048))
 
+    def arena(self):
+        return self._chase(self._near(self.random.choice(self.arenas), 2400))
+
     def anywhere(self):
         segment = self.random.choice(self.loads)
         return self._near(segment.address, segment.file_size)
 
     def corruption(self):
-        kinds = [self.elf_headers, self.note, self.vm_table, self.anywhere,
+        kinds = [self.elf_headers, self.note, self.vm_table, self.anywhere, self.arena, self.arena,
                  *[self.vm_structure, self.metadata, self.stack] * 3]
         while (offset := self.random.choice(kinds)()) is None:
             pass

@@ -47,7 +47,8 @@ def test_bytes_owners_and_leaks(need_jdk, name, scratch):
     if native["exact"]:
         assert native["anonymous_bytes"] == pytest.approx(resident, rel=0.05)
     areas = by_name(native["areas"])
-    assert sum(each["reserved_bytes"] for each in areas.values()) == pytest.approx(reserved, rel=0.01)
+    mapped = sum(each["reserved_bytes"] for each in areas.values())
+    assert mapped == pytest.approx(reserved, rel=0.01)
     assert areas["direct_buffers"]["bytes"] == pytest.approx(25 * MIB, rel=0.02)
     assert areas["unknown"]["bytes"] < 2 * MIB < areas["gc_structures"]["reserved_bytes"]
     assert native["nmt"] is None
