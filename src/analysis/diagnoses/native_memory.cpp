@@ -13,16 +13,21 @@ struct Culprit {
 };
 
 /// The largest first.
-std::vector<Culprit> list_culprits(const NativeMemory& native) {
+std::vector<Culprit> list_culprits(const NativeMemory& native, bool has_run_out) {
   std::vector<Culprit> culprits{
       {native.bytes_of(Area::thread_stacks), "thread stacks", "thread stacks"},
       {native.bytes_of(Area::unknown),
        native.malloc ? "mappings that are not malloc's"
                      : fmt::format("{} and other mappings", native.allocator),
        "other mappings"}};
-  std::uint64_t explained = native.unreferenced_bytes;
+  if (has_run_out) {
+    culprits.push_back(
+        {native.bytes_of(Area::java_heap), "the Java heap, which -Xmx limits", "the Java heap"});
+    culprits.push_back({native.bytes_of(Area::metaspace), "metaspace", "metaspace"});
+    culprits.push_back(
+        {native.bytes_of(Area::gc_structures), "the collector's structures", "GC structures"});
+  }
   for (const NativeOwner& owner : native.owners) {
-    explained += owner.bytes;
     culprits.push_back(
         {owner.bytes,
          fmt::format("what {} of {} own", counted(owner.count, "instance"), owner.java_class->name),
@@ -32,13 +37,9 @@ std::vector<Culprit> list_culprits(const NativeMemory& native) {
     culprits.push_back(
         {blocks.bytes(), describe(blocks) + " that nothing points to", "leaked blocks"});
   if (const std::optional<MallocUse>& use = native.malloc) {
-    const std::uint64_t touched = native.bytes_of(Area::malloc_arenas) +
-                                  native.bytes_of(Area::malloc_large_blocks) +
-                                  native.bytes_of(Area::direct_buffers);
     culprits.push_back(
         {use->held_back_bytes, "free blocks that malloc holds back", "fragmentation"});
-    culprits.push_back({touched - std::min(touched, explained + use->held_back_bytes),
-                        "blocks that native code holds", "malloc"});
+    culprits.push_back({native.held_natively_bytes, "blocks that native code holds", "malloc"});
   }
   std::ranges::stable_sort(culprits, std::greater(), &Culprit::bytes);
   return culprits;
@@ -49,7 +50,7 @@ void diagnose_size(const Summary& summary, std::vector<Diagnosis>& found) {
   const std::optional<NativeMemory>& native = summary.symptoms.native_memory;
   if (!native) return;
   const std::uint64_t bytes = bytes_outside_the_vm(*native);
-  const std::vector<Culprit> culprits = list_culprits(*native);
+  const std::vector<Culprit> culprits = list_culprits(*native, !summary.was_running());
   std::vector<std::string> parts;
   for (const Culprit& each : culprits) {
     if (parts.empty() || (parts.size() < kNamed && each.bytes >= bytes / 10))

@@ -13,7 +13,8 @@ namespace {
 // From an arena's field `top`. What lies before that has changed, and what follows has not.
 constexpr std::uint64_t kLastBin = 127 * 2 * kWord;
 constexpr std::uint64_t kNextArena = kLastBin + 4 * kWord;
-constexpr std::uint64_t kHeapBytes = 64U << 20;
+// Heaps are aligned to their greatest size, which is 4 pages under glibc.malloc.hugetlb.
+constexpr std::array<std::uint64_t, 3> kHeapSizes{64U << 20, 8U << 20, 4ULL << 30};
 constexpr std::uint64_t kFastBinBytes = 10 * kWord;
 constexpr std::array<std::uint64_t, 3> kTopOffsets{8, 8 + kFastBinBytes, 16 + kFastBinBytes};
 
@@ -44,7 +45,7 @@ std::optional<MainArena> find_main_arena(const AddressSpace& memory, AddressRang
     const Address next = word_or_null(memory, top + kNextArena);
     for (const std::uint64_t offset : kTopOffsets) {
       const bool is_in_heap =
-          word_or_null(memory, Address(next.value() & ~(kHeapBytes - 1))) == next;
+          word_or_null(memory, Address(next.value() & ~(kPageBytes - 1))) == next;
       if (next &&
           (next == top - offset || (is_in_heap && ends_with_empty_bin(memory, next + offset) &&
                                     !ends_with_empty_bin(memory, next + offset + 2 * kWord))))
@@ -101,6 +102,11 @@ class ArenaReader {
                               arena.top - (by_top - arena.system_bytes) < arena.system_bytes;
     const Address end = is_plausible ? by_top : segment->range.end;
     const Address begin = end - arena.system_bytes;
+    if (!AddressRange{begin, end}.contains(arena.top) || arena.system_bytes < kPageBytes ||
+        memory_.segment_at(begin) == nullptr)
+      throw CorruptData(
+          arena.address,
+          fmt::format("the size of malloc's main arena at {} has been overwritten", arena.address));
     arena.heaps.push_back({{begin, end}, {Address(align_up(begin.value(), 2 * kWord)), end}});
   }
 
@@ -109,18 +115,29 @@ class ArenaReader {
       Address arena, previous;
       std::uint64_t bytes;
     };
-    const Address first(arena.address.value() & ~(kHeapBytes - 1));
+    const auto heap_around_top = [&](std::uint64_t size) {
+      return Address(arena.top.value() & ~(size - 1));
+    };
+    const auto* fitting = std::ranges::find_if(kHeapSizes, [&](std::uint64_t size) {
+      const auto info = memory_.try_read<HeapInfo>(heap_around_top(size));
+      return info && info->arena == arena.address &&
+             arena.top - heap_around_top(size) < info->bytes;
+    });
+    const std::uint64_t heap_bytes = fitting != kHeapSizes.end() ? *fitting : kHeapSizes.front();
+    const Address first(arena.address.value() & ~(kPageBytes - 1));
+    arena.system_bytes = 0;
     const Address after_arena(
         align_up((arena.address + size_offset_ + 2 * kWord).value(), 2 * kWord));
     ChainGuard guard("the list of an arena's heaps", NativeLimits::kMallocHeaps);
-    for (Address at(arena.top.value() & ~(kHeapBytes - 1)); guard.visit(at);) {
+    for (Address at = heap_around_top(heap_bytes); guard.visit(at);) {
       const auto info = memory_.read<HeapInfo>(at);
-      if (info.arena != arena.address || info.bytes > kHeapBytes || at.value() % kHeapBytes != 0)
+      if (info.arena != arena.address || info.bytes > heap_bytes || at.value() % kPageBytes != 0)
         throw CorruptData(
             at, fmt::format("the header of malloc's heap at {} has been overwritten", at));
       arena.heaps.push_back(
-          {{at, at + kHeapBytes},
+          {{at, at + heap_bytes},
            {at == first ? after_arena : at + (arena.address - first), at + info.bytes}});
+      arena.system_bytes += info.bytes;
       at = info.previous;
     }
   }

@@ -52,6 +52,12 @@ class ChunkWalker {
            (word(at + kWord) & ~kFlags) < kSmallestChunk;
   }
 
+  /// Where another user of sbrk() has memory in the main heap, two such headers come before it.
+  bool is_before_foreign_memory(std::uint64_t at) const {
+    return run_.arena->is_main && (word(at + kWord) & ~kPreviousInUse) == kChunkHeaderBytes &&
+           word(at + kChunkHeaderBytes + kWord) == (kChunkHeaderBytes | kPreviousInUse);
+  }
+
   /// Zero unless a valid header is there.
   std::uint64_t size_at(std::uint64_t at) const {
     const std::uint64_t stored = word(at + kWord);
@@ -63,7 +69,8 @@ class ChunkWalker {
     return (word(end_ + kWord) & ~kNotMainArena) == ((run_.range.size() - end_) | kPreviousInUse);
   }
   bool is_sound(std::uint64_t at) const {
-    return at == end_ ? !has_top_ || is_top_sound() : is_fence(at) || size_at(at) != 0;
+    return at == end_ ? !has_top_ || is_top_sound()
+                      : size_at(at) != 0 || is_fence(at) || is_before_foreign_memory(at);
   }
 
   void add(std::uint64_t at, BlockState state) {
@@ -122,7 +129,7 @@ class ChunkWalker {
   /// Returns the first place from which several chunks follow each other.
   std::uint64_t skip_damage(std::uint64_t at) {
     constexpr int kChain = 8;
-    note(at, kWord, "has a size that is not valid");
+    if (!is_before_foreign_memory(at)) note(at, kWord, "has a size that is not valid");
     add(at, BlockState::unparsed);
     for (at += kSmallestChunk; at < end_ && !is_fence(at); at += kChunkHeaderBytes) {
       std::uint64_t next = at;

@@ -34,6 +34,19 @@ const OwnerRule* rule_for(const JavaClass& java_class) {
   return nullptr;
 }
 
+/// A buffer or segment keeps its address after its memory has been freed.
+bool has_been_released(const Object& object) {
+  if (object.has_field("scope")) {
+    const std::optional<Object> scope = object.follow("scope");
+    return scope && scope->has_field("state") && scope->field("state").integer() < 0;
+  }
+  const std::optional<Object> cleaner =
+      object.has_field("cleaner") ? object.follow("cleaner") : std::nullopt;
+  return cleaner && cleaner->has_field("referent") &&
+         (cleaner->field("next").address() == cleaner->address() ||
+          !cleaner->field("referent").address());
+}
+
 /// Null for a slice or a view, which shares the memory of another buffer.
 Address address_by_rule(const Object& object, const OwnerRule& rule) {
   if (object.has_field("att") && object.field("att").address()) return {};
@@ -48,6 +61,7 @@ struct LongFields {
   std::vector<std::uint32_t> offsets;
   std::uint32_t array_start = 0;  ///< of a long[], or of the statics in a class's mirror
   const OwnerRule* rule = nullptr;
+  std::uint8_t rank = BlockClaim::kHasItsStart;
 };
 
 std::vector<LongFields> list_long_fields(const Runtime& runtime, Findings& findings) {
@@ -58,6 +72,8 @@ std::vector<LongFields> list_long_fields(const Runtime& runtime, Findings& findi
       fields.array_start = align_up(each.fixed_bytes, kWord);
     if (each.is_array || !each.loaded) continue;
     fields.rule = rule_for(each);
+    if (each.name.starts_with("java.nio.") || each.name.starts_with("jdk.internal.foreign."))
+      fields.rank = BlockClaim::kMayOwnIt;
     findings.attempt("a class's fields", [&] {
       for (const JavaField* field : instance_fields(runtime, each)) {
         if (field->kind == JavaKind::int64) fields.offsets.push_back(field->offset);
@@ -76,20 +92,23 @@ class ClaimCollector {
   void visit(const HeapObject& object) {
     const LongFields& fields = (*fields_)[object.class_id];
     if (fields.rule != nullptr) [[unlikely]] {
+      bool is_released = false;
       Findings().attempt("an owner", [&] {
-        add(object, address_by_rule(Object(*runtime_, object.address), *fields.rule),
-            fields.rule - kOwnerRules.data());
+        const Object owner(*runtime_, object.address);
+        is_released = has_been_released(owner);
+        if (!is_released)
+          add(object, address_by_rule(owner, *fields.rule), fields.rule - kOwnerRules.data());
       });
+      if (is_released) return;
     }
     if (fields.offsets.empty() && fields.array_start == 0) return;
     const std::uint8_t* bytes = memory_.find(object.address, object.bytes);
     if (bytes == nullptr) return;
     for (const std::uint32_t offset : fields.offsets) {
-      if (offset + kWord <= object.bytes)
-        add(object, load<Address>(bytes + offset), BlockClaim::kHasItsStart);
+      if (offset + kWord <= object.bytes) add(object, load<Address>(bytes + offset), fields.rank);
     }
     for (std::uint64_t at = fields.array_start; at != 0 && at + kWord <= object.bytes; at += kWord)
-      add(object, load<Address>(bytes + at), BlockClaim::kHasItsStart);
+      add(object, load<Address>(bytes + at), fields.rank);
   }
 
   std::vector<BlockClaim> claims;
@@ -103,9 +122,13 @@ class ClaimCollector {
     if (block.state != BlockState::used) return;
     // Native Memory Tracking puts a header of this size before each of the VM's blocks.
     const bool is_start = pointer == block.address || pointer == block.address + kChunkHeaderBytes;
-    claims.push_back(
-        {*id, object.class_id, object.address,
-         rank < BlockClaim::kHasItsStart || is_start ? rank : BlockClaim::kPointsInside});
+    constexpr std::uint64_t kCacheLine = 64;
+    const bool is_rounded_up =
+        pointer.value() % kCacheLine == 0 &&
+        pointer - block.address < std::min(kPageBytes, block.chunk_bytes / 2);
+    if (rank >= BlockClaim::kHasItsStart && !is_start)
+      rank = is_rounded_up ? BlockClaim::kMayOwnIt : BlockClaim::kPointsInside;
+    claims.push_back({*id, object.class_id, object.address, rank});
   }
 
   const Runtime* runtime_;

@@ -15,7 +15,9 @@ struct BlockClaim {
   bool is_garbage = false;
 
   static constexpr std::uint8_t kHasItsStart = 100;
-  static constexpr std::uint8_t kPointsInside = 101;
+  /// The JDK's helper of an owner, or a holder of an address that was rounded up from the start.
+  static constexpr std::uint8_t kMayOwnIt = 101;
+  static constexpr std::uint8_t kPointsInside = 102;
   bool owns() const { return rank != kPointsInside; }
 };
 

@@ -177,8 +177,8 @@ void MallocHeap::read_thread_cache(const Block& block) {
     const std::uint8_t count = block.content[bin * count_bytes];
     // glibc 2.42 counts the room that is left instead.
     const bool is_count_right =
-        count <= kMostCached &&
-        (bins != kSmallBins || (count != 0) == static_cast<bool>(head(bin)));
+        count <= kMostCached && (bins == kSmallBins ? (count != 0) == static_cast<bool>(head(bin))
+                                                    : count != 0 || head(bin));
     const std::optional<BlockId> first = find(head(bin));
     const bool is_head_right =
         !head(bin) || (first && ((*this)[*first].state == BlockState::unparsed ||
@@ -186,7 +186,18 @@ void MallocHeap::read_thread_cache(const Block& block) {
                                   (*this)[*first].chunk_bytes == (bin + 2) * kChunkHeaderBytes)));
     if (!is_count_right || !is_head_right) return;
   }
-  for (std::uint64_t bin = 0; bin < kSmallBins; ++bin)
+  // A structure of the program's can have that shape by chance, but not with a link in a list.
+  bool has_sound_list = false;
+  for (std::uint64_t bin = 0; bin < kSmallBins && !has_sound_list; ++bin) {
+    const std::optional<BlockId> first = find(head(bin));
+    const Bytes content = first ? (*this)[*first].content : Bytes();
+    if (content.size() < kWord) continue;
+    const auto stored = load<std::uint64_t>(content.data());
+    const std::uint64_t unmixed = stored ^ (head(bin).value() >> 12);
+    has_sound_list = unmixed == 0 || find(Address(unmixed)) ||
+                     (bins == kSmallBins && (stored == 0 || find(Address(stored))));
+  }
+  for (std::uint64_t bin = 0; has_sound_list && bin < kSmallBins; ++bin)
     read_free_list(head(bin), BlockState::cached, (bin + 2) * kChunkHeaderBytes);
 }
 

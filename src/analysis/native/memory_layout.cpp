@@ -114,7 +114,8 @@ void MemoryLayout::claim_other_stacks() {
 
 void MemoryLayout::read_malloc(unsigned jobs, Findings& findings) {
   if (name_allocator(process_) != "glibc") return;
-  std::vector<Arena> arenas = find_arenas(process_.memory, variables_of_glibc(process_), findings);
+  Findings of_malloc;
+  std::vector<Arena> arenas = find_arenas(process_.memory, variables_of_glibc(process_), of_malloc);
   for (const Arena& arena : arenas) {
     for (const ArenaHeap& heap : arena.heaps) claim(heap.reserved, Area::malloc_arenas);
   }
@@ -124,9 +125,11 @@ void MemoryLayout::read_malloc(unsigned jobs, Findings& findings) {
     for (const AddressRange part : unclaimed(segment.range))
       std::ranges::copy(touched_.parts_of(part), std::back_inserter(places));
   }
-  findings.attempt("malloc's blocks", [&] {
-    blocks_ = MallocHeap(process_.memory, std::move(arenas), places, jobs, findings);
+  of_malloc.attempt("malloc's blocks", [&] {
+    blocks_ = MallocHeap(process_.memory, std::move(arenas), places, jobs, of_malloc);
   });
+  has_every_heap_ = of_malloc.complete();
+  findings.add_all(of_malloc);
   for (const ChunkRun& run : blocks_.runs()) {
     if (run.arena == nullptr) claim(run.range, Area::malloc_large_blocks);
   }
@@ -188,15 +191,15 @@ void MemoryLayout::list_mappings() {
 std::uint64_t MemoryLayout::private_bytes_of(const Mapping& mapping) const {
   const Segment& segment = mapping.segment;
   const Module* module = mapping.file;
-  // Shared memory is named like a file that was deleted.
-  if (module == nullptr || (module->deleted && !module->is_elf && segment.writable))
-    return touched_.bytes_in(segment.range);
+  if (module == nullptr) return touched_.bytes_in(segment.range);
   if (segment.presence != Presence::in_core) return 0;
+  // Shared memory is named like a file that was deleted. The kernel dumps it without holes.
+  if (module->deleted && !module->is_elf && segment.writable)
+    return bytes_that_are_not_zero(segment);
   std::shared_ptr<const MappedFile> file = module->file;
-  const bool is_written_by_vm = mapping.area == Area::metaspace || mapping.area == Area::java_heap;
-  if (!file && is_written_by_vm)
-    Findings().attempt("a class archive",
-                       [&] { file = std::make_shared<MappedFile>(module->path); });
+  const bool may_be_written = segment.writable || mapping.area == Area::metaspace;
+  if (!file && !module->is_elf && may_be_written)
+    Findings().attempt("a mapped file", [&] { file = std::make_shared<MappedFile>(module->path); });
   if (!file)
     return segment.writable && mapping.area != Area::mapped_files ? touched_.bytes_in(segment.range)
                                                                   : 0;

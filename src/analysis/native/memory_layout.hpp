@@ -19,6 +19,8 @@ class MemoryLayout {
   const TouchedPages& touched() const { return touched_; }
   /// Empty unless the allocator is glibc's.
   const MallocHeap& blocks() const { return blocks_; }
+  /// Otherwise a block may be held by one that was not read.
+  bool has_every_heap() const { return has_every_heap_; }
   /// In address order, without their touched bytes.
   const std::vector<Mapping>& mappings() const { return mappings_; }
 
@@ -47,6 +49,7 @@ class MemoryLayout {
   TouchedPages touched_;
   std::map<Address, Claim> claims_;
   MallocHeap blocks_;
+  bool has_every_heap_ = false;
   std::vector<Mapping> mappings_;
 };
 

@@ -188,8 +188,7 @@ void note_damage(const MallocHeap& blocks, Findings& findings) {
   findings.add(
       {first.is_arena_locked ? FindingKind::inside_malloc : FindingKind::bad_malloc_block,
        Severity::inconclusive, first.address,
-       fmt::format("the malloc block at {} {}, so blocks may be missed; `verify` says more",
-                   first.block, first.what)});
+       fmt::format("the malloc block at {} {}, so blocks may be missed", first.block, first.what)});
 }
 
 }  // namespace
@@ -264,6 +263,8 @@ NativeMemory account_native_memory(const Process& process, const Runtime* runtim
     const std::vector<std::uint32_t> holders = find_block_holders(layout, claims);
     std::vector<std::uint64_t> claimed_bytes(claims.size());
     blocks.for_each([&](BlockId id, const Block& block) {
+      if (block.state == BlockState::used && holders[id] == kHeldNatively)
+        result.held_natively_bytes += block.chunk_bytes;
       if (block.state == BlockState::used && holders[id] < claims.size())
         claimed_bytes[holders[id]] += block.chunk_bytes;
     });
@@ -273,7 +274,8 @@ NativeMemory account_native_memory(const Process& process, const Runtime* runtim
         buffers.push_back(blocks[claim.block]);
     }
     if (runtime != nullptr) result.owners = group_owners(*runtime, graph, claims, claimed_bytes);
-    if (knows_owners) result.unreferenced = group_unreferenced(layout, holders);
+    if (knows_owners && layout.has_every_heap())
+      result.unreferenced = group_unreferenced(layout, holders);
     for (const UnreferencedBlocks& each : result.unreferenced)
       result.unreferenced_bytes += each.bytes();
   }

@@ -111,6 +111,13 @@ std::vector<AddressRange> TouchedPages::parts_of(AddressRange range) const {
   return parts;
 }
 
+std::uint64_t bytes_that_are_not_zero(const Segment& segment) {
+  std::uint64_t bytes = 0;
+  for (std::uint64_t at = 0; at + kPageBytes <= segment.range.size(); at += kPageBytes)
+    bytes += is_all_zeros(segment.data + at, kPageBytes) ? 0 : kPageBytes;
+  return bytes;
+}
+
 std::uint64_t estimate_anonymous_bytes(const Process& process,
                                        const std::function<bool(Address)>& is_skipped) {
   // Odd in pages, so that it does not meet the same place of every stack.

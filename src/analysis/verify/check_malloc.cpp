@@ -52,8 +52,9 @@ std::optional<MallocDamage> find_bad_free(const Process& process, const Crash& c
   const bool is_used = block.state == BlockState::used;
   return MallocDamage{
       pointer, is_used ? block.address : pointer, before ? blocks[*before].address : Address(),
-      is_used ? fmt::format("was given to free() by {}, which is not its start", pointer)
-              : "was freed twice"};
+      is_used
+          ? fmt::format("was given to free() with {} added to its address", pointer - block.address)
+          : "was freed twice"};
 }
 
 class MallocExplainer {
@@ -77,10 +78,10 @@ class MallocExplainer {
     if (!id) return defect;
     const Block before = layout_.blocks()[*id];
     block.before_bytes = before.content.size();
-    defect.message += fmt::format("; before it, at {}, is {}", before.address,
-                                  before.state == BlockState::used
-                                      ? describe(look_at_block(runtime_.process(), before))
-                                      : "a free block");
+    const std::string group = describe(look_at_block(runtime_.process(), before));
+    defect.message += fmt::format(
+        "; before it, at {}, is {}", before.address,
+        before.state == BlockState::used ? "a" + group.substr(group.find(' ')) : "a free block");
     if (before.state != BlockState::used || holders_.empty() || holders_[*id] >= claims_.size())
       return defect;
     const BlockClaim& claim = claims_[holders_[*id]];
@@ -124,13 +125,14 @@ std::uint64_t check_malloc(Evidence& evidence) {
   evidence.add("malloc", judged);
 
   std::vector<MallocDamage> damage = in_arenas.damage();
-  FindingKind kind = FindingKind::bad_malloc_block;
-  if (damage.empty() && ended_in_malloc && complains_of_free(crash->message)) {
-    if (const auto bad = find_bad_free(process, *crash, in_arenas)) damage.push_back(*bad);
-    kind = FindingKind::bad_free;
-  }
-  if (damage.empty()) return in_arenas.size();
+  const bool may_be_bad_free =
+      damage.empty() && ended_in_malloc && complains_of_free(crash->message);
+  if (damage.empty() && !may_be_bad_free) return in_arenas.size();
   const MemoryLayout layout(process, &runtime, evidence.jobs, reported_by_summary);
+  const FindingKind kind = may_be_bad_free ? FindingKind::bad_free : FindingKind::bad_malloc_block;
+  if (const auto bad =
+          may_be_bad_free ? find_bad_free(process, *crash, layout.blocks()) : std::nullopt)
+    damage.push_back(*bad);
   const MallocExplainer explainer(evidence, layout);
   evidence.overflowed |= damage.size() > Limits::kFindings;
   for (const MallocDamage& each :

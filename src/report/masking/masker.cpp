@@ -205,7 +205,7 @@ void Masker::mask(Path& path) {
 
 void Masker::mask(NativeMemory& native) {
   auto& [anonymous_bytes, is_exact, areas, allocator, malloc, owners, unreferenced,
-         unreferenced_bytes, tracked] = native;
+         unreferenced_bytes, held_natively_bytes, tracked] = native;
   for (NativeOwner& owner : owners) mask(owner.path);
   for (UnreferencedBlocks& blocks : unreferenced) blocks.text.clear();
 }

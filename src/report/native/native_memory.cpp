@@ -35,8 +35,8 @@ void write_owners(TextWriter& text, const std::vector<NativeOwner>& owners, std:
   for (const NativeOwner& each : first_of(owners, top)) {
     if (top != kAll && each.bytes < kNoteworthyBytes) break;
     text.blank();
-    text.line("{} of {} own {}{}", counted(each.count, "instance"), each.java_class->name,
-              human_bytes(each.bytes),
+    text.line("{} of {} {} {}{}", counted(each.count, "instance"), each.java_class->name,
+              each.count == 1 ? "owns" : "own", human_bytes(each.bytes),
               each.garbage_count != 0
                   ? fmt::format("; {} with {} are garbage that awaits a cleaner",
                                 with_commas(each.garbage_count), human_bytes(each.garbage_bytes))
@@ -47,6 +47,9 @@ void write_owners(TextWriter& text, const std::vector<NativeOwner>& owners, std:
 
 void write_unreferenced(TextWriter& text, const NativeMemory& native, std::uint64_t top) {
   text.blank();
+  text.line("Blocks that native code holds, and no Java object owns, take {}",
+            human_bytes(native.held_natively_bytes));
+  if (native.unreferenced_bytes < kNoteworthyBytes && top != kAll) return;
   text.line("Nothing points to {} of malloc's blocks", human_bytes(native.unreferenced_bytes));
   Table table("><");
   for (const UnreferencedBlocks& each : first_of(native.unreferenced, top)) {
@@ -129,6 +132,11 @@ void write_native_details(TextWriter& text, const NativeMemory& native, std::uin
 void write_text(TextWriter& text, const NativeMemory& native, std::uint64_t top) {
   text.line("The process had touched {}{} of its own memory", native.is_exact ? "" : "at least ",
             human_bytes(native.anonymous_bytes));
+  std::uint64_t total = 0;
+  for (const AreaUse& each : native.areas) total += each.bytes;
+  if (total >= native.anonymous_bytes + 4 * kNoteworthyBytes)
+    text.line("It had also touched at least {} of shared memory, as ZGC's heap is",
+              human_bytes(total - native.anonymous_bytes));
   text.blank();
   Table table(">><");
   table.row({"touched", "reserved", "area"});
@@ -158,6 +166,7 @@ void write_json(JsonWriter& json, const NativeMemory& native, std::uint64_t top)
     json.member("garbage_bytes", each.garbage_bytes);
     write_path(json.key("path"), each.path);
   });
+  json.member("held_natively_bytes", native.held_natively_bytes);
   json.member("unreferenced_bytes", native.unreferenced_bytes);
   json.objects("unreferenced", first_of(native.unreferenced, top),
                [&](const UnreferencedBlocks& each) {

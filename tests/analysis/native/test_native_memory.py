@@ -154,10 +154,8 @@ def test_another_allocator_is_named(need_jdk, scratch, monkeypatch):
     library = next(Path("/usr/lib").glob("*/libjemalloc.so.2"), None)
     if library is None:
         pytest.skip("needs libjemalloc2")
-    jdk = need_jdk("system")
-    with Jvm(jdk, "Plain"):
-        monkeypatch.setenv("LD_PRELOAD", str(library))
-    with Jvm(jdk, "Plain") as jvm:
+    monkeypatch.setenv("LD_PRELOAD", str(library))
+    with Jvm(need_jdk("system"), "Plain") as jvm:
         monkeypatch.delenv("LD_PRELOAD")
         core = jvm.dump(scratch / "core")
     native = answer("native", core)
@@ -181,6 +179,27 @@ def test_the_block_that_glibc_aborted_on(need_jdk, name, mistake, scratch):
     assert block["owner_class"] == "fixture.Hoarder$Handle"
     (diagnosis,) = answer("summary", core, status=EITHER)["diagnoses"]
     assert diagnosis["kind"] == "malloc_corruption" and block["address"] in diagnosis["message"]
+
+
+@pytest.mark.parametrize("tunable", ["glibc.malloc.arena_max=1", "glibc.malloc.hugetlb=2"])
+def test_unusual_heaps_raise_no_alarm(need_jdk, tunable, scratch, monkeypatch):
+    monkeypatch.setenv("GLIBC_TUNABLES", tunable)
+    with hoarder(need_jdk("system")) as jvm:
+        jvm.ask("confuse")
+        core = jvm.dump(scratch / "core")
+    monkeypatch.delenv("GLIBC_TUNABLES")
+    findings = answer("verify", core, status=EITHER)["findings"]
+    # With huge pages the main arena is in pieces, which cannot be read.
+    assert [each["kind"] for each in findings] == ["unsupported_vm"] * ("hugetlb" in tunable)
+
+
+@pytest.mark.parametrize("name", ["system", "27"])
+def test_a_buffer_that_was_freed_owns_nothing(need_jdk, name, scratch):
+    with hoarder(need_jdk(name)) as jvm:
+        jvm.ask("reuse")
+        core = jvm.dump(scratch / "core")
+    owners = {each["class"]: each["count"] for each in answer("native", core)["owners"]}
+    assert owners["fixture.Hoarder$Handle"] == 100 > 10 > owners.get("java.nio.DirectByteBuffer", 0)
 
 
 def test_threads_inside_malloc_raise_no_alarm(need_jdk, scratch):

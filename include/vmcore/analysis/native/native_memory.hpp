@@ -110,6 +110,7 @@ struct NativeMemory {
   std::vector<NativeOwner> owners;               ///< the largest first
   std::vector<UnreferencedBlocks> unreferenced;  ///< the same
   std::uint64_t unreferenced_bytes = 0;
+  std::uint64_t held_natively_bytes = 0;  ///< of the blocks that have a referrer but no owner
   std::optional<std::vector<TrackedCategory>> tracked;
 
   std::uint64_t bytes_of(Area area) const;
