@@ -71,7 +71,8 @@ void add_direct_handshake(const Vm& vm, bool has_polling_words, PendingOperation
   }
   const std::string_view stack = as_text(vm.memory().view(registers.sp)).substr(0, kSearchedBytes);
   std::erase_if(operation.late_threads, [&](const Address& target) {
-    return stack.find(std::string_view(reinterpret_cast<const char*>(&target), kWord)) == std::string_view::npos;
+    return stack.find(std::string_view(reinterpret_cast<const char*>(&target), kWord)) ==
+           std::string_view::npos;
   });
   operation.is_handshake = true;
   if (!operation.late_threads.empty()) operation.requester = requester->thread.address();

@@ -11,7 +11,7 @@ from corekit.native import compiled_library
 from core_patcher import CorePatcher, address, class_address, field_of, vm_offset
 
 CORRUPT = 1
-CHECKS = ["objects", "references", "classes", "threads", "handles"]
+CHECKS = ["objects", "references", "classes", "threads", "handles", "malloc"]
 
 
 def only_finding(core, *options):
