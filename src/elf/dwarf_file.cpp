@@ -5,6 +5,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <ranges>
+
 #include "elf/demangle.hpp"
 #include "vmcore/base/text.hpp"
 
@@ -65,9 +67,9 @@ std::vector<SourceFrame> source_in_unit(Dwarf_Die& unit, std::uint64_t address) 
   dwarf_lineno(line, &frames.back().line);
   std::vector<Dwarf_Die> calls;
   find_inlined_calls(unit, address, 0, calls);
-  for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-    frames.back().inlined_function = function_name(*call);
-    frames.push_back(call_site_of(unit, *call));
+  for (Dwarf_Die& call : calls | std::views::reverse) {
+    frames.back().inlined_function = function_name(call);
+    frames.push_back(call_site_of(unit, call));
   }
   return frames;
 }

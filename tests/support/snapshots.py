@@ -74,5 +74,6 @@ def take_shop(jdk, case, core):
         flags, properties, counters = jvm.jcmd.flags(), jvm.jcmd.properties(), jvm.jcmd.counters()
         histogram = histogram_with_open_buffers(jvm)
         shared = jvm.dumps_shared_files()
+        jvm.await_sleep()
         return ShopSnapshot(jvm.dump(core), jdk, jvm.facts, histogram, case, jvm.jvm_args,
                             flags, properties, counters, shared)

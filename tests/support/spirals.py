@@ -1,11 +1,13 @@
 """Healthy JVMs that are ended inside a collection, and what must be true of their cores."""
 
+import contextlib
 import random
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from analyzer import COMPLETE, IS_SANITIZED, PARTIAL, answer, by_name, run
+from corekit.errors import FixtureError
 from corekit.flags import COLLECTORS, FORMATS
 from corekit.gc_log import FULL_GC_PHASES, GcLog
 from corekit.jvm import Jvm
@@ -69,6 +71,20 @@ def draw_flags(jdk, collector, chance):
     return [*flags, *(flag for each in choices if chance.random() < 0.4 for flag in each)]
 
 
+@contextlib.contextmanager
+def start_spiral(jdk, flags, args):
+    """G1 may find no region for the program to say that it has filled the heap."""
+    with contextlib.ExitStack() as stack:
+        for tries_left in (2, 1, 0):
+            try:
+                jvm = stack.enter_context(Jvm(jdk, "Spiral", flags, args))
+                break
+            except FixtureError as error:
+                if not tries_left or "OutOfMemoryError" not in str(error):
+                    raise
+        yield jvm
+
+
 def take_spiral(jdk, collector, moment, seed, folder):
     chance = random.Random(seed)
     flags, log = draw_flags(jdk, collector, chance), GcLog(folder / "gc.log")
@@ -82,7 +98,7 @@ def take_spiral(jdk, collector, moment, seed, folder):
     # This mode would rather run cycles without end than give up.
     if "-XX:ShenandoahGCMode=generational" in flags:
         args[1:] = ["50", "gc"]
-    with Jvm(jdk, "Spiral", [*flags, *(log.flags if jdk.major > 8 else [])], args) as jvm:
+    with start_spiral(jdk, [*flags, *(log.flags if jdk.major > 8 else [])], args) as jvm:
         jvm.tell("spiral")
         time.sleep(chance.uniform(0.05, 0.3))
         if jdk.major > 8:

@@ -38,6 +38,29 @@ class BlockMarker {
       scan(bytes.subspan(part.begin - start, part.size()), holder);
   }
 
+  /// Gives the holder of `id` the blocks whose starts it leads to, without following those.
+  void take_what_starts_at_pointers(BlockId id, unsigned steps) {
+    const Bytes content = blocks_[id].content;
+    constexpr std::size_t kLargestState = 8U << 10;
+    for (std::size_t at = 0; steps != 0 && at + kWord <= std::min(content.size(), kLargestState);
+         at += kWord) {
+      const auto word = load<Address>(&content[at]);
+      const std::optional<BlockId> next = blocks_.find(word);
+      // Its parts are all large.
+      if (!next || holders[*next] != kUnreferenced || blocks_[*next].address != word ||
+          blocks_[*next].chunk_bytes < kPageBytes)
+        continue;
+      holders[*next] = holders[id];
+      taken_.push_back(*next);
+      take_what_starts_at_pointers(*next, steps - 1);
+    }
+  }
+
+  void follow_taken() {
+    pending_ = std::move(taken_);
+    finish();
+  }
+
   void follow(BlockId id) {
     pending_.push_back(id);
     finish();
@@ -57,6 +80,7 @@ class BlockMarker {
   const MemoryLayout& layout_;
   const MallocHeap& blocks_;
   std::vector<BlockId> pending_;
+  std::vector<BlockId> taken_;
 
  public:
   std::vector<std::uint32_t> holders;
@@ -176,11 +200,16 @@ std::vector<std::uint32_t> find_block_holders(const MemoryLayout& layout,
   for (std::uint32_t i = 0; i < claims.size(); ++i) {
     if (claims[i].owns()) marker.holders[claims[i].block] = i;
   }
+  // A stale pointer elsewhere must not take a part of zlib's state from its stream.
+  for (const BlockClaim& claim : claims) {
+    if (claim.is_zlib_stream()) marker.take_what_starts_at_pointers(claim.block, 2);
+  }
   // What native code holds too is no part of what an owner's block leads to.
   mark_from_native_roots(layout, marker);
   for (const BlockClaim& claim : claims) {
     if (claim.owns()) marker.follow(claim.block);
   }
+  marker.follow_taken();
   for (const BlockClaim& claim : claims) marker.mark(claim.block, kHeldNatively);
   marker.finish();
   return std::move(marker.holders);

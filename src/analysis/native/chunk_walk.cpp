@@ -4,7 +4,6 @@ namespace vmcore {
 namespace {
 
 constexpr std::uint64_t kPreviousInUse = 1;
-constexpr std::uint64_t kIsMapped = 2;
 constexpr std::uint64_t kNotMainArena = 4;
 constexpr std::uint64_t kFlags = 7;
 constexpr std::uint64_t kSmallestChunk = 32;

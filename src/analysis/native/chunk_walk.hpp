@@ -6,6 +6,8 @@ namespace vmcore {
 
 /// A block starts this far into its chunk, after the previous chunk's size and its own.
 inline constexpr std::uint64_t kChunkHeaderBytes = 16;
+/// The flag in the size of a chunk that is a mapping of its own.
+inline constexpr std::uint64_t kIsMapped = 2;
 
 /// `cached` is free to the program, but kept by a thread. `unparsed` follows damage.
 enum class BlockState : std::uint8_t { used, free, cached, unparsed };

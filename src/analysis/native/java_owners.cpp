@@ -139,6 +139,10 @@ class ClaimCollector {
 
 }  // namespace
 
+bool BlockClaim::is_zlib_stream() const {
+  return rank < kOwnerRules.size() && kOwnerRules.at(rank).holder == "zsRef";
+}
+
 bool is_buffer_class(const JavaClass& java_class) {
   const OwnerRule* rule = rule_for(java_class);
   return rule != nullptr && rule->is_buffer;

@@ -18,6 +18,7 @@ struct BlockClaim {
   /// The JDK's helper of an owner, or a holder of an address that was rounded up from the start.
   static constexpr std::uint8_t kMayOwnIt = 101;
   static constexpr std::uint8_t kPointsInside = 102;
+  bool is_zlib_stream() const;
   bool owns() const { return rank != kPointsInside; }
 };
 

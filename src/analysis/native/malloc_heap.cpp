@@ -68,7 +68,6 @@ MallocHeap::MallocHeap(const AddressSpace& memory, std::vector<Arena> arenas,
 /// No list has them. Each starts a page, with a size in pages that is flagged as mapped.
 void MallocHeap::add_large_blocks(const AddressSpace& memory,
                                   std::span<const AddressRange> places) {
-  constexpr std::uint64_t kIsMapped = 2;
   Address next;
   for (const AddressRange place : places) {
     next = std::max(next, Address(align_up(place.begin.value(), kPageBytes)));

@@ -19,6 +19,7 @@ MemoryLayout::MemoryLayout(const Process& process, const Runtime* runtime, unsig
   for (const AddressRange range : vm.code_cache) claim(range, Area::code_cache);
   for (const AddressRange range : vm.stacks) claim(range, Area::thread_stacks);
   std::vector<const Segment*> with_metadata;
+  with_metadata.reserve(vm.metadata.size());
   for (const Address address : vm.metadata) with_metadata.push_back(memory.segment_at(address));
   std::ranges::sort(with_metadata);
   with_metadata.erase(std::ranges::unique(with_metadata).begin(), with_metadata.end());
