@@ -4,7 +4,8 @@
 function(vmcore_embed_disassembler target)
   add_library(vmcore_decoder MODULE ${PROJECT_SOURCE_DIR}/src/elf/decoder_module/main.cpp)
   target_include_directories(vmcore_decoder PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(vmcore_decoder PRIVATE vmcore_llvm LLVMX86Disassembler LLVMX86Desc)
+  target_link_libraries(vmcore_decoder PRIVATE vmcore_llvm LLVMX86Disassembler LLVMX86Desc
+                        LLVMAArch64Disassembler LLVMAArch64Desc)
   target_compile_options(vmcore_decoder PRIVATE -fno-sanitize=all)
   target_link_options(vmcore_decoder PRIVATE -fno-sanitize=all -s -Wl,--exclude-libs,ALL)
 

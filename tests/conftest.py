@@ -2,7 +2,9 @@
 
 import pytest
 
-pytest.register_assert_rewrite("analyzer", "spirals", "deaths")
+from corekit.errors import NeedsGdb
+
+pytest.register_assert_rewrite("analyzer", "spirals", "deaths", "faults", "resting", "carried")
 pytest_plugins = ["core_fixtures"]
 
 
@@ -43,3 +45,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if group := _shared_core(item):
             item.add_marker(pytest.mark.xdist_group(group))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = (yield).get_result()
+    if call.excinfo is not None and call.excinfo.errisinstance(NeedsGdb):
+        report.outcome = "skipped"
+        report.longrepr = (str(item.path), item.location[1], str(call.excinfo.value))

@@ -59,6 +59,7 @@ install_jdks() {
                 say "No JDK $major: micromamba failed"
         fi
     done
+    install_aarch64 4k 17 25
 }
 
 # configure FOLDER [CMAKE_OPTION...]: a folder that is already configured keeps its generator.

@@ -64,7 +64,7 @@ void place_in_mapping(const Process& process, Place& place) {
   // A stack ends below the C library's record of its thread, except that of the first.
   const auto owner = std::ranges::find_if(process.threads, [&](const OsThread& each) {
     return segment->range.contains(each.registers.sp) && place.address >= each.registers.sp &&
-           (each.tid == process.pid || place.address < each.thread_pointer);
+           (each.tid == process.pid || place.address < each.pthread.begin);
   });
   const bool is_stack = owner != process.threads.end();
   place.kind = is_stack ? PlaceKind::thread_stack : PlaceKind::mapped;

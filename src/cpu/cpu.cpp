@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 namespace vmcore {
 
+extern const Cpu kAarch64;
 extern const Cpu kX86_64;
 
 std::span<const Cpu* const> supported_cpus() {
-  static constexpr std::array kCpus{&kX86_64};
+  static constexpr std::array kCpus{&kX86_64, &kAarch64};
   return kCpus;
 }
 
@@ -16,6 +18,16 @@ const Cpu* find_cpu(std::uint16_t elf_machine) {
   const std::span cpus = supported_cpus();
   const auto found = std::ranges::find(cpus, elf_machine, &Cpu::elf_machine);
   return found != cpus.end() ? *found : nullptr;
+}
+
+Cpu Cpu::with_addresses_of(const AddressSpace& memory) const {
+  Cpu cpu = *this;
+  if (signature_bits == 0 || memory.segments().empty()) return cpu;
+  // The first thread's stack lies near the end of the addresses.
+  const std::uint64_t highest = memory.segments().back().range.end.value() - 1;
+  const std::uint64_t above_addresses = ~(~0ULL >> std::countl_zero(highest | 1));
+  cpu.signature_bits = above_addresses & ~0ULL >> std::countl_zero(signature_bits);
+  return cpu;
 }
 
 Registers Cpu::moved_to(Registers registers, Address pc, Address sp, Address fp) const {

@@ -150,6 +150,7 @@ class RuleMachine {
 struct CallFrames::Rules {
   Expression frame;
   std::vector<Expression> saved;  ///< empty where the callee saves nothing
+  bool is_outermost = false;
 };
 
 CallFrames::CallFrames(const Cpu& cpu, const AddressSpace& memory, const LoadedImage& image)
@@ -194,19 +195,28 @@ const CallFrames::Rules* CallFrames::rules_at(Address pc) const {
       return nullptr;
     }
     rules->saved.emplace_back(operations, operations + count);
+    // Without operations, a null pointer means "unchanged", and any other "undefined".
+    if (i == cpu_.return_register && count == 0)
+      rules->is_outermost = operations != nullptr || i == cpu_.pc_register;
   }
   known->second = std::move(rules);
   return known->second.get();
 }
 
-std::optional<Registers> CallFrames::caller_of(const Registers& callee, Address pc) const {
+std::optional<Registers> CallFrames::caller_of(const Registers& callee, Address pc,
+                                               bool trusts_sp) const {
   const Rules* rules = rules_at(pc);
   if (rules == nullptr) return std::nullopt;
-  if (rules->saved[cpu_.return_register].empty()) return Registers();
+  if (rules->is_outermost) return Registers();
   RuleMachine machine(memory_, callee);
   Registers caller = callee;
   auto& general = caller.general;
-  general[cpu_.sp_register] = machine.find_frame(rules->frame).value();
+  const Expression& saved_fp = rules->saved[cpu_.fp_register];
+  // The frame pointer leads to where the function saved its caller's.
+  const bool is_by_fp = !trusts_sp && saved_fp.size() == 2 && saved_fp[1].atom == DW_OP_plus_uconst;
+  const Expression by_fp{
+      {.atom = DW_OP_constu, .number = callee.fp.value() - (is_by_fp ? saved_fp[1].number : 0)}};
+  general[cpu_.sp_register] = machine.find_frame(is_by_fp ? by_fp : rules->frame).value();
   for (unsigned i = 0; i < cpu_.register_names.size(); ++i) {
     if (!rules->saved[i].empty()) general[i] = machine.saved_value(rules->saved[i]);
   }

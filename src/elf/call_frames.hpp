@@ -26,7 +26,8 @@ class CallFrames {
 
   /// The caller's registers, by the rules at `pc`, or nothing if there are no rules there. The
   /// outermost frame's caller has a null pc. Throws CorruptData if the rules cannot be followed.
-  std::optional<Registers> caller_of(const Registers& callee, Address pc) const;
+  /// Unless `trusts_sp`, the callee's frame is found by its frame pointer.
+  std::optional<Registers> caller_of(const Registers& callee, Address pc, bool trusts_sp) const;
 
  private:
   struct Rules;

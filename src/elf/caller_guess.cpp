@@ -35,10 +35,17 @@ std::optional<Registers> NativeCode::CallerGuess::by_link(Address link) const {
   const Address fp = saved->front();
   const Address return_address = cpu_.code_address(saved->back());
   const Address caller_sp = link + 2 * kWord;
-  const bool returns_to_library = code_.image_at(return_address) != nullptr &&
-                                  (signal_frame_at(code_.process_, return_address, caller_sp) ||
-                                   (call_before(return_address) != Call::impossible && fp > link &&
-                                    memory_.segment_at(fp) == memory_.segment_at(link)));
+  if (code_.image_at(return_address) == nullptr) return std::nullopt;
+  // A handler's locals may lie between its frame record and what the kernel saved.
+  const bool may_have_gap = !cpu_.frame_record_ends_frame &&
+                            cpu_.is_signal_return(memory_, return_address).value_or(false);
+  for (std::uint64_t i = 0; i <= (may_have_gap ? NativeLimits::kGuessWords : 0); ++i) {
+    const Address sp = caller_sp + i * 2 * kWord;
+    if (signal_frame_at(code_.process_, return_address, sp))
+      return cpu_.moved_to(callee_.registers, return_address, sp, fp);
+  }
+  const bool returns_to_library = call_before(return_address) != Call::impossible && fp > link &&
+                                  memory_.segment_at(fp) == memory_.segment_at(link);
   if (!returns_to_library) return std::nullopt;
   return cpu_.moved_to(callee_.registers, return_address, caller_sp, fp);
 }
@@ -48,7 +55,11 @@ std::optional<Registers> NativeCode::CallerGuess::find() const {
   if (is_native_method_ && callee_.limit != UnwindStart().limit) return Registers();
   if (!callee_.is_return) {
     const Registers caller = cpu_.caller_of_leaf(memory_, registers);
-    if (call_before(caller.pc) != Call::impossible) return caller;
+    // A link register may be left over from a call that this function made itself.
+    const bool is_own =
+        function_ &&
+        image_->symbols().covering(caller.pc - 1).value_or(Symbol()).range.begin == function_;
+    if (!is_own && call_before(caller.pc) != Call::impossible) return caller;
   }
   if (memory_.segment_at(registers.fp) == memory_.segment_at(registers.sp)) {
     if (const auto caller = by_link(registers.fp)) return caller;

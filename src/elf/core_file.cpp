@@ -1,5 +1,9 @@
 #include "vmcore/elf/core_file.hpp"
 
+#include <linux/auxvec.h>
+
+#include <bit>
+
 #include "elf/file_kind.hpp"
 #include "elf/module_files.hpp"
 #include "elf/module_list.hpp"
@@ -9,16 +13,30 @@
 #include "vmcore/base/text.hpp"
 
 namespace vmcore::elf {
+namespace {
+
+/// Without the note, every mapping still starts at a page.
+std::uint64_t page_bytes_of(const Process& process) {
+  std::uint64_t bits = process.auxiliary_value(AT_PAGESZ).value_or(0);
+  if (!std::has_single_bit(bits)) {
+    for (const Segment& segment : process.memory.segments()) bits |= segment.range.begin.value();
+  }
+  return std::max(std::uint64_t{1} << std::countr_zero(bits | kLargestPageBytes),
+                  kSmallestPageBytes);
+}
+
+}  // namespace
 
 Process read_core(std::shared_ptr<const MappedFile> core, const FileSearch& search,
                   Findings& findings, const Log& log) {
   Process process;
-  process.cpu = &require_supported_core(core->path(), core->bytes());
+  const Cpu& cpu = require_supported_core(core->path(), core->bytes());
   process.core = std::move(core);
   process.sysroot = search.sysroot;
 
   SegmentTable table = read_segment_table(*process.core, findings);
   process.memory = AddressSpace(std::move(table.memory));
+  process.cpu = std::make_shared<Cpu>(cpu.with_addresses_of(process.memory));
   process.bytes_cut_off = table.bytes_cut_off;
   if (process.bytes_cut_off != 0) {
     findings.add({FindingKind::truncated_core, Severity::inconclusive, Address(),
@@ -35,6 +53,7 @@ Process read_core(std::shared_ptr<const MappedFile> core, const FileSearch& sear
                   "the core's notes are cut or damaged, so the signal, threads' registers or "
                   "mapped files may be missing"});
   }
+  process.page_bytes = page_bytes_of(process);
   disown_zeroed_stacks(process, findings);
   process.modules = list_modules(process, std::move(mappings), notes_whole, findings);
   process.index_modules();

@@ -39,7 +39,7 @@ auto* load_decoder_module() {
 
 InstructionDecoder* new_decoder(const Cpu& cpu) {
   static auto* const kFactory = load_decoder_module();
-  return kFactory(std::string(cpu.llvm_triple).c_str());
+  return kFactory(std::string(cpu.llvm_triple).c_str(), std::string(cpu.llvm_features).c_str());
 }
 
 std::string with_single_spaces(const std::string& text) {

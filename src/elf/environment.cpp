@@ -1,5 +1,7 @@
 #include "vmcore/elf/environment.hpp"
 
+#include <linux/auxvec.h>
+
 #include <algorithm>
 
 #include "vmcore/base/error.hpp"
@@ -7,20 +9,16 @@
 namespace vmcore::elf {
 
 std::vector<std::string> read_environment(const Process& process) {
-  constexpr std::uint64_t kRandomBytesKey = 25;
   constexpr std::uint64_t kLongestVariable = 128U << 10;
   // The kernel gives arguments and variables 6 MiB at most.
   constexpr std::uint64_t kMostBytes = 6U << 20;
   const Bytes vector = process.auxiliary_vector;
   const AddressSpace& memory = process.memory;
-  Address above;
-  for (std::size_t at = 0; at + 2 * kWord <= vector.size(); at += 2 * kWord) {
-    if (load<std::uint64_t>(&vector[at]) == kRandomBytesKey)
-      above = load<Address>(&vector[at + kWord]);
-  }
+  const Address above(process.auxiliary_value(AT_RANDOM).value_or(0));
   if (!above) return {};
 
-  // Below those bytes lies the stack's copy of the vector, and below that the list of variables.
+  // Below those random bytes lies the stack's copy of the vector, and below that the list of
+  // variables.
   constexpr std::uint64_t kMostPadding = 256;
   using Entry = std::array<std::uint64_t, 2>;
   const Address highest(above.value() & ~(kWord - 1));

@@ -18,7 +18,7 @@ std::string cpu_name(std::uint16_t machine) {
     case llvm::ELF::EM_X86_64:
       return "x32";
     case llvm::ELF::EM_AARCH64:
-      return "aarch64";
+      return "big-endian or ILP32 aarch64";
     case llvm::ELF::EM_S390:
       return "s390";
     default:

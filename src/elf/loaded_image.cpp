@@ -4,7 +4,6 @@
 #include <llvm/Support/DJB.h>
 
 #include "elf/notes.hpp"
-#include "elf/page.hpp"
 #include "vmcore/base/core_limits.hpp"
 #include "vmcore/base/error.hpp"
 
@@ -68,7 +67,7 @@ std::vector<ImageSegment> LoadedImage::loaded_segments() const {
 
 bool LoadedImage::maps_header_again_at(Address page) const {
   return std::ranges::any_of(segments_, [&](const ImageSegment& segment) {
-    return segment.type == PT_LOAD && segment.file_offset < kPage &&
+    return segment.type == PT_LOAD && segment.file_offset < kSmallestPageBytes &&
            segment.range.begin - segment.file_offset == page;
   });
 }

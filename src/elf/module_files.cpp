@@ -5,7 +5,6 @@
 
 #include <map>
 #include "elf/file_proofs.hpp"
-#include "elf/page.hpp"
 #include "vmcore/base/text.hpp"
 #include "vmcore/cpu/cpu.hpp"
 
@@ -109,8 +108,9 @@ class FileFinder {
  private:
   /// patchelf moves the program headers to a last page of their own, which a core may leave out.
   void attach_by_first_page(Module& module) {
-    const std::string_view page = as_text(memory_.view(module.range.begin)).substr(0, kPage);
-    if (page.size() < kPage) return;
+    const std::string_view page =
+        as_text(memory_.view(module.range.begin)).substr(0, kSmallestPageBytes);
+    if (page.size() < kSmallestPageBytes) return;
     find(module, [&](Bytes file) {
       return as_text(file).starts_with(page) && reaches_every_mapping(module, file);
     });

@@ -6,7 +6,6 @@
 #include <map>
 #include <set>
 
-#include "elf/page.hpp"
 #include "vmcore/base/chain_guard.hpp"
 #include "vmcore/base/core_limits.hpp"
 #include "vmcore/base/text.hpp"
@@ -41,11 +40,11 @@ std::vector<LoadedImage> images_in(const AddressSpace& memory) {
   return images;
 }
 
-void add_mappings_of(const LoadedImage& image, std::string_view name,
+void add_mappings_of(const LoadedImage& image, std::string_view name, std::uint64_t page_bytes,
                      std::vector<NamedMapping>& mappings) {
   for (const ImageSegment& loaded : image.loaded_segments()) {
-    const std::uint64_t lead = loaded.file_offset % kPage;
-    const Address end(align_up((loaded.range.begin + loaded.file_size).value(), kPage));
+    const std::uint64_t lead = loaded.file_offset % page_bytes;
+    const Address end(align_up((loaded.range.begin + loaded.file_size).value(), page_bytes));
     mappings.push_back({name, {{loaded.range.begin - lead, end}, loaded.file_offset - lead}});
   }
 }
@@ -77,12 +76,13 @@ void add_unpacked_program(const Process& process, std::vector<NamedMapping>& map
   const AddressRange range{image->base(), image->loaded_segments().back().range.end};
   std::erase_if(mappings,
                 [&](const NamedMapping& each) { return range.contains(each.mapping.range.begin); });
-  add_mappings_of(*image, process.name, mappings);
+  add_mappings_of(*image, process.name, process.page_bytes, mappings);
 }
 
 /// Adds the mappings of the libraries in memory. `names` keeps their paths alive.
-void discover_libraries(const AddressSpace& memory, std::vector<NamedMapping>& mappings,
+void discover_libraries(const Process& process, std::vector<NamedMapping>& mappings,
                         std::map<Address, std::string>& names) {
+  const AddressSpace& memory = process.memory;
   const std::vector<LoadedImage> images = images_in(memory);
   Findings optional;
   std::map<Address, std::string> listed;
@@ -100,7 +100,7 @@ void discover_libraries(const AddressSpace& memory, std::vector<NamedMapping>& m
     if (dynamic != image.segments().end()) name = listed[dynamic->range.begin];
     if (name.empty()) optional.attempt("a library's name", [&] { name = image.soname(); });
     if (name.empty()) name = fmt::format("[image at {}]", image.base());
-    add_mappings_of(image, name, mappings);
+    add_mappings_of(image, name, process.page_bytes, mappings);
   }
 }
 
@@ -145,7 +145,7 @@ std::vector<Module> group_mappings(const AddressSpace& memory, std::vector<Named
 bool holds_code(const AddressSpace& memory, const Module& module) {
   const std::string_view start = as_text(memory.view(module.range.begin));
   return module.mappings.front().file_offset == 0 &&
-         (start.size() < kPage || start.starts_with(llvm::ELF::ElfMagic)) &&
+         (start.size() < kSmallestPageBytes || start.starts_with(llvm::ELF::ElfMagic)) &&
          std::ranges::any_of(module.mappings, [&](const FileMapping& mapping) {
            const Segment* segment = memory.segment_at(mapping.range.begin);
            return segment != nullptr && segment->executable;
@@ -159,7 +159,7 @@ std::vector<Module> list_modules(const Process& process, std::vector<NamedMappin
   std::map<Address, std::string> discovered_names;
   const AddressSpace& memory = process.memory;
   if (mappings.empty() || !notes_whole) {
-    discover_libraries(memory, mappings, discovered_names);
+    discover_libraries(process, mappings, discovered_names);
   } else {
     add_unpacked_program(process, mappings);
   }

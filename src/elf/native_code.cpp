@@ -1,5 +1,6 @@
 #include "vmcore/elf/native_code.hpp"
 
+#include <utility>
 #include "elf/caller_guess.hpp"
 #include "elf/demangle.hpp"
 #include "elf/library_image.hpp"
@@ -46,13 +47,17 @@ class NativeCode::Walk {
     if (image == nullptr && !at_.is_wild_jump) {
       // Generated code ends the run. What was not dumped may be such code.
       const Segment* segment = memory_.segment_at(inside);
-      if (segment != nullptr && (segment->executable || segment->data == nullptr)) return false;
+      if (segment != nullptr && (segment->executable || segment->data == nullptr)) {
+        stack_.generated_caller = at_.registers;
+        return false;
+      }
       throw CorruptData(sp(), fmt::format("the frame at {} has no code at {}", sp(), pc()));
     }
     if (const auto signal =
             at_.is_return ? signal_frame_at(code_.process_, pc(), sp()) : std::nullopt) {
       add({pc(), sp(), false, stack_.lacked_rules, /*returns_from_signal=*/true});
       stack_.signal_frames.push_back(*signal);
+      trusts_sp_ = true;
       at_ = {signal->registers, false, signal->access == MemoryAccess::execute, at_.limit};
       return true;
     }
@@ -61,7 +66,9 @@ class NativeCode::Walk {
     const Registers caller =
         at_.is_wild_jump ? cpu_.caller_of_leaf(memory_, at_.registers) : caller_in(*image, inside);
     if (!caller.pc) return false;
-    if (caller.sp <= sp() || memory_.presence(caller.sp - 1) == Presence::unmapped) {
+    // Where calls push nothing, a leaf may share its caller's sp.
+    const Address lowest = at_.is_return ? sp() + 1 : sp();
+    if (caller.sp < lowest || memory_.presence(caller.sp - 1) == Presence::unmapped) {
       throw CorruptData(sp(), fmt::format("the frame at {} has its caller at {}", sp(), caller.sp));
     }
     // A handler on an alternate stack may start above the limit.
@@ -76,9 +83,12 @@ class NativeCode::Walk {
   }
 
   Registers caller_in(const Image& image, Address inside) {
-    if (auto caller = image.eh_frame().caller_of(at_.registers, inside)) return *caller;
-    if (auto caller = image.debug_frame().caller_of(at_.registers, inside)) return *caller;
+    const bool trusts_sp = std::exchange(trusts_sp_, true);
+    if (auto caller = image.eh_frame().caller_of(at_.registers, inside, trusts_sp)) return *caller;
+    if (auto caller = image.debug_frame().caller_of(at_.registers, inside, trusts_sp))
+      return *caller;
     stack_.lacked_rules = true;
+    trusts_sp_ = cpu_.frame_record_ends_frame;
     if (auto caller = CallerGuess(code_, at_).find()) return *caller;
     throw CorruptData(
         pc(), fmt::format("there are no unwind rules for {}{}", pc(),
@@ -92,6 +102,7 @@ class NativeCode::Walk {
   const AddressSpace& memory_;
   UnwindStart at_;
   bool keeps_registers_;
+  bool trusts_sp_ = true;
   NativeStack stack_;
 };
 

@@ -79,8 +79,7 @@ void read_note(const Note& note, Process& process, std::vector<NamedMapping>& ma
     case llvm::ELF::NT_FILE:
       return read_mapped_files(content, mappings);
     default:
-      if (!process.threads.empty() && process.cpu->read_thread_note != nullptr)
-        process.cpu->read_thread_note(note.type, content, process.threads.back());
+      return;
   }
 }
 
@@ -112,6 +111,9 @@ bool read_process_notes(Bytes segment, Process& process, std::vector<NamedMappin
   for (const Note& note : list.notes) {
     try {
       if (note.owner == "CORE") read_note(note, process, mappings);
+      if (note.owner == "LINUX" && !process.threads.empty() &&
+          process.cpu->read_thread_note != nullptr)
+        process.cpu->read_thread_note(note.type, Cursor(note.content), process.threads.back());
     } catch (const CorruptData&) {
       whole = false;
     }

@@ -27,6 +27,7 @@
 #include "hotspot/vm/settings.hpp"
 #include "hotspot/vm/thread_list.hpp"
 #include "hotspot/vm/vm_structs.hpp"
+#include "vmcore/elf/native_code.hpp"
 #include "vmcore/hotspot/hotspot.hpp"
 #include "vmcore/model/crash.hpp"
 #include "vmcore/model/parts/code_reader.hpp"
@@ -219,6 +220,10 @@ const Hierarchy& Vm::hierarchy() const {
 
 const LoaderGraph& Vm::loaders() const {
   return loaders_.make(*this);
+}
+
+const elf::NativeCode& Vm::native_code() const {
+  return native_code_.make(process_);
 }
 
 const Metadata& Vm::metadata() const {

@@ -5,6 +5,10 @@
 #include "vmcore/layout/capability.hpp"
 #include "vmcore/model/runtime.hpp"
 
+namespace vmcore::elf {
+class NativeCode;
+}
+
 namespace vmcore::hotspot {
 
 class ClassSlots;
@@ -76,6 +80,7 @@ class Vm final : public Runtime, public ClassReader, public ObjectReader, public
   const Hierarchy& hierarchy() const;
   const LoaderGraph& loaders() const;
   const Metadata& metadata() const;
+  const elf::NativeCode& native_code() const;
   const References& references() const;
   const ObjectDecoder& objects() const;
   const ObservedThreads& observed_threads() const;
@@ -106,6 +111,7 @@ class Vm final : public Runtime, public ClassReader, public ObjectReader, public
   Lazy<std::optional<GcState>> pause_;
   Lazy<Flags> flags_;
   Lazy<Metadata> metadata_;
+  Lazy<elf::NativeCode> native_code_;
   Lazy<References> references_;
   Lazy<ClassTable> classes_;
   Lazy<FieldLists> fields_;

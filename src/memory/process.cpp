@@ -18,6 +18,14 @@ std::uint64_t Module::offset_of(Address address) const {
   return mapping->file_offset + (address - mapping->range.begin);
 }
 
+std::optional<std::uint64_t> Process::auxiliary_value(std::uint64_t key) const {
+  for (std::size_t at = 0; at + 2 * kWord <= auxiliary_vector.size(); at += 2 * kWord) {
+    if (load<std::uint64_t>(&auxiliary_vector[at]) == key)
+      return load<std::uint64_t>(&auxiliary_vector[at + kWord]);
+  }
+  return std::nullopt;
+}
+
 const Module* Process::module_at(Address address) const {
   const auto owner = std::ranges::upper_bound(owners_, address, {},
                                               [](const Owner& each) { return each.range.end; });

@@ -56,13 +56,11 @@ bool is_at_its_page_fault(const Process& process, const SignalFrame& frame) {
   const Address touched = frame.last_page_fault->address;
   if (touched == frame.registers.pc) return true;
   const std::optional<Instruction> instruction = elf::Disassembler(process).at(frame.registers.pc);
-  if (!instruction || instruction->text.starts_with("lea") || instruction->text.starts_with("nop"))
-    return false;
+  if (!instruction) return false;
   if (instruction->data) return instruction->data == touched;
-  const std::vector<unsigned> numbers = process.cpu->registers_in(*instruction);
-  return instruction->text.find('(') != std::string::npos && !numbers.empty() &&
-         touched.value() - frame.registers.general.at(numbers.front()) + kLargestOffset <
-             2 * kLargestOffset;
+  const std::optional<unsigned> base = process.cpu->base_register_of(*instruction);
+  return base &&
+         touched.value() - frame.registers.general.at(*base) + kLargestOffset < 2 * kLargestOffset;
 }
 
 /// glibc keeps what it printed before it aborted, such as a failed assertion or a double free.

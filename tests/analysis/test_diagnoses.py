@@ -166,7 +166,7 @@ def test_threads_that_wait_for_a_mutex_of_the_vm(need_jdk, name, scratch):
     waiters = [each for each in threads.values()
                if each["awaited"] and each["awaited"]["description"] == "the VM's Heap_lock"]
     assert {each["name"] for each in [owner, *waiters]} <= {
-        "Reference Handler", *crowd("collector", 4)}
+        "Reference Handler", *crowd("collector", 8)}
     assert {tuple(each["awaited"]["holder_ids"]) for each in waiters} == {(owner["id"],)}
 
 

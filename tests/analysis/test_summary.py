@@ -29,25 +29,12 @@ def summarize(core, status=COMPLETE):
     return lines[0], document
 
 
-def check_against_log(crash, death):
-    assert crash["kind"] == "signal"
-    assert crash["signal"] == death.logged(r"^#  (SIG\w+) ")
-    assert int(crash["pc"], 16) == int(death.logged(r" at pc=(0x\w+)"), 16)
-    assert int(crash["fault_address"], 16) == int(death.logged(r"si_addr: (0x\w+)"), 16)
-    assert crash["signal_code"] == int(death.logged(r"si_code: (\d+)"))
-    # By chance a register may hold text, which is masked.
-    shown = answer("summary", death.core, "--show-secrets", status=(COMPLETE, PARTIAL))["crash"]
-    registers = {name: int(value, 16) for name, value in shown["registers"].items()}
-    assert registers == death.logged_registers()
-    assert crash["registers"]["rsp"] == shown["registers"]["rsp"]
-
-
 def check_write(death):
     sentence, summary = summarize(death.core)
     assert sentence == ('thread "worker-3" wrote to address 0x28 in libfaults.so, '
                         f"called from {ENCODE}")
     crash = summary["crash"]
-    check_against_log(crash, death)
+    death.check_signal(crash)
     assert crash["thread"] == death.logged(r'^Current thread .*JavaThread "(.*?)"')
     assert crash["tid"] == int(death.logged(r"^Current thread .* id=(\d+)"))
     assert crash["frames"][0]["pc"] == crash["pc"]
@@ -148,7 +135,7 @@ def test_other_faults(one_jdk, scratch, way, deed, frames):
     death = die(one_jdk, way, scratch / "core")
     sentence, summary = summarize(death.core)
     assert sentence.startswith(f'thread "worker-3" {deed}, called from Faults.')
-    check_against_log(summary["crash"], death)
+    death.check_signal(summary["crash"])
     assert in_order([*frames, f"{FAULTS}.fail"], names(summary["crash"]["frames"]))
 
 
@@ -175,7 +162,7 @@ def test_crash_in_a_thread_that_the_vm_does_not_know(jdk, scratch):
     death = die(jdk, "native_thread", scratch / "core")
     _, summary = summarize(death.core)
     crash = summary["crash"]
-    check_against_log(crash, death)
+    death.check_signal(crash)
     assert crash["thread"] == f"native thread {crash['tid']}"
     assert names(crash["frames"])[:2] == [STORE, "write_from_own_thread"]
 
@@ -247,5 +234,5 @@ def test_damaged_error_record_falls_back_on_the_signal_frame(need_jdk, scratch):
     thread = int(answer("field", death.core, "VMError::_thread", "--as", "address")["address"], 16)
     with elf.overwritten(death.core, elf.file_offset(death.core, thread - 24), struct.pack("Q", 8)):
         _, summary = summarize(death.core, status=PARTIAL)
-    check_against_log(summary["crash"], death)
+    death.check_signal(summary["crash"])
     assert "record" in summary["warnings"][0]["message"]

@@ -136,12 +136,12 @@ def test_a_vm_known_by_its_library(scratch, library, name, said):
 
 
 @pytest.mark.parametrize("library, said", [
-    ("/apex/com.android.art/lib64/libart.so", "a core of Android ART from another CPU (aarch64)"),
-    ("/jdk/lib/default/libj9vm29.so", "a core of an OpenJ9 VM from another CPU (aarch64)"),
-    ("/lib/libc.so.6", "a core from another CPU (aarch64)"),
+    ("/apex/com.android.art/lib64/libart.so", "a core of Android ART from another CPU (ppc64)"),
+    ("/jdk/lib/default/libj9vm29.so", "a core of an OpenJ9 VM from another CPU (ppc64)"),
+    ("/lib/libc.so.6", "a core from another CPU (ppc64)"),
 ])
 def test_the_vm_of_another_cpu_is_named(scratch, library, said):
-    core = synthetic.write_core(scratch / "core", [], [library], synthetic.EM_AARCH64)
+    core = synthetic.write_core(scratch / "core", [], [library], synthetic.EM_PPC64)
     assert said in refusal("summary", core)
     run_tool("gzip", core)
     assert said in refusal("summary", f"{core}.gz")

@@ -13,7 +13,7 @@
 /// Writes small cores and libraries from the C library's <elf.h>, sharing no code with the reader.
 namespace synthetic {
 
-using vmcore::kPageBytes;
+inline constexpr std::uint64_t kPageBytes = vmcore::kSmallestPageBytes;
 
 template <class T>
 std::string raw(const T& value) {

@@ -11,19 +11,36 @@
 namespace vmcore::elf {
 namespace {
 
+#ifdef __aarch64__
+constexpr std::uint16_t kOwnMachine = EM_AARCH64;
+
+Registers registers_in(const ucontext_t& context) {
+  const mcontext_t& saved = context.uc_mcontext;
+  Registers registers{
+      .pc = Address(saved.pc), .sp = Address(saved.sp), .fp = Address(saved.regs[29])};
+  std::ranges::copy(saved.regs, registers.general.begin());
+  return registers;
+}
+#else
+constexpr std::uint16_t kOwnMachine = EM_X86_64;
+
+Registers registers_in(const ucontext_t& context) {
+  const auto& saved = context.uc_mcontext.gregs;
+  return {
+      .pc = Address(saved[REG_RIP]), .sp = Address(saved[REG_RSP]), .fp = Address(saved[REG_RBP])};
+}
+#endif
+
 /// This very process as if it were a core, with a copy of the top of its stack.
 class OwnProcess {
  public:
   OwnProcess() {
-    process.cpu = find_cpu(EM_X86_64);
+    process.cpu = std::make_shared<Cpu>(*find_cpu(kOwnMachine));
     dl_iterate_phdr(add_library, this);
   }
 
   void copy_stack(const ucontext_t& context, Address end) {
-    const auto& saved = context.uc_mcontext.gregs;
-    registers.pc = Address(saved[REG_RIP]);
-    registers.sp = Address(saved[REG_RSP]);
-    registers.fp = Address(saved[REG_RBP]);
+    registers = registers_in(context);
     stack.resize(end - registers.sp);
     copy_unchecked(registers.sp, stack);
     segments_.push_back({{registers.sp, end}, Presence::in_core, stack.data(), true});

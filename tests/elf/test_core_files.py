@@ -16,7 +16,7 @@ from corekit.native import compiled_library
 from corekit.process import Process
 from snapshots import application_rows, reported_rows, take
 
-EM_AARCH64 = 183
+EM_RISCV = 243
 # With gaps between its segments, which in a small file all start in the first page.
 LLD = ("-fuse-ld=lld", "-Wl,--build-id,-z,max-page-size=0x10000")
 
@@ -142,5 +142,5 @@ def test_core_of_another_program(scratch):
 
 
 def test_core_of_another_cpu(sample):
-    with elf.overwritten(sample.core, elf.MACHINE_OFFSET, struct.pack("<H", EM_AARCH64)):
-        check_refused(sample.core, "aarch64")
+    with elf.overwritten(sample.core, elf.MACHINE_OFFSET, struct.pack("<H", EM_RISCV)):
+        check_refused(sample.core, "riscv.*x86-64 or aarch64")

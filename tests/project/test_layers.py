@@ -75,6 +75,8 @@ def files_that_mention(pattern):
 def test_only_a_cpus_own_files_name_its_registers():
     found = files_that_mention(r"\b(k?[Rr]([abcd]x|[sd]i|[bsi]p|1[0-5])|x86_64::)\b")
     assert found and all("x86_64" in (path.stem, path.parent.name) for _, path in found)
+    found = files_that_mention(r"\b(x29|x30|kLr|aarch64::)\b")
+    assert found and all("aarch64" in (path.stem, path.parent.name) for _, path in found)
 
 
 def test_only_hotspot_knows_its_names():

@@ -1,6 +1,7 @@
 """Picks the JDKs, and gives tests their cores. A core is deleted once its tests are done."""
 
 import collections
+import dataclasses
 import tempfile
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 from cases import Case, cases_for
 from containers import take_containers
 from corekit import jdks
+from corekit.dumping import Ending
 from corekit.flags import COLLECTORS
 from exported import exported  # noqa: F401
 from snapshots import take_shop
@@ -54,8 +56,21 @@ def _jdk_or_skip(config, name):
     return jdk
 
 
+def _aarch64_jdk_or_skip(config, name):
+    chosen = config.getoption("jdks")
+    if chosen and name not in chosen:
+        pytest.skip(f"JDK {name} is not among --jdks")
+    jdk = jdks.find_aarch64_jdk(name)
+    if jdk is None:
+        report = pytest.fail if config.getoption("require_jdks") else pytest.skip
+        report(f"aarch64's JDK {name} or its kernel is not installed in {jdks.aarch64_folder()}")
+    return jdk
+
+
 def _shop_core(config, case):
     jdk = _jdk_or_skip(config, case.jdk_name)
+    if jdk.twin and case.ending is Ending.GCORE:
+        case = dataclasses.replace(case, ending=Ending.ABORT)
     if not jdk.accepts("-XX:+UnlockExperimentalVMOptions", COLLECTORS[case.collector]):
         pytest.skip(f"JDK {jdk.name} was built without {case.collector}")
     with tempfile.TemporaryDirectory(prefix="vmcore-test-") as folder:
@@ -91,6 +106,11 @@ def need_jdk(request):
             pytest.skip(f"JDK {name} is not among --jdks")
         return _jdk_or_skip(request.config, name)
     return lookup
+
+
+@pytest.fixture
+def need_aarch64_jdk(request):
+    return lambda name: _aarch64_jdk_or_skip(request.config, name)
 
 
 @pytest.fixture(scope="session")

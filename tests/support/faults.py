@@ -4,10 +4,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from analyzer import COMPLETE, PARTIAL, answer
 from corekit.dumping import Ending
 from corekit.javac import SOURCES
 from corekit.jvm import Jvm
 from corekit.native import compiled_library
+from cpus import cpu_of
 
 FAULTS = "fixture.Faults"
 ENDINGS = {"heap": Ending.EXHAUST, "array_limit": Ending.EXHAUST, "waiting": Ending.GCORE,
@@ -27,8 +29,27 @@ class Death:
 
     def logged_registers(self):
         block = self.logged(r"^Registers:\n((?:.+\n)+)")
-        return {name.lower(): int(value, 16)
+        return {self.register_name(name): int(value, 16)
                 for name, value in re.findall(r"\b(R\w+) ?=(0x\w+)", block) if name != "RFLAGS"}
+
+    def register_name(self, logged):
+        return logged.replace("R", "x") if "linux-aarch64" in self.log else logged.lower()
+
+    def check_signal(self, crash):
+        assert crash["kind"] == "signal"
+        assert crash["signal"] == self.logged(r"^#  (SIG\w+) ")
+        assert int(crash["pc"], 16) == int(self.logged(r" at pc=(0x\w+)"), 16)
+        assert int(crash["fault_address"], 16) == int(self.logged(r"si_addr: (0x\w+)"), 16)
+        assert crash["signal_code"] == int(self.logged(r"si_code: (\d+)"))
+        # By chance a register may hold text, which is masked.
+        shown = answer("summary", self.core, "--show-secrets", status=(COMPLETE, PARTIAL))["crash"]
+        registers = {name: int(value, 16) for name, value in shown["registers"].items()}
+        logged = self.logged_registers()
+        # aarch64's log has these two elsewhere.
+        assert registers.keys() - logged.keys() <= {"sp", "pc"}
+        assert logged.items() <= registers.items()
+        sp = cpu_of(crash).sp
+        assert crash["registers"][sp] == shown["registers"][sp]
 
 
 def die(jdk, way, core, flags=(), hot=False, library=None):

@@ -48,7 +48,8 @@ using Bytes = std::span<const std::uint8_t>;
 inline constexpr std::uint64_t kWord = 8;
 
 /// The smallest page of any supported target.
-inline constexpr std::uint64_t kPageBytes = 4096;
+inline constexpr std::uint64_t kSmallestPageBytes = 4U << 10;
+inline constexpr std::uint64_t kLargestPageBytes = 64U << 10;
 
 /// `alignment` must be a power of two.
 constexpr std::uint64_t align_up(std::uint64_t value, std::uint64_t alignment) {

@@ -15,7 +15,9 @@ struct Cpu {
   std::string_view name;
   std::string_view jdk_name;  ///< as in JDK 8's folder jre/lib/NAME
   std::string_view llvm_triple;
+  std::string_view llvm_features;  ///< the extensions to disassemble
   std::uint16_t elf_machine = 0;
+  std::uint64_t instruction_alignment = 1;
 
   /// Of Registers::general, which is indexed by DWARF number.
   std::span<const std::string_view> register_names;
@@ -23,8 +25,10 @@ struct Cpu {
   unsigned sp_register = 0;
   unsigned fp_register = 0;
   unsigned return_register = 0;  ///< where unwind rules put the return address
-  /// The bits of a return address that are no signature.
-  std::uint64_t code_pointer_mask = ~0ULL;
+  /// Where a return address may have a signature, just above the bits of any address.
+  std::uint64_t signature_bits = 0;
+  /// Whether a C function's saved frame pointer and return address lie just below its caller's sp.
+  bool frame_record_ends_frame = true;
   /// From the stack pointer with which a signal handler returns to the saved ucontext_t.
   std::uint64_t signal_context_offset = 0;
   /// How much a leaf function may use below the stack pointer.
@@ -32,7 +36,7 @@ struct Cpu {
 
   /// Reads the registers of a thread's NT_PRSTATUS note.
   OsThread (*read_thread)(Cursor saved) = nullptr;
-  /// Adds what another of that thread's notes says, such as its thread pointer. May be null.
+  /// Adds what one of that thread's LINUX notes says, such as its thread pointer. May be null.
   void (*read_thread_note)(std::uint32_t type, Cursor content, OsThread& thread) = nullptr;
   /// Nothing unless `context` holds a ucontext_t as the kernel lays it out. Its handler may have
   /// returned long ago: only unwinding tells that.
@@ -61,10 +65,16 @@ struct Cpu {
                                                    Address self) = nullptr;
   /// The numbers of the registers that an instruction names, those in an address first.
   std::vector<unsigned> (*registers_in)(const Instruction& instruction) = nullptr;
+  /// The register that holds the address of an instruction's access to memory, but for an offset.
+  std::optional<unsigned> (*base_register_of)(const Instruction& instruction) = nullptr;
 
+  /// Strips the signature. A word with higher bits is no signed address, and stays as it is.
   Address code_address(Address pointer) const {
-    return Address(pointer.value() & code_pointer_mask);
+    const std::uint64_t stripped = pointer.value() & ~signature_bits;
+    return stripped < signature_bits ? Address(stripped) : pointer;
   }
+  /// The fewer bits a kernel gives to addresses, the more it leaves for signatures.
+  Cpu with_addresses_of(const AddressSpace& memory) const;
   /// `registers` with these three, under both their names and their numbers.
   Registers moved_to(Registers registers, Address pc, Address sp, Address fp) const;
 };

@@ -24,8 +24,9 @@ struct NativeStack {
   std::vector<SignalFrame> signal_frames;  ///< of the handlers among them, innermost first
   /// Of each frame, if UnwindStart asks for them. Only those that calls preserve are right.
   std::vector<Registers> registers;
-  std::string broken_because;  ///< empty if the run was followed to its end
-  bool lacked_rules = false;   ///< so a break is no sign of damage
+  std::optional<Registers> generated_caller;  ///< if generated code ended the run
+  std::string broken_because;                 ///< empty if the run was followed to its end
+  bool lacked_rules = false;                  ///< so a break is no sign of damage
 };
 
 /// Where to unwind from, and how far.

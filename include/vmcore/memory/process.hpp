@@ -28,11 +28,16 @@ struct FutexWait {
   std::uint32_t value = 0;
 };
 
+/// No C library's record of a thread is larger.
+inline constexpr std::uint64_t kPthreadBytes = 2304;
+
 struct OsThread {
   std::int32_t tid = 0;
   Registers registers;
-  Address thread_pointer;  ///< equals pthread_self(), in any PID namespace
-  Bytes float_registers;   ///< in the CPU's own save format; may be empty
+  Address thread_pointer;  ///< of its thread-local storage
+  /// Holds the C library's record of it, and so pthread_self(), in any PID namespace. May be empty.
+  AddressRange pthread;
+  Bytes float_registers;  ///< in the CPU's own save format; may be empty
   std::optional<FutexWait> futex_wait;
 };
 
@@ -76,7 +81,8 @@ struct Module {
 /// What a core says about the process, whatever ran in it.
 struct Process {
   std::shared_ptr<const MappedFile> core;
-  const Cpu* cpu = nullptr;
+  std::shared_ptr<const Cpu> cpu;  ///< as this machine had it
+  std::uint64_t page_bytes = kSmallestPageBytes;
   AddressSpace memory;
   std::int32_t pid = 0;
   std::string name;
@@ -89,6 +95,8 @@ struct Process {
   /// How many bytes a truncated core lacks; zero for a whole one.
   std::uint64_t bytes_cut_off = 0;
 
+  /// The value of a key such as AT_PAGESZ.
+  std::optional<std::uint64_t> auxiliary_value(std::uint64_t key) const;
   /// Finds only the modules that were there at the last index_modules().
   const Module* module_at(Address address) const;
   void index_modules();

@@ -111,8 +111,11 @@ bool is_stack_overflow(const Crash& crash, const JavaThread& thread) {
   };
   const Address sp = crash.registers->sp;
   const Address touched = crash.fault_address().value_or(sp);
-  return thread.stack.empty() ? crash.fault_address() && is_near(touched, sp, kPageBytes)
-                              : is_near(touched, thread.stack.begin, kGuardBytes);
+  if (thread.stack.empty())
+    return crash.fault_address() && is_near(touched, sp, kSmallestPageBytes);
+  // However large the pages are, nothing else in a stack faults.
+  return (crash.fault_address() && thread.stack.contains(touched)) ||
+         is_near(touched, thread.stack.begin, kGuardBytes);
 }
 
 }  // namespace vmcore

@@ -67,6 +67,7 @@ Disassembly disassemble(const Process& process, const Runtime* runtime, Address 
                         std::uint64_t most, Findings& findings) {
   constexpr std::uint64_t kBytesOfUnknownCode = 256;
   CodeAnnotator annotator(process, runtime, findings);
+  address = address - address.value() % process.cpu->instruction_alignment;
   AddressRange extent = annotator.extent_of(address);
   // An address in a compiled method's header, as its log gives it, stands for its code.
   const Address start = extent.empty() || extent.contains(address) ? address : extent.begin;

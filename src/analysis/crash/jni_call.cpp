@@ -141,7 +141,7 @@ class JniCall {
       return "arguments that -Xcheck:jni rejected; the VM's output says why";
     const std::optional<Address> touched = crash.fault_address();
     if (unknown.empty() || crash.kind != CrashKind::signal) return {};
-    if (touched && touched->value() < kPageBytes)
+    if (touched && touched->value() < kSmallestPageBytes)
       return fmt::format("NULL, or a reference to null, as its {}", fmt::join(unknown, " or "));
     // The function itself follows nothing but its arguments.
     return is_top_frame_ ? fmt::format("an invalid {}", fmt::join(unknown, " or ")) : "";

@@ -84,7 +84,7 @@ std::optional<std::string> freed_link_map_name(const Process& process, Address p
     if (!segment.writable || segment.data == nullptr || is_skipped(segment.range.begin)) continue;
     for (std::uint64_t at = 0; at + 2 * kWord <= segment.range.size(); at += kWord) {
       const auto start = load<Address>(segment.data + at);
-      if (pc - start >= kLargestLibrary || start.value() % kPageBytes != 0) continue;
+      if (pc - start >= kLargestLibrary || start.value() % kSmallestPageBytes != 0) continue;
       const auto end = load<Address>(segment.data + at + kWord);
       if (end <= pc || end - start >= kLargestLibrary) continue;
       if (process.module_at(start) != nullptr || process.module_at(end - 1) != nullptr) continue;

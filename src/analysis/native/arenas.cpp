@@ -45,7 +45,7 @@ std::optional<MainArena> find_main_arena(const AddressSpace& memory, AddressRang
     const Address next = word_or_null(memory, top + kNextArena);
     for (const std::uint64_t offset : kTopOffsets) {
       const bool is_in_heap =
-          word_or_null(memory, Address(next.value() & ~(kPageBytes - 1))) == next;
+          word_or_null(memory, Address(next.value() & ~(kSmallestPageBytes - 1))) == next;
       if (next &&
           (next == top - offset || (is_in_heap && ends_with_empty_bin(memory, next + offset) &&
                                     !ends_with_empty_bin(memory, next + offset + 2 * kWord))))
@@ -97,12 +97,12 @@ class ArenaReader {
     if (segment == nullptr) memory_.fault(arena.top, kWord);
     const Address by_top =
         arena.top + (memory_.read<std::uint64_t>(arena.top + kWord) & ~std::uint64_t{7});
-    const bool is_plausible = by_top.value() % kPageBytes == 0 && by_top > arena.top &&
+    const bool is_plausible = by_top.value() % kSmallestPageBytes == 0 && by_top > arena.top &&
                               memory_.segment_at(by_top - 1) != nullptr &&
                               arena.top - (by_top - arena.system_bytes) < arena.system_bytes;
     const Address end = is_plausible ? by_top : segment->range.end;
     const Address begin = end - arena.system_bytes;
-    if (!AddressRange{begin, end}.contains(arena.top) || arena.system_bytes < kPageBytes ||
+    if (!AddressRange{begin, end}.contains(arena.top) || arena.system_bytes < kSmallestPageBytes ||
         memory_.segment_at(begin) == nullptr)
       throw CorruptData(
           arena.address,
@@ -124,14 +124,15 @@ class ArenaReader {
              arena.top - heap_around_top(size) < info->bytes;
     });
     const std::uint64_t heap_bytes = fitting != kHeapSizes.end() ? *fitting : kHeapSizes.front();
-    const Address first(arena.address.value() & ~(kPageBytes - 1));
+    const Address first(arena.address.value() & ~(kSmallestPageBytes - 1));
     arena.system_bytes = 0;
     const Address after_arena(
         align_up((arena.address + size_offset_ + 2 * kWord).value(), 2 * kWord));
     ChainGuard guard("the list of an arena's heaps", NativeLimits::kMallocHeaps);
     for (Address at = heap_around_top(heap_bytes); guard.visit(at);) {
       const auto info = memory_.read<HeapInfo>(at);
-      if (info.arena != arena.address || info.bytes > heap_bytes || at.value() % kPageBytes != 0)
+      if (info.arena != arena.address || info.bytes > heap_bytes ||
+          at.value() % kSmallestPageBytes != 0)
         throw CorruptData(
             at, fmt::format("the header of malloc's heap at {} has been overwritten", at));
       arena.heaps.push_back(

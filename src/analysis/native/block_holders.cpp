@@ -48,7 +48,7 @@ class BlockMarker {
       const std::optional<BlockId> next = blocks_.find(word);
       // Its parts are all large.
       if (!next || holders[*next] != kUnreferenced || blocks_[*next].address != word ||
-          blocks_[*next].chunk_bytes < kPageBytes)
+          blocks_[*next].chunk_bytes < kSmallestPageBytes)
         continue;
       holders[*next] = holders[id];
       taken_.push_back(*next);

@@ -125,7 +125,7 @@ class ClaimCollector {
     constexpr std::uint64_t kCacheLine = 64;
     const bool is_rounded_up =
         pointer.value() % kCacheLine == 0 &&
-        pointer - block.address < std::min(kPageBytes, block.chunk_bytes / 2);
+        pointer - block.address < std::min(kSmallestPageBytes, block.chunk_bytes / 2);
     if (rank >= BlockClaim::kHasItsStart && !is_start)
       rank = is_rounded_up ? BlockClaim::kMayOwnIt : BlockClaim::kPointsInside;
     claims.push_back({*id, object.class_id, object.address, rank});

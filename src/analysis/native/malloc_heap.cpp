@@ -70,16 +70,17 @@ void MallocHeap::add_large_blocks(const AddressSpace& memory,
                                   std::span<const AddressRange> places) {
   Address next;
   for (const AddressRange place : places) {
-    next = std::max(next, Address(align_up(place.begin.value(), kPageBytes)));
+    next = std::max(next, Address(align_up(place.begin.value(), kSmallestPageBytes)));
     while (place.contains(next)) {
       const Bytes bytes = memory.view(next);
-      const bool has_header = bytes.size() >= kPageBytes && load<std::uint64_t>(bytes.data()) == 0;
+      const bool has_header =
+          bytes.size() >= kSmallestPageBytes && load<std::uint64_t>(bytes.data()) == 0;
       const std::uint64_t stored = has_header ? load<std::uint64_t>(&bytes[kWord]) - kIsMapped : 0;
       // From glibc 2.43 on, the size leaves out the header.
-      const std::uint64_t size = align_up(stored, kPageBytes);
+      const std::uint64_t size = align_up(stored, kSmallestPageBytes);
       if ((size != stored && size != stored + kChunkHeaderBytes) || size == 0 ||
           size > std::min(bytes.size(), kLargestRun)) {
-        next += kPageBytes;
+        next += kSmallestPageBytes;
         continue;
       }
       runs_.push_back({{next, next + size},
@@ -93,7 +94,7 @@ void MallocHeap::add_large_blocks(const AddressSpace& memory,
 }
 
 void MallocHeap::index_runs() {
-  constexpr std::uint64_t kUnitsPerPage = kPageBytes / kChunkHeaderBytes;
+  constexpr std::uint64_t kUnitsPerPage = kSmallestPageBytes / kChunkHeaderBytes;
   for (ChunkRun& run : runs_) {
     if (run.states.size() > NativeLimits::kMallocBlocks - size())
       throw InputError(FindingKind::too_large, fmt::format("there are over {} blocks of malloc",
@@ -124,8 +125,9 @@ std::optional<BlockId> MallocHeap::find_in_runs(Address pointer) const {
   if (pointer < run.range.begin) return std::nullopt;
   const std::uint64_t unit = (pointer - run.range.begin) / kChunkHeaderBytes;
   if (unit >= run.starts.back()) return std::nullopt;
-  std::size_t chunk =
-      run.arena != nullptr ? first_in_page_[index][(pointer - run.range.begin) / kPageBytes] : 0;
+  std::size_t chunk = run.arena != nullptr
+                          ? first_in_page_[index][(pointer - run.range.begin) / kSmallestPageBytes]
+                          : 0;
   while (run.starts[chunk + 1] <= unit) ++chunk;
   return run.starts[chunk] != unit ? std::optional<BlockId>(first_ids_[index] + chunk)
                                    : std::nullopt;

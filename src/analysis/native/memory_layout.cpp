@@ -92,7 +92,7 @@ void MemoryLayout::claim_files() {
     // Its variables that start as zeros follow what the file has.
     const AddressRange data = image->loaded_segments().back().range;
     if (module.range.contains(data.begin))
-      claim({data.begin, Address(align_up(data.end.value(), kPageBytes))}, area);
+      claim({data.begin, Address(align_up(data.end.value(), process_.page_bytes))}, area);
   }
 }
 
@@ -100,13 +100,16 @@ void MemoryLayout::claim_other_stacks() {
   for (const OsThread& thread : process_.threads) {
     const Segment* segment = process_.memory.segment_at(thread.registers.sp);
     if (segment == nullptr) continue;
-    // The C library's record of a thread tops its stack, and a page that cannot be read guards it.
+    // The C library's record of a thread tops its stack, and pages that cannot be read guard it.
     AddressRange stack = segment->range;
     if (stack.contains(thread.thread_pointer))
-      stack.end = std::min(stack.end, Address(align_up(thread.thread_pointer.value(), kPageBytes)));
+      stack.end = std::min(stack.end,
+                           Address(align_up(thread.thread_pointer.value(), process_.page_bytes)));
     const Segment* guard = process_.memory.segment_at(stack.begin - 1);
     const bool has_guard = guard != nullptr && !guard->readable;
-    if (has_guard) stack.begin = stack.begin - kPageBytes;
+    if (has_guard)
+      stack.begin = stack.begin - (guard->range.size() <= kLargestPageBytes ? guard->range.size()
+                                                                            : process_.page_bytes);
     // A handler's stack may be a block of malloc.
     if (has_guard || segment->range.contains(thread.thread_pointer) || thread.tid == process_.pid)
       claim(stack, Area::thread_stacks);
@@ -151,7 +154,7 @@ void MemoryLayout::claim_what_is_reached(std::vector<Bytes> from, unsigned steps
           if (block.state == BlockState::used && block.chunk_bytes <= kLargestRecord &&
               seen.size() < kMostRecords && seen.insert(*id).second)
             from.push_back(block.content);
-        } else if (word && word.value() % kPageBytes == 0 &&
+        } else if (word && word.value() % process_.page_bytes == 0 &&
                    process_.memory.segment_at(word) != nullptr &&
                    !unclaimed({word, word + 1}).empty()) {
           starts.push_back(word);
@@ -196,7 +199,7 @@ std::uint64_t MemoryLayout::private_bytes_of(const Mapping& mapping) const {
   if (segment.presence != Presence::in_core) return 0;
   // Shared memory is named like a file that was deleted. The kernel dumps it without holes.
   if (module->deleted && !module->is_elf && segment.writable)
-    return bytes_that_are_not_zero(segment);
+    return bytes_that_are_not_zero(process_, segment);
   std::shared_ptr<const MappedFile> file = module->file;
   const bool may_be_written = segment.writable || mapping.area == Area::metaspace;
   if (!file && !module->is_elf && may_be_written)
@@ -214,10 +217,10 @@ std::uint64_t MemoryLayout::private_bytes_of(const Mapping& mapping) const {
   std::uint64_t bytes = 0;
   for (std::uint64_t at = 0;
        !segment.executable && at < std::min(segment.range.size(), original.size());
-       at += kPageBytes) {
+       at += process_.page_bytes) {
     const std::uint64_t size =
-        std::min({kPageBytes, segment.range.size() - at, original.size() - at});
-    if (std::memcmp(segment.data + at, &original[at], size) != 0) bytes += kPageBytes;
+        std::min({process_.page_bytes, segment.range.size() - at, original.size() - at});
+    if (std::memcmp(segment.data + at, &original[at], size) != 0) bytes += process_.page_bytes;
   }
   return bytes;
 }

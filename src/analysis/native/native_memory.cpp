@@ -34,7 +34,7 @@ std::string advise_on_fragmentation(const MallocUse& use) {
   return advice;
 }
 
-MallocUse measure_malloc(const MemoryLayout& layout) {
+MallocUse measure_malloc(const MemoryLayout& layout, std::uint64_t page_bytes) {
   const MallocHeap& blocks = layout.blocks();
   MallocUse use;
   for (const Arena& arena : blocks.arenas())
@@ -53,10 +53,10 @@ MallocUse measure_malloc(const MemoryLayout& layout) {
       arena.used_bytes -= std::min(arena.used_bytes, block.chunk_bytes);
       const AddressRange chunk = block.chunk();
       use.held_back_bytes +=
-          chunk.size() < kPageBytes ? chunk.size() : layout.touched().bytes_in(chunk);
+          chunk.size() < page_bytes ? chunk.size() : layout.touched().bytes_in(chunk);
       use.trimmable_bytes +=
-          layout.touched().bytes_in({Address(align_up(chunk.begin.value() + 6 * kWord, kPageBytes)),
-                                     Address(chunk.end.value() / kPageBytes * kPageBytes)});
+          layout.touched().bytes_in({Address(align_up(chunk.begin.value() + 6 * kWord, page_bytes)),
+                                     Address(chunk.end.value() / page_bytes * page_bytes)});
     }
   });
   for (const ArenaUse& arena : use.arenas) {
@@ -254,7 +254,7 @@ NativeMemory account_native_memory(const Process& process, const Runtime* runtim
   std::vector<Block> buffers;
   if (!blocks.arenas().empty()) {
     note_damage(blocks, findings);
-    result.malloc = measure_malloc(layout);
+    result.malloc = measure_malloc(layout, process.page_bytes);
     std::vector<BlockClaim> claims;
     const bool knows_owners =
         runtime == nullptr || findings.attempt("the Java owners of native memory", [&] {

@@ -31,7 +31,7 @@ std::optional<std::vector<AddressRange>> ranges_between_holes(const Process& pro
     if (segment.presence != Presence::in_core) continue;
     const off_t start = segment.data - core.data();
     // Only the kernel starts each segment at a page, and makes holes of just the untouched ones.
-    if (start % kPageBytes != 0) return std::nullopt;
+    if (start % process.page_bytes != 0) return std::nullopt;
     const off_t end = start + static_cast<off_t>(segment.range.size());
     for (off_t at = lseek(file.get(), start, SEEK_DATA); at >= 0 && at < end;) {
       const off_t hole = std::clamp(lseek(file.get(), at, SEEK_HOLE), at + 1, end);
@@ -58,8 +58,8 @@ std::vector<AddressRange> ranges_that_are_not_zero(const Process& process, unsig
   parallel_for(pieces.size(), jobs, [&](std::size_t index, unsigned /*worker*/) {
     const Segment& piece = pieces[index];
     std::vector<AddressRange>& ranges = found[index];
-    for (std::uint64_t at = 0; at < piece.range.size(); at += kPageBytes) {
-      const std::uint64_t size = std::min(kPageBytes, piece.range.size() - at);
+    for (std::uint64_t at = 0; at < piece.range.size(); at += process.page_bytes) {
+      const std::uint64_t size = std::min(process.page_bytes, piece.range.size() - at);
       if (is_all_zeros(piece.data + at, size)) continue;
       const Address page = piece.range.begin + at;
       if (ranges.empty() || ranges.back().end != page) ranges.push_back({page, page});
@@ -111,17 +111,19 @@ std::vector<AddressRange> TouchedPages::parts_of(AddressRange range) const {
   return parts;
 }
 
-std::uint64_t bytes_that_are_not_zero(const Segment& segment) {
+std::uint64_t bytes_that_are_not_zero(const Process& process, const Segment& segment) {
   std::uint64_t bytes = 0;
-  for (std::uint64_t at = 0; at + kPageBytes <= segment.range.size(); at += kPageBytes)
-    bytes += is_all_zeros(segment.data + at, kPageBytes) ? 0 : kPageBytes;
+  for (std::uint64_t at = 0; at + process.page_bytes <= segment.range.size();
+       at += process.page_bytes)
+    bytes += is_all_zeros(segment.data + at, process.page_bytes) ? 0 : process.page_bytes;
   return bytes;
 }
 
 std::uint64_t estimate_anonymous_bytes(const Process& process,
                                        const std::function<bool(Address)>& is_skipped) {
   // Odd in pages, so that it does not meet the same place of every stack.
-  constexpr std::uint64_t kStride = 1021 * kPageBytes;
+  const std::uint64_t stride =
+      (1021 / (process.page_bytes / kSmallestPageBytes) | 1) * process.page_bytes;
   const auto counts = [&](Address address) {
     return process.module_at(address) == nullptr && !is_skipped(address);
   };
@@ -133,9 +135,9 @@ std::uint64_t estimate_anonymous_bytes(const Process& process,
   std::uint64_t at = 0;
   for (const Segment& segment : process.memory.segments()) {
     if (segment.presence != Presence::in_core || !counts(segment.range.begin)) continue;
-    for (; at < segment.range.size(); at += kStride) {
-      if (!is_all_zeros(segment.data + at, std::min(kPageBytes, segment.range.size() - at)))
-        bytes += kStride;
+    for (; at < segment.range.size(); at += stride) {
+      if (!is_all_zeros(segment.data + at, std::min(process.page_bytes, segment.range.size() - at)))
+        bytes += stride;
     }
     at -= segment.range.size();
   }

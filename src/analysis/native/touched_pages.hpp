@@ -26,7 +26,7 @@ class TouchedPages {
   std::vector<std::uint64_t> bytes_before_;  // each of them
 };
 
-std::uint64_t bytes_that_are_not_zero(const Segment& segment);
+std::uint64_t bytes_that_are_not_zero(const Process& process, const Segment& segment);
 
 /// A quick guess at the touched bytes outside files and what is skipped.
 std::uint64_t estimate_anonymous_bytes(const Process& process,

@@ -178,4 +178,11 @@ std::vector<unsigned> registers_in(const Instruction& instruction) {
   return numbers;
 }
 
+std::optional<unsigned> base_register_of(const Instruction& instruction) {
+  const std::vector<unsigned> numbers = registers_in(instruction);
+  const bool is_access = instruction.text.find('(') != std::string::npos &&
+                         !Operation(instruction.text).is_any_of({"lea", "nop"});
+  return is_access && !numbers.empty() ? std::optional(numbers.front()) : std::nullopt;
+}
+
 }  // namespace vmcore::x86_64

@@ -11,5 +11,6 @@ std::optional<std::uint64_t> argument_of_call(const AddressSpace& memory,
 std::optional<std::uint64_t> result_of_getter(const AddressSpace& memory,
                                               std::span<const Instruction> body, Address self);
 std::vector<unsigned> registers_in(const Instruction& instruction);
+std::optional<unsigned> base_register_of(const Instruction& instruction);
 
 }  // namespace vmcore::x86_64

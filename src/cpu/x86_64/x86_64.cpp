@@ -45,6 +45,8 @@ OsThread read_thread(Cursor saved) {
   const auto words = saved.read<std::array<std::uint64_t, 27>>();
   OsThread thread{.registers = gather_registers(words, kSavedAt),
                   .thread_pointer = Address(words[kFsBaseAt])};
+  if (thread.thread_pointer)
+    thread.pthread = {thread.thread_pointer, thread.thread_pointer + kPthreadBytes};
   const auto& general = thread.registers.general;
   const auto operation = static_cast<int>(general[kRsi]) & FUTEX_CMD_MASK;
   if (words[kSystemCallAt] == kFutex && (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET))
@@ -178,6 +180,7 @@ constinit const Cpu kX86_64{.name = "x86-64",
                             .plt_slot = x86_64::plt_slot,
                             .argument_of_call = x86_64::argument_of_call,
                             .result_of_getter = x86_64::result_of_getter,
-                            .registers_in = x86_64::registers_in};
+                            .registers_in = x86_64::registers_in,
+                            .base_register_of = x86_64::base_register_of};
 
 }  // namespace vmcore

@@ -25,6 +25,6 @@ class InstructionDecoder {
 
 /// The module's only export. The caller owns the result.
 extern "C" __attribute__((visibility("default"))) InstructionDecoder* vmcore_new_decoder(
-    const char* triple);
+    const char* triple, const char* features);
 
 }  // namespace vmcore::elf

@@ -17,11 +17,11 @@ namespace {
 
 class LlvmDecoder final : public InstructionDecoder {
  public:
-  LlvmDecoder(const llvm::Target& target, const llvm::Triple& triple)
+  LlvmDecoder(const llvm::Target& target, const llvm::Triple& triple, const char* features)
       : registers_(target.createMCRegInfo(triple.str())),
         syntax_(target.createMCAsmInfo(*registers_, triple.str(), llvm::MCTargetOptions())),
         opcodes_(target.createMCInstrInfo()),
-        features_(target.createMCSubtargetInfo(triple.str(), "", "")),
+        features_(target.createMCSubtargetInfo(triple.str(), "", features)),
         context_(triple, syntax_.get(), registers_.get(), features_.get()),
         decoder_(target.createMCDisassembler(*features_, context_)),
         analysis_(target.createMCInstrAnalysis(opcodes_.get())),
@@ -40,7 +40,9 @@ class LlvmDecoder final : public InstructionDecoder {
     std::string text;
     llvm::raw_string_ostream stream(text);
     // x86 counts a branch from the end of the instruction.
-    printer_->printInst(&decoded, address + result.bytes, "", *features_, stream);
+    const bool counts_from_end = features_->getTargetTriple().isX86();
+    printer_->printInst(&decoded, address + (counts_from_end ? result.bytes : 0), "", *features_,
+                        stream);
     stream.str().copy(result.text.data(), result.text.size() - 1);
     result.is_call = analysis_->isCall(decoded);
     result.is_jump = analysis_->isBranch(decoded) || analysis_->isReturn(decoded);
@@ -65,16 +67,19 @@ class LlvmDecoder final : public InstructionDecoder {
 
 }  // namespace
 
-InstructionDecoder* vmcore_new_decoder(const char* triple) {
+InstructionDecoder* vmcore_new_decoder(const char* triple, const char* features) {
   static std::once_flag once;
   std::call_once(once, [] {
+    LLVMInitializeAArch64TargetInfo();
+    LLVMInitializeAArch64TargetMC();
+    LLVMInitializeAArch64Disassembler();
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86Disassembler();
   });
   std::string why_not;
-  return new LlvmDecoder(*llvm::TargetRegistry::lookupTarget(triple, why_not),
-                         llvm::Triple(triple));
+  return new LlvmDecoder(*llvm::TargetRegistry::lookupTarget(triple, why_not), llvm::Triple(triple),
+                         features);
 }
 
 }  // namespace vmcore::elf

@@ -8,7 +8,6 @@
 #include <array>
 #include <cstdlib>
 
-#include "elf/page.hpp"
 #include "vmcore/base/text.hpp"
 
 namespace vmcore::elf {
@@ -21,7 +20,7 @@ std::filesystem::path scratch_folder() {
 }
 
 bool is_zero_page(Bytes page) {
-  static constexpr std::array<std::uint8_t, kPage> kZeros{};
+  static constexpr std::array<std::uint8_t, kSmallestPageBytes> kZeros{};
   return std::memcmp(page.data(), kZeros.data(), page.size()) == 0;
 }
 
@@ -37,8 +36,8 @@ ScratchFile::ScratchFile(std::filesystem::path source)
 void ScratchFile::append(Bytes bytes) {
   require_room(bytes.size());
   std::size_t pending = 0;  // where the pages that are still to be stored begin
-  for (std::size_t at = 0; at < bytes.size(); at += kPage) {
-    const Bytes page = bytes.subspan(at, std::min(kPage, bytes.size() - at));
+  for (std::size_t at = 0; at < bytes.size(); at += kSmallestPageBytes) {
+    const Bytes page = bytes.subspan(at, std::min(kSmallestPageBytes, bytes.size() - at));
     if (!is_zero_page(page)) continue;
     store(bytes.subspan(pending, at - pending), size_ + pending);
     pending = at + page.size();

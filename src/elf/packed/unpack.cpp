@@ -5,7 +5,6 @@
 #include "elf/file_proofs.hpp"
 #include "elf/packed/decompressor.hpp"
 #include "elf/packed/scratch_file.hpp"
-#include "elf/page.hpp"
 #include "vmcore/base/text.hpp"
 #include "vmcore/elf/core_file.hpp"
 
@@ -32,7 +31,7 @@ std::shared_ptr<const MappedFile> unpack(const MappedFile& packed, Findings& fin
   const std::string path = packed.path().string();
   Decompressor content(packed.bytes(), path);
   Bytes block = content.next();
-  if (block.size() < kPage && !content.early_end().empty()) {
+  if (block.size() < kSmallestPageBytes && !content.early_end().empty()) {
     throw InputError(FindingKind::damaged_compression,
                      fmt::format("{} is compressed, and {} at its start; copy it again", path,
                                  content.early_end()));

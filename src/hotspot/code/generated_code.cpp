@@ -85,22 +85,23 @@ class HotSpotCode final : public CodeReader {
   }
 
   std::string_view intended_fault(const Crash& crash, const JavaThread& thread) override {
-    constexpr std::uint64_t kGuardBytes = 32U << 10;
+    const std::uint64_t page_bytes = vm_.process().page_bytes;
+    constexpr std::uint64_t kGuardPages = 8;
     const std::optional<GeneratedCode> code =
         crash.registers ? code_at(crash.registers->pc) : std::nullopt;
     if (!code || crash.signal->code <= 0) return {};
     if (crash.signal->number == SIGFPE) return "check for division by zero";
     const std::optional<Address> touched = crash.fault_address();
     if (crash.signal->number != SIGSEGV || !touched) return {};
-    if (*touched - thread.stack.begin < kGuardBytes) return "check for stack overflow";
-    if (touched->value() < kPageBytes ||
-        *touched - Address(vm_.reference_format().base) < kPageBytes)
+    if (*touched - thread.stack.begin < kGuardPages * page_bytes) return "check for stack overflow";
+    if (touched->value() < page_bytes ||
+        *touched - Address(vm_.reference_format().base) < page_bytes)
       return is_null_check(*code, crash.registers->pc) ? "null check" : "";
     // The polling page is the VM's only mapping of one page that cannot be read.
     const Segment* page = vm_.memory().segment_at(*touched);
     const bool is_poll = crash.signal->code == SEGV_ACCERR && crash.access != MemoryAccess::write &&
                          page != nullptr && page->range.begin == *touched &&
-                         page->range.size() == kPageBytes;
+                         page->range.size() == page_bytes;
     return is_poll ? "safepoint poll" : "";
   }
 

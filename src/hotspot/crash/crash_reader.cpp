@@ -63,7 +63,7 @@ bool is_silent_abort(const Vm& vm, const elf::NativeCode& code, const Crash& cra
 
 std::optional<Crash> read_crash(const Vm& vm, Findings& findings) {
   const Process& process = vm.process();
-  const elf::NativeCode code(process);
+  const elf::NativeCode& code = vm.native_code();
   std::optional<Crash> crash;
   findings.attempt("the VM's record of its error", [&] {
     if (const auto record = read_error_record(vm, code)) crash = crash_by_record(vm, *record);

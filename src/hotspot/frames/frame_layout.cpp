@@ -4,10 +4,11 @@
 
 namespace vmcore::hotspot {
 
+extern const FrameLayout kAarch64Frames;
 extern const FrameLayout kX86_64Frames;
 
 const FrameLayout& frame_layout_of(const Vm& vm) {
-  constexpr std::array kLayouts{&kX86_64Frames};
+  constexpr std::array kLayouts{&kX86_64Frames, &kAarch64Frames};
   const Cpu& cpu = *vm.process().cpu;
   for (const FrameLayout* layout : kLayouts) {
     if (layout->elf_machine == cpu.elf_machine) return *layout;

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "hotspot/objects/z_pointer_format.hpp"
 #include "hotspot/vm.hpp"
 
 namespace vmcore::hotspot {
@@ -10,7 +11,7 @@ class StackWalker;
 struct ThreadRecord;
 class TopFrameSearch;
 
-/// What HotSpot's frames leave to the CPU. Each has its own file in this folder.
+/// What HotSpot's frames and references leave to the CPU. Each has its own file in this folder.
 struct FrameLayout {
   std::uint16_t elf_machine = 0;
 
@@ -18,11 +19,13 @@ struct FrameLayout {
   int saved_fp = 0;
   int return_pc = 0;
   int caller_sp = 0;
+  int call_wrapper = 0;  ///< in an entry frame
 
   // The same, in an interpreted frame. Those below the method move up if it has no mirror.
   int caller_unextended_sp = 0;
   int last_sp = 0;
   int method = 0;
+  int mirror_words = 0;
   int locals = 0;
   int bytecode_pointer = 0;
   int lowest_monitor = 0;
@@ -32,6 +35,8 @@ struct FrameLayout {
   // DWARF numbers.
   unsigned bytecode_register = 0;
   unsigned result_register = 0;
+
+  ZPointerFormat z_pointers;
 
   std::unique_ptr<TopFrameSearch> (*search_top_frame)(StackWalker& walker,
                                                       const ThreadRecord& thread,

@@ -13,7 +13,7 @@ class InterpretedFrame {
       : memory_(memory),
         layout_(layout),
         fp_(fp),
-        shift_(formats.mirror_in_interpreted_frames ? 0 : 1) {}
+        shift_(formats.mirror_in_interpreted_frames ? 0 : layout.mirror_words) {}
 
   Address method() const { return memory_.pointer(slot(layout_.method)); }
   Address bytecode_pointer() const {

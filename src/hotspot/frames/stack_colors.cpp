@@ -1,17 +1,17 @@
 #include "hotspot/frames/stack_colors.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "base/only_match.hpp"
+#include "hotspot/frames/frame_layout.hpp"
 #include "vmcore/base/chain_guard.hpp"
 
 namespace vmcore::hotspot {
 namespace {
 
-/// One of the four bits that tell relocations apart must be set.
-std::uint64_t color_in(std::uint64_t word) {
-  return std::has_single_bit(word & 0xf000) ? word & 0xffff : 0;
+/// Zero if it has none.
+std::uint64_t color_in(const Vm& vm, std::uint64_t word) {
+  return frame_layout_of(vm).z_pointers.has_color(word) ? word & 0xffff : 0;
 }
 
 /// It is not exported, but is the only C++ object that the thread points to and that points back
@@ -28,7 +28,7 @@ StructPtr find_watermark(const Vm& vm, const Capability& fields, const StructPtr
     const StructPtr candidate = thread.follow({end - kWord});
     if (candidate && word_at(candidate.address_of(owner)) == thread.address() &&
         vm.libjvm().range.contains(word_at(candidate.address())) &&
-        color_in(candidate.integer(state) >> 1) != 0) {
+        color_in(vm, candidate.integer(state) >> 1) != 0) {
       watermark.offer(candidate.address());
     }
   }
@@ -47,7 +47,7 @@ StackColors StackColors::of_thread(const Vm& vm, const Capability& fields,
   const auto state =
       static_cast<std::uint64_t>(watermark.integer(fields.member("StackWatermark::_state")));
   StackColors colors;
-  colors.stretches_[0] = {color_in(state >> 1)};
+  colors.stretches_[0] = {color_in(vm, state >> 1)};
   const StructPtr progress = watermark.follow(fields.member("StackWatermark::_iterator"));
   if ((state & 1) != 0 || !progress) return colors;
 
@@ -59,7 +59,7 @@ StackColors StackColors::of_thread(const Vm& vm, const Capability& fields,
   const StructPtr earlier = watermark.embedded(fields.member("ZStackWatermark::_old_watermarks"));
   for (std::uint64_t i = 0; i <= newest; ++i) {
     colors.stretches_.at(1 + newest - i) = {
-        color_in(earlier.follow_element(2 * i).address().value()),
+        color_in(vm, earlier.follow_element(2 * i).address().value()),
         earlier.follow_element(2 * i + 1).address()};
   }
   return colors;
@@ -67,7 +67,7 @@ StackColors StackColors::of_thread(const Vm& vm, const Capability& fields,
 
 StackColors StackColors::of_chunk(const Vm& vm, Address data) {
   StackColors colors;
-  colors.stretches_[0] = {color_in(vm.memory().read<std::uint64_t>(data))};
+  colors.stretches_[0] = {color_in(vm, vm.memory().read<std::uint64_t>(data))};
   return colors;
 }
 

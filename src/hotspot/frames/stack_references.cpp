@@ -1,7 +1,6 @@
 #include "hotspot/frames/stack_references.hpp"
 
-#include <bit>
-
+#include "hotspot/frames/frame_layout.hpp"
 #include "hotspot/objects/object_decoder.hpp"
 #include "hotspot/objects/references.hpp"
 
@@ -41,7 +40,8 @@ bool StackReferences::may_refer(std::uint64_t stored) const {
 
 Address StackReferences::from_wide(std::uint64_t stored) const {
   if (color_ != 0 && vm_->is_in_heap(Address(stored))) {
-    return vm_->references().from_wide(stored << std::bit_width(color_) | color_);
+    return vm_->references().from_wide(stored << frame_layout_of(*vm_).z_pointers.shift(color_) |
+                                       color_);
   }
   return is_colored_ ? from_code(stored) : vm_->references().from_wide(stored, place_in_heap_);
 }

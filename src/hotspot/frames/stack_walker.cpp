@@ -42,7 +42,6 @@ StackWalker::StackWalker(const Vm& vm)
           fields_.static_pointer("StubRoutines::_call_stub_return_address").address()),
       thread_anchor_(fields_.member("JavaThread::_anchor")),
       wrapper_anchor_(fields_.member("JavaCallWrapper::_anchor")),
-      wrapper_slot_(fields_.constant("frame::entry_frame_call_wrapper_offset")),
       anchor_sp_(fields_.member("JavaFrameAnchor::_last_Java_sp")),
       anchor_fp_(fields_.member("JavaFrameAnchor::_last_Java_fp")),
       anchor_pc_(fields_.member("JavaFrameAnchor::_last_Java_pc")) {
@@ -135,7 +134,8 @@ void StackWalker::identify_compiled(PhysicalFrame& frame) {
   if (frame.method->is_native) return;
   frame.deoptimized = std::ranges::find(blob.deopt_handlers, frame.pc) != blob.deopt_handlers.end();
   if (frame.deoptimized) {
-    frame.pc = vm_.memory().pointer(frame.unextended_sp + blob.original_pc_offset);
+    frame.pc =
+        cpu().code_address(vm_.memory().pointer(frame.unextended_sp + blob.original_pc_offset));
   }
   frame.pc_desc = code_.describe(blob, frame.pc);
   frame.approximate = !frame.pc_desc || !frame.pc_desc->exact;
@@ -170,7 +170,7 @@ std::optional<FramePosition> StackWalker::caller_of(const PhysicalFrame& frame,
   require_on_stack(frame.fp, stack, "an entry frame's frame pointer");
   Address anchor;
   if (frame.blob == nullptr) {
-    anchor = vm_.memory().pointer(word_at(frame.fp, wrapper_slot_)) + wrapper_anchor_.offset;
+    anchor = vm_.memory().pointer(word_at(frame.fp, layout_.call_wrapper)) + wrapper_anchor_.offset;
   } else {
     const Member offset = fields_.member("UpcallStub::_frame_data_offset");
     anchor =

@@ -72,7 +72,6 @@ class StackWalker {
   Address call_stub_return_;
   Member thread_anchor_;
   Member wrapper_anchor_;
-  std::int64_t wrapper_slot_;
   Member anchor_sp_;
   Member anchor_fp_;
   Member anchor_pc_;

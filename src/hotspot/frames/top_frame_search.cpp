@@ -5,6 +5,7 @@
 #include "hotspot/code/call_sites.hpp"
 #include "hotspot/frames/top_frame.hpp"
 #include "vmcore/base/stack_limits.hpp"
+#include "vmcore/elf/native_code.hpp"
 
 namespace vmcore::hotspot {
 
@@ -71,6 +72,11 @@ bool TopFrameSearch::by_frame_pointers() {
   return false;
 }
 
+std::optional<Registers> TopFrameSearch::caller_of_native_frames() const {
+  const elf::NativeStack stack = walker_.vm().native_code().unwind({registers_});
+  return stack.lacked_rules ? std::nullopt : stack.generated_caller;
+}
+
 bool TopFrameSearch::is_interpreted(Address fp) {
   Findings ignored;
   return ignored.attempt("a frame",
@@ -85,7 +91,7 @@ bool TopFrameSearch::by_scanning() {
       passed_own_frame_ = own_.has_value();
       return true;
     }
-    const Address pc = word(slot);
+    const Address pc = walker_.cpu().code_address(word(slot));
     if (!walker_.code().contains(pc)) continue;
     if (attempt(linked(slot - kWord), own_) || attempt({slot + kWord, here_.fp, pc}, own_)) {
       passed_own_frame_ = own_ && slot - here_.sp >= own_->blob->frame_bytes + kCallAlignment;
@@ -97,11 +103,13 @@ bool TopFrameSearch::by_scanning() {
 
 bool TopFrameSearch::calls_elsewhere(const PhysicalFrame& caller, const PhysicalFrame& callee) {
   if (caller.type != FrameType::compiled || callee.type != FrameType::compiled) return false;
-  const Address target = direct_call_target(caller.pc);
+  const Address target = walker_.cpu().direct_call_target(memory_, caller.pc);
   if (!target) return false;
   const CodeBlob* called = walker_.code().find(target);
   if (called == nullptr || called->kind != BlobKind::compiled_method) return false;
   if (called == caller.blob && target > caller.pc) {
+    // A trampoline leads to any code that is out of a call's reach.
+    if (is_trampoline(target)) return false;
     // The caller's own stub for the interpreter, whose frame compiled code replaces only in a
     // loop.
     return method_field(*callee.blob, "nmethod::_entry_bci") < 0;

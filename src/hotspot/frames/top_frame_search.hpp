@@ -25,13 +25,14 @@ class TopFrameSearch {
   virtual bool in_interpreter() = 0;
   virtual bool in_generated_code() = 0;
   virtual bool in_leaf_call() = 0;
-  /// Null unless the instruction before `return_pc` calls a fixed address.
-  virtual Address direct_call_target(Address return_pc) const = 0;
+  virtual bool is_trampoline(Address /*stub*/) const { return false; }
 
   /// Accepts a guess whose walk reaches the outermost entry frame through exact call sites. `own`
   /// is the compiled method that the thread is in, where the guess is its caller.
   bool attempt(const FramePosition& guess, const std::optional<PhysicalFrame>& own = {});
   bool by_frame_pointers();
+  /// The Java code or stub that called the C function which the thread is in, by unwind rules.
+  std::optional<Registers> caller_of_native_frames() const;
 
   Address word(Address address) const {
     return memory_.try_read<Address>(address).value_or(Address());

@@ -85,13 +85,6 @@ class Search final : public TopFrameSearch {
 
   /// Stubs and the C functions that Java code calls directly mostly keep frame pointers.
   bool in_leaf_call() override { return by_frame_pointers() || attempt(before_push()); }
-
-  Address direct_call_target(Address return_pc) const override {
-    constexpr unsigned kCall = 0xe8;
-    constexpr std::uint64_t kCallBytes = 5;
-    if (code_byte(return_pc - kCallBytes) != kCall) return {};
-    return return_pc + memory_.read<std::int32_t>(return_pc - sizeof(std::int32_t));
-  }
 };
 
 std::unique_ptr<TopFrameSearch> search_top_frame(StackWalker& walker, const ThreadRecord& thread,
@@ -107,15 +100,18 @@ constinit const FrameLayout kX86_64Frames{.elf_machine = EM_X86_64,
                                           .saved_fp = 0,
                                           .return_pc = 1,
                                           .caller_sp = 2,
+                                          .call_wrapper = -6,
                                           .caller_unextended_sp = -1,
                                           .last_sp = -2,
                                           .method = -3,
+                                          .mirror_words = 1,
                                           .locals = -7,
                                           .bytecode_pointer = -8,
                                           .lowest_monitor = -9,
                                           .fp_vm_register = x86_64::kRbpVmRegister,
                                           .bytecode_register = x86_64::kR13,
                                           .result_register = x86_64::kRax,
+                                          .z_pointers = {.shifts_by_remap_bit = true},
                                           .search_top_frame = x86_64::search_top_frame};
 
 }  // namespace vmcore::hotspot

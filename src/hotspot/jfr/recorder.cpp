@@ -65,8 +65,7 @@ class HotSpotRecorder final : public FlightRecorder {
       }
     }
     findings_.attempt("the VM's record of its error", [&] {
-      if (read_error_record(vm_, elf::NativeCode(vm_.process())))
-        status.crash_file = emergency_dump_path(vm_);
+      if (read_error_record(vm_, vm_.native_code())) status.crash_file = emergency_dump_path(vm_);
     });
     return status;
   }

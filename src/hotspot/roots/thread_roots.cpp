@@ -162,8 +162,8 @@ class ThreadRoots {
   /// A call from native code into Java puts the caller's local references aside.
   void add_outer_locals(const PhysicalFrame& entry) {
     if (observed_.record == nullptr || entry.blob != nullptr) return;
-    const StructPtr call = vm_.at(vm_.memory().pointer(
-        word_at(entry.fp, fields_.constant("frame::entry_frame_call_wrapper_offset"))));
+    const StructPtr call =
+        vm_.at(vm_.memory().pointer(word_at(entry.fp, frame_layout_of(vm_).call_wrapper)));
     if (call.pointer(fields_.member("JavaCallWrapper::_thread")) != thread_.address) return;
     lists_.local_chains(call.follow(fields_.member("JavaCallWrapper::_handles")),
                         as_jni_local(next_java_frame_, entry.sp));

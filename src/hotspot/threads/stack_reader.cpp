@@ -25,10 +25,8 @@ std::string thread_label(const JavaThread& thread) {
   return fmt::format("thread \"{}\"", shorten(thread.name, kShownCharacters));
 }
 
-StackReader::StackReader(const Vm& vm, const elf::NativeCode& native_code,
-                         const StackOptions& options)
-    : native_code_(native_code),
-      walker_(vm),
+StackReader::StackReader(const Vm& vm, const StackOptions& options)
+    : walker_(vm),
       java_frames_(walker_, options),
       unpacked_frames_(vm.capability("threads").optional_member("JavaThread::_vframe_array_head")) {
 }
@@ -124,7 +122,7 @@ void StackReader::walk_in_java(const ThreadRecord& record,
 
 Registers StackReader::interrupted_registers(const OsThread& thread) {
   if (walker_.code().contains(thread.registers.pc)) return thread.registers;
-  const std::vector<SignalFrame> handlers = native_code_.signal_frames(thread);
+  const std::vector<SignalFrame> handlers = walker_.vm().native_code().signal_frames(thread);
   return handlers.empty() ? thread.registers : handlers.back().registers;
 }
 

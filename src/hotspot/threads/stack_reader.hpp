@@ -2,7 +2,6 @@
 
 #include "hotspot/frames/frame_scanner.hpp"
 #include "hotspot/frames/java_frames.hpp"
-#include "vmcore/elf/native_code.hpp"
 #include "vmcore/model/crash.hpp"
 
 namespace vmcore::hotspot {
@@ -11,7 +10,7 @@ namespace vmcore::hotspot {
 /// before the break, and says why in `broken_because` and in a finding.
 class StackReader {
  public:
-  StackReader(const Vm& vm, const elf::NativeCode& native_code, const StackOptions& options);
+  StackReader(const Vm& vm, const StackOptions& options);
 
   void read_platform(const ThreadRecord& record, JavaThread& thread, Findings& findings);
   void read_unmounted(Address continuation, JavaThread& thread, Findings& findings);
@@ -34,7 +33,6 @@ class StackReader {
   template <class Walk>
   void read(JavaThread& thread, const StackReferences& references, Findings& findings, Walk&& walk);
 
-  const elf::NativeCode& native_code_;
   StackWalker walker_;
   JavaFrames java_frames_;
   FrameScanner scanner_{walker_};

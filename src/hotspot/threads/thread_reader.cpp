@@ -29,7 +29,6 @@ class HotspotThreads final : public ObservedThreads {
   explicit HotspotThreads(const Vm& vm)
       : vm_(vm),
         fields_(vm.capability("threads")),
-        native_code_(vm.process()),
         records_(vm.thread_list().begin(), vm.thread_list().end()) {}
 
   std::vector<JavaThread> read_platform(const StackOptions& options, const StackObserver& observe,
@@ -134,7 +133,7 @@ class HotspotThreads final : public ObservedThreads {
         std::clamp<std::size_t>(count / kThreadsPerWorker, 1, std::max(jobs, 1U)));
     parallel_for(count, readers.size(), [&](std::size_t index, unsigned worker) {
       std::unique_ptr<StackReader>& reader = readers.at(worker);
-      if (!reader) reader = std::make_unique<StackReader>(vm_, native_code_, options);
+      if (!reader) reader = std::make_unique<StackReader>(vm_, options);
       work(index, *reader);
     });
   }
@@ -248,7 +247,6 @@ class HotspotThreads final : public ObservedThreads {
 
   const Vm& vm_;
   Capability fields_;
-  elf::NativeCode native_code_;
   std::vector<ThreadRecord> records_;
   Lazy<ThreadObjects> objects_;
   Lazy<InitLocks> init_locks_;

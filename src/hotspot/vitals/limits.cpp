@@ -18,7 +18,7 @@ std::vector<Setting> VmVitals::limits() const {
   add_flag("direct_memory_bytes", "MaxDirectMemorySize");
   add_flag("thread_stack_bytes", "ThreadStackSize", 1024);
 
-  const elf::NativeCode code(vm_.process());
+  const elf::NativeCode& code = vm_.native_code();
   const auto add_variable = [&](const char* name, std::string_view symbol, unsigned width) {
     if (const std::optional<Address> address = code.find_symbol(vm_.libjvm(), symbol))
       limits.push_back({name, vm_.memory().integer(*address, width, false)});

@@ -24,7 +24,7 @@ struct Counter {
 class TrackingTables {
  public:
   explicit TrackingTables(const Vm& vm) : memory_(vm.memory()) {
-    const elf::NativeCode code(vm.process());
+    const elf::NativeCode& code = vm.native_code();
     const auto variable = [&](std::string_view symbol) {
       return code.extent_of_symbol(vm.libjvm(), symbol);
     };

@@ -63,7 +63,7 @@ void add_direct_handshake(const Vm& vm, bool has_polling_words, PendingOperation
   if (requester == nullptr) return;
   const Registers& registers = requester->os_thread->registers;
   if (!has_polling_words) {
-    const elf::NativeCode code(vm.process());
+    const elf::NativeCode& code = vm.native_code();
     if (std::ranges::none_of(code.unwind({registers}).frames, [&](const elf::NativeFrame& frame) {
           return code.locate(frame).symbol.starts_with("Handshake::execute");
         }))

@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include <map>
 #include "hotspot/vm/root_field.hpp"
 #include "hotspot/vm/thread_records.hpp"
 #include "vmcore/base/chain_guard.hpp"
@@ -83,13 +84,14 @@ class OsThreadIndex {
  public:
   explicit OsThreadIndex(const Process& process) {
     for (const OsThread& each : process.threads) {
-      if (each.thread_pointer) by_pointer_.emplace(each.thread_pointer, &each);
+      if (!each.pthread.empty()) by_pthread_end_.emplace(each.pthread.end, &each);
       by_tid_.emplace(each.tid, &each);
     }
   }
 
   const OsThread* find(Address pthread, const ThreadRecord& record) const {
-    if (const auto found = by_pointer_.find(pthread); found != by_pointer_.end()) {
+    if (const auto found = by_pthread_end_.upper_bound(pthread);
+        found != by_pthread_end_.end() && found->second->pthread.contains(pthread)) {
       return found->second;
     }
     const auto found = by_tid_.find(record.tid);
@@ -98,7 +100,7 @@ class OsThreadIndex {
   }
 
  private:
-  std::unordered_map<Address, const OsThread*> by_pointer_;
+  std::map<Address, const OsThread*> by_pthread_end_;
   std::unordered_map<std::int32_t, const OsThread*> by_tid_;
 };
 

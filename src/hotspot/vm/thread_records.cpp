@@ -30,26 +30,26 @@ ThreadRecords::ThreadRecords(const Vm& vm) : process_(vm.process()) {
   name_ = fields.member("NamedThread::_name");
 }
 
-Address ThreadRecords::thread_pointer_of(Address record) const {
+Address ThreadRecords::pthread_of(Address record) const {
   const auto os_thread = process_.memory.try_read<Address>(record + os_thread_.offset);
   if (!os_thread) return {};
   return process_.memory.try_read<Address>(*os_thread + pthread_.offset).value_or(Address());
 }
 
 const OsThread* ThreadRecords::os_thread_of(Address record) const {
-  const Address pointer = thread_pointer_of(record);
-  const auto found = std::ranges::find(process_.threads, pointer, &OsThread::thread_pointer);
-  return pointer && found != process_.threads.end() ? &*found : nullptr;
+  const Address pthread = pthread_of(record);
+  const auto found = std::ranges::find_if(
+      process_.threads, [&](const OsThread& each) { return each.pthread.contains(pthread); });
+  return found != process_.threads.end() ? &*found : nullptr;
 }
 
 std::vector<Address> ThreadRecords::records_of(const OsThread& thread) const {
   // The C library's own record of a thread holds its start argument and its thread-local values.
   // The VM's record is among them, and leads back here.
-  constexpr std::uint64_t kPthreadBytes = 2304;
   std::vector<Address> records;
-  for (std::uint64_t at = 0; thread.thread_pointer && at < kPthreadBytes; at += kWord) {
-    const auto record = process_.memory.try_read<Address>(thread.thread_pointer + at);
-    if (record && thread_pointer_of(*record) == thread.thread_pointer &&
+  for (std::uint64_t at = 0; at < thread.pthread.size(); at += kWord) {
+    const auto record = process_.memory.try_read<Address>(thread.pthread.begin + at);
+    if (record && thread.pthread.contains(pthread_of(*record)) &&
         std::ranges::find(records, *record) == records.end()) {
       records.push_back(*record);
     }

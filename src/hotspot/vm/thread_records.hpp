@@ -17,7 +17,7 @@ class ThreadRecords {
   std::string name_of(const OsThread& thread) const;
 
  private:
-  Address thread_pointer_of(Address record) const;
+  Address pthread_of(Address record) const;
 
   const Process& process_;
   Member os_thread_, pthread_, name_;

@@ -8,6 +8,7 @@ import pytest
 from analyzer import answer, by_name, text
 from corekit.flags import COLLECTORS
 from corekit.jvm import Jvm
+from cpus import cpu_of
 from faults import blunder, die, line_after, names, with_log
 
 C2 = [COLLECTORS["G1"], "-Xbatch", "-XX:-TieredCompilation"]
@@ -42,7 +43,8 @@ def check_meanings(death, crash):
     block = death.logged(r"Register to memory mapping:\n([\s\S]+?)\n"
                          r"(?:Top of Stack|Stack:|Registers:)")
     parts = re.split(r"^(R\w+) ?=", block, flags=re.MULTILINE)[1:]
-    compared = sum(check_meaning(logged, crash["register_meanings"].get(name.lower(), ""))
+    meanings = crash["register_meanings"]
+    compared = sum(check_meaning(logged, meanings.get(death.register_name(name), ""))
                    for name, logged in zip(parts[::2], parts[1::2]))
     words = {each["offset"]: each["meaning"] for each in crash["stack_words"]}
     for slot, logged in re.findall(r"^stack at sp \+ (\d+) slots: (.*\n(?:(?!stack at).+\n)?)",
@@ -75,8 +77,8 @@ def test_a_crash_in_compiled_code(jdk, scratch):
         int(death.logged(r"^# J (\d+)")), "C2", 4, None)
     assert task["method"] + task["descriptor"] == death.logged(r"^# J \d+%? +[cC]2 (\S+)")
     assert task["exclude"] in text(death.core)
-    assert re.fullmatch(r"movl \S+, \S*\(%r\w+.*\)", crash["instruction"])
-    assert crash["register_meanings"]["r15"].endswith('"worker-17"')
+    assert re.fullmatch(cpu_of(crash).store_of_an_int, crash["instruction"])
+    assert crash["register_meanings"][cpu_of(crash).java_thread].endswith('"worker-17"')
     if "Register to memory mapping" in death.log:
         assert check_meanings(death, crash) >= 1
 
@@ -92,7 +94,8 @@ def test_compiled_code_is_listed_with_its_java_lines(jdk, scratch):
     crash = answer("summary", core)["crash"]
     wrapper = next(int(each["value"], 16) for each in crash["stack_words"]
                    if "in the wrapper of native method fixture.Faults.write" in each["meaning"])
-    stack = bytes.fromhex(answer("memory", core, crash["registers"]["rsp"], 512)["hex"])
+    sp = crash["registers"][cpu_of(crash).sp]
+    stack = bytes.fromhex(answer("memory", core, sp, 512)["hex"])
     returns_to = next(hex(word) for (word,) in struct.iter_unpack("<Q", stack)
                       if abs(word - wrapper) < 1 << 28
                       and re.search(r"in the nmethod of .*, at offset",
@@ -123,12 +126,14 @@ def test_a_crash_under_the_interpreter(jdk, scratch):
     assert death.logged(r"^# v +~\w+::(\w+)") == crash["frames"][0]["symbol"]
     if "Register to memory mapping" in death.log:
         assert check_meanings(death, crash) >= 5
-    assert crash["register_meanings"]["rdi"].startswith("the JNIEnv of")
-    assert '  rdi is the JNIEnv of Java thread' in text("summary", death.core, "--all")
-    caller = crash["stack_words"][0]["value"]
-    assert "in null_object+0x" in crash["stack_words"][0]["meaning"]
+    cpu = cpu_of(crash)
+    assert crash["register_meanings"][cpu.first_argument].startswith("the JNIEnv of")
+    assert f"  {cpu.first_argument} is the JNIEnv of Java" in text("summary", death.core, "--all")
+    caller = crash["frames"][1]["pc"]
+    assert any("in null_object+0x" in each for each in (crash["stack_words"][0]["meaning"],
+                                                        crash["register_meanings"].get("x30", "")))
     listed = text("disassemble", death.core, caller).splitlines()
-    assert "callq" in next(before for before, line in zip(listed, listed[1:]) if line[:2] == "=>")
+    assert cpu.call in next(before for before, line in zip(listed, listed[1:]) if line[:2] == "=>")
 
 
 @pytest.mark.parametrize("name", ["8", "system", "21", "27"])

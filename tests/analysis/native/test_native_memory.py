@@ -23,7 +23,7 @@ def hoarder(jdk, flags=(), ending=Ending.ABORT):
 
 
 def status_bytes(jvm, name):
-    status = Path(f"/proc/{jvm.pid}/status").read_text()
+    status = "\n".join(jvm.proc("status"))
     return int(re.search(rf"^{name}:\s+(\d+) kB", status, re.MULTILINE)[1]) << 10
 
 
@@ -77,7 +77,7 @@ def test_bytes_owners_and_leaks(need_jdk, name, scratch):
 def test_the_mappings_are_those_of_the_process(need_jdk, scratch):
     with hoarder(need_jdk("system")) as jvm:
         jvm.rest()
-        lines = [each.split() for each in Path(f"/proc/{jvm.pid}/maps").read_text().splitlines()]
+        lines = [each.split() for each in jvm.proc("maps")]
         core = jvm.dump(scratch / "core")
     listed = answer("mappings", core)
     by_start = {int(each["start"], 16): each for each in listed["mappings"]}

@@ -6,6 +6,7 @@ from analyzer import PARTIAL, answer, by_name, text
 from corekit import elf
 from corekit.dumping import Ending
 from corekit.jvm import Jvm
+from cpus import cpu_of
 from core_patcher import address, vm_offset
 
 
@@ -78,7 +79,7 @@ def test_a_compiled_method_keeps_the_blame_when_its_frame_is_overwritten(need_jd
         core = jvm.dump(scratch / "core")
     summary = answer("summary", core)
     assert "near HotFault.hot(" in summary["headline"]
-    sp = address(summary["crash"]["registers"]["rsp"])
+    sp = address(summary["crash"]["registers"][cpu_of(summary["crash"]).sp])
     elf.write_at(core, elf.file_offset(core, sp), b"A" * 64)
     main = by_name(answer("threads", core, status=PARTIAL)["threads"])["main"]
     assert main["frames"][0]["method"] == "hot"

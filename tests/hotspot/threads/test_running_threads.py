@@ -76,7 +76,7 @@ def test_each_instruction_of_a_loop(need_jdk, scratch, pytestconfig):
     with Jvm(need_jdk("25"), "Running", [*PREDICTABLE_JIT, *MIXED_TIERS], ["1"]) as jvm:
         jvm.ask("spin")
         jvm.rest()
-        tid, states = record_states(jvm.pid, "runner-0", steps=10_000)
+        tid, states = record_states(jvm, "runner-0", steps=10_000)
         core = jvm.dump(scratch / "core", at_rest=False)
     replay = Replay(core, tid)
     assert len(states) > 300

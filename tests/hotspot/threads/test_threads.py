@@ -12,12 +12,8 @@ from corekit.flags import COLLECTORS, FORMATS
 from corekit.javac import QUICK_START, SOURCES, compiled_classes
 from corekit.jvm import Jvm
 from corekit.native import compiled_library
-from thread_dumps import (PREDICTABLE_JIT, frame_of, methods, parse_deadlocks, parse_threads,
-                          values_of)
-
-DEADLOCKS = [["both-0", "both-1"], ["monitor-0", "monitor-1", "monitor-2"],
-             ["ownable-0", "ownable-1"], ["waker", "woken"]]
-NAMES = {"café", "рабочий", "线程-1", "🧵 thread", "subclassed"}
+from resting import check_against_jcmd, check_frame_kinds, check_locks, check_native_frames
+from thread_dumps import PREDICTABLE_JIT, frame_of, methods, parse_threads, values_of
 
 
 def take_resting(jdk, core, flags=(), ending=Ending.ABORT):
@@ -30,54 +26,6 @@ def take_resting(jdk, core, flags=(), ending=Ending.ABORT):
     return live
 
 
-def check_against_jcmd(core, live, same_addresses=True):
-    ours = text("threads", core)
-    found, expected = parse_threads(ours), parse_threads(live)
-    started = {number: thread for number, thread in expected.items()
-               if any(name.startswith("fixture.") for name, _ in thread.frames)}
-    assert len(started) == 25
-    for number, thread in started.items():
-        assert found[number] == thread
-        # Releases disagree on what to call the monitor of a thread in wait().
-        if same_addresses and not any(name.endswith(".wait") for name, _ in thread.frames):
-            assert found[number].locks == thread.locks, thread.name
-    assert NAMES <= {thread.name for thread in found.values()}
-    assert parse_deadlocks(ours) == DEADLOCKS
-    assert ours.count("   Locked ownable synchronizers:\n\t- <0x") == 3
-    # jcmd does not see that a notified thread waits for its monitor.
-    assert [each for each in parse_deadlocks(live) if "woken" not in each] == DEADLOCKS[:3]
-
-
-def check_locks(document):
-    threads = by_name(document["threads"])
-    assert sorted(map(sorted, document["deadlocks"])) == DEADLOCKS
-    for cycle in document["deadlocks"]:
-        assert [threads[name]["waiting_for"]["owner"] for name in cycle] == cycle[1:] + cycle[:1]
-    (held,) = frame_of(threads["holder"], "locking")["monitors"]
-    assert (held["class"], held["state"]) == ("fixture.Resting$Gate", "locked")
-    assert frame_of(threads["queued-0"], "locking")["monitors"] == [
-        held | {"state": "waiting_to_lock"}]
-    assert threads["queued-0"]["waiting_for"] == {
-        "kind": "monitor_enter", "object": held["object"], "class": held["class"],
-        "owner": "holder", "owner_id": threads["holder"]["id"]}
-    (released,) = frame_of(threads["waiter"], "listen")["monitors"]
-    assert released["state"] == "waiting_on"
-    wait = threads["waiter"]["waiting_for"]
-    assert (wait["kind"], wait["owner"]) == ("object_wait", None)
-    assert wait["object"] == released["object"]
-    assert threads["woken"]["waiting_for"]["kind"] == "monitor_reenter"
-
-
-def check_frame_kinds(threads):
-    inner, outer = (frame_of(threads["compiled"], name) for name in ("inner", "outer"))
-    assert [(each["kind"], each["inlined"]) for each in (inner, outer)] == [
-        ("compiled", True), ("compiled", False)]
-    assert frame_of(threads["compiled"], "pause")["kind"] == "interpreted"
-    assert frame_of(threads["deoptimized"], "measure")["deoptimized"]
-    assert frame_of(threads["upcall"], "callBack")["kind"] == "native_method"
-    assert not any(frame["approximate"] for each in threads.values() for frame in each["frames"])
-
-
 def check_groups(core):
     groups = answer("threads", core, "--group")["threads"]
     assert [each["count"] for each in groups] == sorted((len(g["names"]) for g in groups),
@@ -86,13 +34,6 @@ def check_groups(core):
     assert queued in [each["names"] for each in groups]
     assert '3 threads: "queued-0", "queued-1", "queued-2"\n' in text("threads", core, "--group")
     assert len(answer("threads", core, "--group", "--top", 2)["threads"]) == 2
-
-
-def check_native_frames(core):
-    upcall = by_name(answer("threads", core, "--mixed")["threads"])["upcall"]
-    names = [frame["method"] or frame["symbol"] for frame in upcall["frames"]]
-    assert (names.index("calledBack") < names.index("Java_fixture_Resting_callBack")
-            < names.index("callBack"))
 
 
 def test_threads_at_rest_equal_jcmd(jdk, scratch):

@@ -1,7 +1,7 @@
 #include <array>
-#include <bit>
 
 #include "base/only_match.hpp"
+#include "hotspot/frames/frame_layout.hpp"
 #include "hotspot/gc/collectors.hpp"
 #include "hotspot/gc/collectors/z_forwarding.hpp"
 #include "hotspot/objects/references.hpp"
@@ -67,13 +67,13 @@ class HighColorBarrier final : public Barrier {
   std::unique_ptr<ZForwardingMap> map_;
 };
 
-/// Generational: the color is in the low 16 bits, and also says how far the address is shifted.
+/// Generational: the color is in the low 16 bits.
 class LowColorBarrier final : public Barrier {
  public:
-  explicit LowColorBarrier(const Vm& vm) {
+  explicit LowColorBarrier(const Vm& vm) : format_(frame_layout_of(vm).z_pointers) {
     const Capability fields = z_fields(vm);
     offset_mask_ = z_global(fields, "ZGlobalsForVMStructs::_ZAddressOffsetMask");
-    good_ = remap_index(z_global(fields, "ZGlobalsForVMStructs::_ZPointerLoadGoodMask"));
+    good_ = format_.remap_index(z_global(fields, "ZGlobalsForVMStructs::_ZPointerLoadGoodMask"));
     // The generations are not exported. Each starts with its number and pointers to the heap's
     // allocator and page table, and has its forwarding map next.
     const StructPtr heap = z_heap(vm, fields);
@@ -102,8 +102,8 @@ class LowColorBarrier final : public Barrier {
     if (pointer >> 16 == 0) return {};
     // Damage must not pass for a reference to whatever its middle bits lead to.
     if (!is_colored_pointer(pointer)) return Address(pointer);
-    const unsigned color = remap_index(pointer);
-    std::uint64_t offset = pointer >> (13 + color) & offset_mask_;
+    const unsigned color = format_.remap_index(pointer);
+    std::uint64_t offset = pointer >> format_.shift(pointer) & offset_mask_;
     // Bit 0 of the difference is a young relocation since the pointer was stored, bit 1 an old one.
     if (const unsigned missed = color ^ good_; missed != 0) {
       const bool is_young =
@@ -119,8 +119,8 @@ class LowColorBarrier final : public Barrier {
   }
 
   bool is_colored_pointer(std::uint64_t word) const override {
-    return std::has_single_bit(word >> 12 & 15) &&
-           (word >> (13 + remap_index(word)) & ~offset_mask_) == offset_mask_ + 1;
+    return format_.has_color(word) &&
+           (word >> format_.shift(word) & ~offset_mask_) == offset_mask_ + 1;
   }
 
   std::optional<AddressRange> heap_view() const override {
@@ -131,8 +131,7 @@ class LowColorBarrier final : public Barrier {
   static constexpr std::size_t kYoung = 0;
   static constexpr std::size_t kOld = 1;
 
-  static unsigned remap_index(std::uint64_t pointer) { return std::countr_zero(pointer >> 12) & 3; }
-
+  ZPointerFormat format_;
   std::uint64_t offset_mask_;
   unsigned good_;
   std::array<std::unique_ptr<ZForwardingMap>, 2> maps_;

@@ -13,7 +13,7 @@ std::vector<Address> live_stack_words(const AddressSpace& memory, const OsThread
                       thread.registers.cpu->red_zone_bytes);
   const Bytes bytes = memory.view(start);
   // The C library's record of the thread lies above its stack.
-  const std::uint64_t size = std::min({bytes.size(), thread.thread_pointer - start, kMostBytes});
+  const std::uint64_t size = std::min({bytes.size(), thread.pthread.begin - start, kMostBytes});
   std::vector<Address> words(size / kWord);
   for (std::size_t i = 0; i < words.size(); ++i) words[i] = load<Address>(&bytes[i * kWord]);
   return words;

@@ -182,10 +182,14 @@ Address SpaceWalker::retract_overlong_array(Address goal) {
   const JavaClass& type = vm_.classes()[array.class_id];
   const Address first = finder_.find_leading_to(
       {array.address + type.fixed_bytes, array.address + array.bytes}, goal);
-  if (first) {
-    --count_;
-    skip_({array.address, first});
-  }
+  if (!first) return {};
+  // A new array may end just after the mark of a stale object, in a block that is not yet cleared.
+  constexpr std::uint64_t kUnlocked = 1;
+  if (first + kWord == array.address + array.bytes &&
+      (objects_.decode(first).mark & 3) != kUnlocked)
+    return {};
+  --count_;
+  skip_({array.address, first});
   return first;
 }
 

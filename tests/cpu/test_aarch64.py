@@ -1,0 +1,60 @@
+"""Two cores from aarch64's own kernel. scripts/aarch64-campaign runs the other tests there."""
+
+import struct
+
+from analyzer import answer, by_name, text
+from carried import check_carried, take_carried
+from corekit.dumping import Ending
+from corekit.flags import COLLECTORS
+from corekit.jvm import Jvm
+from corekit.native import compiled_library
+from faults import death_of
+from resting import check_against_jcmd, check_frame_kinds, check_locks, check_native_frames
+from snapshots import application_rows, reported_rows
+from thread_dumps import PREDICTABLE_JIT, frame_of
+
+
+def crash_at_rest(jdk, core):
+    flags = [*PREDICTABLE_JIT, COLLECTORS["G1"]]
+    with Jvm(jdk, "Resting", flags, [str(compiled_library(jdk, "callback"))], Ending.CRASH) as jvm:
+        jvm.jcmd.run("GC.run")
+        return jvm.jcmd.run("Thread.print"), jvm.jcmd.histogram(), death_of(jvm, core)
+
+
+def test_a_crash(need_aarch64_jdk, scratch):
+    jdk = need_aarch64_jdk("system")
+    live, histogram, death = crash_at_rest(jdk, scratch / "aarch64.core")
+    core = death.core
+    check_against_jcmd(core, live, moved_on="main")
+    threads = answer("threads", core, "--locals")
+    check_locks(threads)
+    check_frame_kinds(by_name(threads["threads"]))
+    check_native_frames(core)
+    assert application_rows(reported_rows(answer("histogram", core, "--top", "all"))) == (
+        application_rows(histogram))
+    assert answer("verify", core)["verdict"] == "clean"
+    assert answer("native", core)["malloc"]["used_bytes"] > 1 << 20
+
+    summary = answer("summary", core)
+    death.check_signal(summary["crash"])
+    assert summary["headline"].startswith('thread "main" wrote to address 0x28')
+    assert summary["crash"]["instruction"].startswith("str w")
+    assert summary["crash"]["instruction"] in text("disassemble", core, summary["crash"]["pc"])
+
+    crash_at_rest(jdk.twin, scratch / "x86-64.core")
+    (bucket,) = answer("triage", scratch)["buckets"]
+    assert (bucket["signature"], bucket["count"]) == (summary["signature"], 2)
+
+
+def test_signed_return_addresses_in_stacks_and_chunks(need_aarch64_jdk, scratch):
+    flags = ["-XX:UseBranchProtection=pac-ret", COLLECTORS["ZGC"]]
+    core, live = take_carried(need_aarch64_jdk("25"), scratch, flags, ["collect"])
+    check_carried(core, live)
+    assert answer("verify", core)["verdict"] == "clean"
+    threads = by_name(answer("threads", core, "--mixed")["threads"])
+    assert "JavaMain" in [frame.get("symbol") for frame in threads["main"]["frames"]]
+    sp = frame_of(threads["main"], "serve")["sp"]
+    stack = bytes.fromhex(answer("memory", core, hex(int(sp, 16) - 4096), 4096)["hex"])
+    returns = {int(frame["pc"], 16) for frame in threads["main"]["frames"]}
+    assert any(word >> 48 and word % (1 << 48) in returns
+               for (word,) in struct.iter_unpack("<Q", stack))
