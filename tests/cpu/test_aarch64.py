@@ -26,7 +26,7 @@ def test_a_crash(need_aarch64_jdk, scratch):
     live, histogram, death = crash_at_rest(jdk, scratch / "aarch64.core")
     core = death.core
     check_against_jcmd(core, live, moved_on="main")
-    threads = answer("threads", core, "--locals")
+    threads = answer("threads", core)
     check_locks(threads)
     check_frame_kinds(by_name(threads["threads"]))
     check_native_frames(core)
@@ -51,10 +51,10 @@ def test_signed_return_addresses_in_stacks_and_chunks(need_aarch64_jdk, scratch)
     core, live = take_carried(need_aarch64_jdk("25"), scratch, flags, ["collect"])
     check_carried(core, live)
     assert answer("verify", core)["verdict"] == "clean"
-    threads = by_name(answer("threads", core, "--mixed")["threads"])
-    assert "JavaMain" in [frame.get("symbol") for frame in threads["main"]["frames"]]
-    sp = frame_of(threads["main"], "serve")["sp"]
-    stack = bytes.fromhex(answer("memory", core, hex(int(sp, 16) - 4096), 4096)["hex"])
-    returns = {int(frame["pc"], 16) for frame in threads["main"]["frames"]}
-    assert any(word >> 48 and word % (1 << 48) in returns
-               for (word,) in struct.iter_unpack("<Q", stack))
+    main = by_name(answer("threads", core, "--mixed", "--locals")["threads"])["main"]
+    assert "JavaMain" in [frame.get("symbol") for frame in main["frames"]]
+    # The test would prove nothing if this machine did not sign.
+    local = int(frame_of(main, "main")["locals"][0]["address"], 16)
+    stack = bytes.fromhex(answer("memory", core, hex(local - 1024), 1024)["hex"])
+    signed = {hex(word % (1 << 48)) for (word,) in struct.iter_unpack("<Q", stack) if word >> 48}
+    assert signed & {frame["pc"] for frame in main["frames"] if frame["kind"] != "native"}

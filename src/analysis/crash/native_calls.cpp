@@ -28,7 +28,7 @@ std::optional<std::uint64_t> NativeFunction::argument(const Registers& caller,
     if (each.target <= call->range.begin) joined = std::max(joined, each.target);
   }
   auto first = call;
-  while (first->range.begin > joined && first[-1].flow == ControlFlow::next) --first;
+  while (first->range.begin > joined && first[-1].flow != ControlFlow::jump) --first;
   return process_.cpu->argument_of_call(process_.memory, {first, call}, caller, index);
 }
 

@@ -4,12 +4,15 @@
 #include <charconv>
 #include <map>
 
+#include <numeric>
 #include "vmcore/cpu/aarch64.hpp"
 
 namespace vmcore::aarch64 {
 namespace {
 
 using Known = std::optional<std::uint64_t>;
+
+constexpr unsigned kFirstPreserved = 19;
 
 /// The DWARF number of "x5", "w5" or "sp".
 std::optional<unsigned> register_number(std::string_view name) {
@@ -41,7 +44,8 @@ Known parse_number(std::string_view text) {
 struct Operation {
   explicit Operation(std::string_view text)
       : mnemonic(text.substr(0, text.find(' '))),
-        moves_base(text.ends_with('!') || text.find("],") != std::string_view::npos) {
+        moves_base_first(text.ends_with('!')),
+        moves_base(moves_base_first || text.find("],") != std::string_view::npos) {
     text.remove_prefix(mnemonic.size());
     const std::size_t open = std::min(text.find(" ["), text.size());
     operands = split(text.substr(0, open));
@@ -62,8 +66,16 @@ struct Operation {
                                [&](std::string_view each) { return mnemonic.starts_with(each); });
   }
 
+  bool is_call() const { return is_any_of({"bl"}); }
+
   /// The registers that it may change.
   std::vector<unsigned> written() const {
+    if (is_call()) {
+      std::vector<unsigned> numbers(kFirstPreserved, 0);
+      std::iota(numbers.begin(), numbers.end(), 0);
+      numbers.push_back(kLr);
+      return numbers;
+    }
     // Some instructions with an address have several results, such as ldp and the atomic ones.
     std::size_t results = address.empty() ? 1 : operands.size();
     if (is_any_of({"cmp", "cmn", "tst", "ccm", "str", "stur", "stp", "stlr"})) results = 0;
@@ -77,6 +89,7 @@ struct Operation {
   }
 
   std::string_view mnemonic;
+  bool moves_base_first;
   bool moves_base;
   std::vector<std::string_view> operands;
   std::vector<std::string_view> address;
@@ -99,7 +112,7 @@ class ValueTracer {
   Known run(unsigned result) && {
     for (std::size_t index = 0; index < code_.size(); ++index) {
       for (const auto& [number, value] : at_end_) {
-        if (settled_from_.at(number) <= index) values_.at(number) = value;
+        if (settled_from_.at(number) <= index && !values_.at(number)) values_.at(number) = value;
       }
       step(code_[index]);
     }
@@ -116,7 +129,7 @@ class ValueTracer {
 
   Known address_of(const Operation& operation) const {
     const auto& parts = operation.address;
-    if (parts.empty() || parts.size() > 2 || operation.moves_base) return std::nullopt;
+    if (parts.empty() || parts.size() > 2) return std::nullopt;
     const Known base = value_of(parts[0]);
     const Known offset = parts.size() == 2 ? value_of(parts[1]) : 0;
     return base && offset ? Known(*base + *offset) : std::nullopt;
@@ -160,7 +173,9 @@ class ValueTracer {
     for (const unsigned number : operation.written()) values_.at(number) = std::nullopt;
     if (result)
       set(operands, 0,
-          operands.empty() || is_wide || operands[0] == "sp" ? *result : *result & UINT32_MAX);
+          operands.empty() || !operands[0].starts_with('w') ? *result : *result & UINT32_MAX);
+    if (address && operation.moves_base_first) set(operation.address, 0, *address);
+    if (operation.is_call()) stores_.clear();
     if (next && operation.mnemonic == "ldp") set(operands, 1, *next);
   }
 
@@ -184,7 +199,6 @@ std::optional<std::uint64_t> argument_of_call(const AddressSpace& memory,
                                               std::span<const Instruction> block,
                                               const Registers& caller, unsigned index) {
   constexpr unsigned kArguments = 8;
-  constexpr unsigned kFirstPreserved = 19;
   if (index >= kArguments) return std::nullopt;
   ValueTracer tracer(memory, block);
   for (unsigned number = kFirstPreserved; number <= kSp; ++number) {

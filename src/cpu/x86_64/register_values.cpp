@@ -116,6 +116,7 @@ class ValueTracer {
     // A getter that was not optimized keeps its argument in a slot of its frame.
     for (std::size_t store = index; store-- > 0;) {
       const Operation earlier(code_[store].text);
+      if (code_[store].flow == ControlFlow::call) break;
       if (earlier.destination != operand || earlier.mnemonic != "movq") continue;
       if (const Known stored = value_of(store, earlier.source)) return stored;
       break;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <set>
 #include "vmcore/base/text.hpp"
 #include "vmcore/cpu/cpu.hpp"
 #include "vmcore/report/frames.hpp"
@@ -12,6 +13,23 @@ namespace {
 
 std::span<const std::string_view> names_of(const Registers& registers) {
   return registers.cpu != nullptr ? registers.cpu->register_names : std::span<std::string_view>();
+}
+
+/// A screen has room for the instruction's, the last ones, which hold the frame, and the first.
+std::vector<unsigned> registers_to_show(const CrashScene& scene, Detail detail) {
+  constexpr std::size_t kMostOnScreen = 17;
+  constexpr std::size_t kOfFrame = 5;
+  const std::size_t count = names_of(*scene.crash->registers).size();
+  const std::size_t most = detail == Detail::all ? count : std::min(count, kMostOnScreen);
+  std::set<unsigned> numbers;
+  for (const RegisterMeaning& each : scene.context.registers) {
+    if (each.is_operand) numbers.insert(each.number);
+  }
+  for (unsigned number = 0; number < count; ++number) {
+    if (number + kOfFrame >= count) numbers.insert(number);
+  }
+  for (unsigned number = 0; numbers.size() < most; ++number) numbers.insert(number);
+  return {numbers.begin(), numbers.end()};
 }
 
 void write_meanings(TextWriter& text, const CrashScene& scene, Detail detail) {
@@ -103,9 +121,11 @@ void write_registers(TextWriter& text, const CrashScene& scene, Detail detail) {
             address ? fmt::format(" for address {}", *address) : "",
             instruction.empty() ? "" : ", at the instruction " + instruction);
   const std::span names = names_of(*crash.registers);
-  for (std::size_t first = 0; first < names.size(); first += kPerLine) {
+  const std::vector<unsigned> shown = registers_to_show(scene, detail);
+  for (std::size_t first = 0; first < shown.size(); first += kPerLine) {
     std::string line;
-    for (std::size_t i = first; i < std::min(first + kPerLine, names.size()); ++i) {
+    for (const unsigned i :
+         std::span(shown).subspan(first, std::min(kPerLine, shown.size() - first))) {
       line += crash.masked_registers[i]
                   ? fmt::format("  {:<3} {:>18}", names[i], kMask)
                   : fmt::format("  {:<3} {:#018x}", names[i], crash.registers->general[i]);

@@ -24,7 +24,7 @@ MEANINGS = [
     (r"in \(nmethod\*\)\w+\nCompiled method .*::(\w+)", ".{}"),
     (r"StubRoutines::(\w+)", "StubRoutines::{}"),
     (r": <offset 0x0*(\w+)> in \S+", "at offset 0x{}"),
-    (r" in (/\S+) at 0x", "in {}"),
+    (r" in \S*(/[^/ ]+) at 0x", "{}"),
     (r"is NULL|is null", "null")]
 
 
@@ -117,7 +117,7 @@ def test_a_crash_in_a_stub(jdk, scratch):
         return
     logged = death.logged(r"^# v +~(StubRoutines::\w+.*?)(?: 0x\w+)?$")
     assert crash["frames"][0]["symbol"] == logged
-    assert "arraycopy" in answer("whatis", death.core, crash["pc"])["description"]
+    assert logged in answer("whatis", death.core, crash["pc"])["description"]
 
 
 def test_a_crash_under_the_interpreter(jdk, scratch):
