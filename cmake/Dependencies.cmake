@@ -5,7 +5,8 @@ find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/writer.h REQUIRED)
 find_path(UTFCPP_INCLUDE_DIR utf8/unchecked.h REQUIRED)
-include_directories(SYSTEM ${RAPIDJSON_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+include_directories(SYSTEM ${RAPIDJSON_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 
 # Linked statically: with the shared library the program starts ten times slower.
 find_package(LLVM 14 REQUIRED CONFIG HINTS /usr/lib/llvm-14)

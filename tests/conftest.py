@@ -24,6 +24,14 @@ def pytest_addoption(parser):
                      help="cores of a busy VM to take for each JDK and collector")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache_folder(tmp_path_factory):
+    """The indexes of large heaps stay out of the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 def _shared_core(item):
     """Names the costly fixture that a test shares with others, or is empty if there is none.
 

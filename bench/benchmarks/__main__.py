@@ -47,6 +47,7 @@ def main() -> int:
     print(f"JDK {jdk.major}, G1, {len(os.sched_getaffinity(0))} CPUs, "
           f"median of {options.runs} runs\n", flush=True)
     with tempfile.TemporaryDirectory(prefix="vmcore-bench-") as folder:
+        os.environ["XDG_CACHE_HOME"] = os.environ["VMCORE_BENCH_CACHE"] = f"{folder}/cache"
         workload = Workload(program, jdk, Path(folder), options.runs, options.objects,
                             options.jhsdb_objects, options.recording_mb)
         figures: list[Figure] = []

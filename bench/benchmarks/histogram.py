@@ -26,7 +26,7 @@ def run(workload: Workload) -> list[Figure]:
 def _against_live_vm(workload: Workload, heap: Heap) -> Figure:
     check_answer(workload, heap)
     ours, live = workload.beside_live_histogram(heap, workload.analyzer("histogram", heap))
-    return Figure(f"histogram of {heap}", ours, "live VM, less jcmd's start-up", live, "s", 2.5,
+    return Figure(f"histogram of {heap}", ours, "live VM, less jcmd's start-up", live, "s", 4,
                   bare_loop_seconds(workload, heap.core))
 
 

@@ -1,6 +1,8 @@
 """Time and memory of whole processes."""
 
+import os
 import re
+import shutil
 import statistics
 import subprocess
 import time
@@ -15,7 +17,14 @@ _IDLE_TICKS = 5
 _MOST_BUSY_SECONDS = 600
 
 
-def seconds(action: Callable[[], object]) -> float:
+def empty_cache() -> None:
+    """Removes the indexes that the program keeps. __main__ gives them a folder of their own."""
+    shutil.rmtree(os.environ["VMCORE_BENCH_CACHE"], ignore_errors=True)
+
+
+def seconds(action: Callable[[], object], keeps_cache: bool = False) -> float:
+    if not keeps_cache:
+        empty_cache()
     start = time.perf_counter()
     action()
     return time.perf_counter() - start
@@ -66,6 +75,7 @@ def command_seconds(command: Command, runs: int, output: Path | None = None) -> 
 
 def peak_anonymous_bytes(command: Command) -> int:
     """Polls without pause: the kernel's own peak also counts the mapped pages of the core."""
+    empty_cache()
     peak = 0
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         status = Path(f"/proc/{process.pid}/status")

@@ -15,7 +15,9 @@ from corekit.jvm import Jvm
 from . import cold, floors
 from .figures import Figure
 from .histogram import check_answer
-from .measure import Command, command_seconds, median_seconds, peak_anonymous_bytes, seconds
+from .leaks import limited
+from .measure import (Command, command_seconds, median_seconds, peak_anonymous_bytes, running,
+                      seconds)
 from .memory import MEGABYTE
 from .workload import Heap, Shape, Workload
 
@@ -40,8 +42,13 @@ def _objects(workload: Workload) -> Iterator[Figure]:
     heap = workload.build("vast.core", Shape.uniform(10 * workload.objects))
     large = _heap_costs(workload, heap, HEAP_COMMANDS)
     for figure in _growth(f"{heap.objects:,} objects", large, small, 10):
-        is_writing = figure.name.startswith("hprof") and figure.unit == "s"
-        yield replace(figure, floor=_bare_write_seconds(workload, heap)) if is_writing else figure
+        if figure.name.startswith("hprof") and figure.unit == "s":
+            bare = _bare_write_seconds(workload, heap)
+            figure = replace(figure, baseline_name="1.25 x a bare write", baseline=1.25 * bare)
+        yield figure
+    yield Figure("leaks of them in 2 GB",
+                 seconds(running(limited(workload.analyzer("leaks", heap), 2000))),
+                 "3 x its time with no limit", 3 * large["leaks"][0], "s", 1)
     yield cold.against_disk(workload, heap, COLD_RUNS)
     heap.core.unlink()
 

@@ -17,8 +17,8 @@ def _measure(workload: Workload, heap: Heap) -> list[Figure]:
     allowed = 64 + 0.04 * heap.used_bytes / MEGABYTE
     ours, live = workload.beside_live_histogram(heap, command)
     return [
-        Figure(f"verify of {heap}", ours, "twice the live VM's histogram", 2 * live, "s", 1,
-               bare_loop_seconds(workload, heap.core)),
+        Figure(f"verify of {heap}", ours, "the live VM's histogram", live, "s",
+               1.25 if heap is workload.large else 1, bare_loop_seconds(workload, heap.core)),
         Figure("its private memory", peak_anonymous_bytes(command) / MEGABYTE,
                "64 MB + 4% of the heap", allowed, "MB", 1),
     ]

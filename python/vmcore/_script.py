@@ -48,7 +48,7 @@ def main() -> None:
         source = stream.read()
     try:
         dump = vmcore.open(core, sysroot=sysroot, libjvm=libjvm, structs=structs, jobs=int(jobs),
-                           verbose="verbose" in switches)
+                           verbose="verbose" in switches, no_cache="no-cache" in switches)
     except vmcore.Error as error:
         refuse(error.kind, str(error), "json" in switches)
 

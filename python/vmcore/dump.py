@@ -23,9 +23,9 @@ class Dump(DumpBase):
     """An open core. It stays open while this, or anything read from it, is referred to."""
 
     def __init__(self, path: Path, *, sysroot: Path = "", libjvm: Path = "", structs: Path = "",
-                 jobs: int = 0, verbose: bool = False) -> None:
+                 jobs: int = 0, verbose: bool = False, no_cache: bool = False) -> None:
         super().__init__(os.fsencode(path), os.fsencode(sysroot), os.fsencode(libjvm),
-                         os.fsencode(structs), jobs, verbose)
+                         os.fsencode(structs), jobs, verbose, not no_cache)
         self.path = os.fspath(path)
         self._files = {"sysroot": sysroot, "libjvm": libjvm, "structs": structs}
         self._classes: dict[int, JavaClass] = {}
@@ -144,9 +144,10 @@ class Dump(DumpBase):
 
 
 def open(path: Path, *, sysroot: Path = "", libjvm: Path = "", structs: Path = "", jobs: int = 0,
-         verbose: bool = False) -> Dump:
+         verbose: bool = False, no_cache: bool = False) -> Dump:
     """The keywords are the program's options of the same names. Raises InputError."""
-    return Dump(path, sysroot=sysroot, libjvm=libjvm, structs=structs, jobs=jobs, verbose=verbose)
+    return Dump(path, sysroot=sysroot, libjvm=libjvm, structs=structs, jobs=jobs, verbose=verbose,
+                no_cache=no_cache)
 
 
 def _as_address(address: int | str) -> int:

@@ -34,9 +34,10 @@ CoreReport compile_core_report(const Runtime& runtime,
                [&] { return verify(runtime, {.jobs = jobs}, findings); });
   // One name for the three, so that a graph that cannot be built is one finding.
   constexpr std::string_view kGraph = "the object graph";
+  attempt_part(core_report.leaks, kGraph, findings, [&] { return find_leaks(graph(), findings); });
+  // With the dominator tree, this need not trace what is strongly reachable.
   attempt_part(core_report.segments, kGraph, findings,
                [&] { return heap_segments(graph(), kMapCells); });
-  attempt_part(core_report.leaks, kGraph, findings, [&] { return find_leaks(graph(), findings); });
   attempt_part(core_report.retained, kGraph, findings, [&] { return retained_groups(graph()); });
   attempt_part(core_report.native_memory, "native memory", findings, [&] {
     return account_native_memory(runtime.process(), &runtime,

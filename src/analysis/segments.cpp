@@ -52,6 +52,19 @@ class Surveyor {
   }
 
   void add_object(const HeapObject& object, Solidity solidity, ElementKind kind) {
+    // Nearly every object follows another within a cell.
+    if (object.address == cursor_ && object.bytes - 1 < quick_bytes_) [[likely]] {
+      for (SegmentTally* tally : {&result_.by_solidity[static_cast<std::size_t>(solidity)],
+                                  &result_.by_kind[static_cast<std::size_t>(kind)]}) {
+        ++tally->objects;
+        tally->bytes += object.bytes;
+      }
+      result_.map.back().bytes[static_cast<std::size_t>(solidity)] += object.bytes;
+      cursor_ += object.bytes;
+      left_in_cell_ -= object.bytes;
+      quick_bytes_ -= object.bytes;
+      return;
+    }
     if (object.address != cursor_) fill_up_to(object.address);
     if (object.address != cursor_ || span_ == spans_.size() || object.bytes == 0) return;
     const std::uint64_t bytes = std::min(object.bytes, spans_[span_].end - cursor_);
@@ -130,7 +143,9 @@ class Surveyor {
       left_in_cell_ -= step;
       cursor_ += step;
     }
-    if (cursor_ != spans_[span_].end) return;
+    const std::uint64_t left_in_span = spans_[span_].end - cursor_;
+    quick_bytes_ = visit_ || left_in_span == 0 ? 0 : std::min(left_in_cell_, left_in_span - 1);
+    if (left_in_span != 0) return;
     ++span_;
     if (span_ < spans_.size()) cursor_ = spans_[span_].begin;
   }
@@ -142,6 +157,7 @@ class Surveyor {
   std::size_t span_ = 0;
   Address cursor_;
   std::uint64_t left_in_cell_ = 0;
+  std::uint64_t quick_bytes_ = 0;  // how far the cursor can move with nothing to do but count
   std::vector<HeapElement> elements_;
   HeapSegments result_;
 };
@@ -177,6 +193,7 @@ HeapSegments heap_segments(const HeapGraph& graph, std::uint64_t most_cells,
     surveyor.deliver();
     progress.advance(count);
   }
+  graph.options().log("mapped the heap");
   return surveyor.finish();
 }
 

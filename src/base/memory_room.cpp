@@ -3,12 +3,10 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <optional>
 #include <sstream>
-
-#include "vmcore/base/error.hpp"
-#include "vmcore/base/text.hpp"
 
 namespace vmcore {
 namespace {
@@ -65,15 +63,6 @@ void lower_to_control_groups(MemoryRoom& room, const fs::path& root) {
 }
 
 }  // namespace
-
-void MemoryRoom::require(std::uint64_t needed, std::string_view purpose,
-                         std::string_view instead) const {
-  if (needed <= bytes) return;
-  throw InputError(FindingKind::out_of_memory,
-                   fmt::format("{} needs {} of memory, but {} leaves {}; allow {} more{}", purpose,
-                               human_bytes(needed), cap, human_bytes(bytes),
-                               human_bytes(needed - bytes), instead));
-}
 
 MemoryRoom memory_room(const fs::path& root) {
   MemoryRoom room;

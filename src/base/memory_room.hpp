@@ -11,10 +11,6 @@ namespace vmcore {
 struct MemoryRoom {
   std::uint64_t bytes = std::numeric_limits<std::uint64_t>::max();
   std::string_view cap;  ///< what sets that bound
-
-  /// Throws InputError, with both amounts, if `needed` is more. `instead` ends the advice.
-  void require(std::uint64_t needed, std::string_view purpose,
-               std::string_view instead = ", or use `histogram`, which needs hardly any") const;
 };
 
 /// `root` is where /proc and /sys are.

@@ -12,10 +12,18 @@ namespace {
 
 constexpr const char* kEraseLine = "\r\x1b[K";
 
+bool is_shown(Progress progress) {
+  return progress == Progress::on_terminal && isatty(STDERR_FILENO) != 0;
+}
+
 }  // namespace
 
+void show_tip(Progress progress, const std::string& tip) {
+  if (is_shown(progress)) std::fputs(fmt::format("tip: {}\n", tip).c_str(), stderr);
+}
+
 ProgressBar::ProgressBar(Progress progress, std::string label, std::uint64_t total)
-    : shown_(progress == Progress::on_terminal && isatty(STDERR_FILENO) != 0),
+    : shown_(is_shown(progress)),
       label_(std::move(label)),
       total_(std::max<std::uint64_t>(total, 1)) {
   if (shown_) draw();

@@ -44,8 +44,9 @@ std::uint64_t Invocation::top(std::uint64_t text_default) const {
 }
 
 OpenOptions Invocation::open_options() const {
-  return {option("sysroot"), option("libjvm"), option("structs"),
-          has("verbose") ? Log::verbose() : Log(), progress()};
+  return {option("sysroot"), option("libjvm"),
+          option("structs"), has("verbose") ? Log::verbose() : Log(),
+          progress(),        !has("no-cache")};
 }
 
 Progress Invocation::progress() const {

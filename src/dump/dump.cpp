@@ -1,6 +1,10 @@
 #include "vmcore/dump/dump.hpp"
 
+#include <dlfcn.h>
+#include <link.h>
+
 #include <algorithm>
+
 #include "dump/vms.hpp"
 #include "vmcore/analysis/heap_graph.hpp"
 #include "vmcore/base/lazy.hpp"
@@ -71,6 +75,26 @@ std::shared_ptr<const MappedFile> map_core_file(const std::filesystem::path& cor
   return elf::unpack_core(std::move(file), findings, options.progress, options.log);
 }
 
+/// Names every file that the graph follows from, this program's own too. Empty if one is in flux.
+std::string graph_cache_key(const Process& process, const OpenOptions& options) {
+  if (!options.uses_cache) return {};
+  std::vector<std::string> versions{process.core->version()};
+  for (const Module& module : process.modules)
+    versions.push_back(module.file ? module.file->version() : "none");
+  Dl_info own{};
+  link_map* loaded = nullptr;
+  dladdr1(reinterpret_cast<void*>(&graph_cache_key), &own, reinterpret_cast<void**>(&loaded),
+          RTLD_DL_LINKMAP);
+  const bool has_all = loaded != nullptr && Findings().attempt("the cache", [&] {
+    versions.push_back(
+        MappedFile(*loaded->l_name != '\0' ? loaded->l_name : "/proc/self/exe").version());
+    if (!options.structs.empty()) versions.push_back(MappedFile(options.structs).version());
+  });
+  return has_all && std::ranges::count(versions, "") == 0
+             ? fmt::format("{}", fmt::join(versions, " "))
+             : "";
+}
+
 }  // namespace
 
 struct Dump::Parts {
@@ -110,7 +134,10 @@ const Runtime& Dump::runtime() const {
 
 const HeapGraph& Dump::graph(unsigned jobs) const {
   const OpenOptions& chosen = parts_->options;
-  return parts_->graph.make(runtime(), GraphOptions{jobs, chosen.progress, chosen.log});
+  return parts_->graph.get([&] {
+    return std::make_unique<HeapGraph>(runtime(), GraphOptions{jobs, chosen.progress, chosen.log,
+                                                               graph_cache_key(process(), chosen)});
+  });
 }
 
 std::optional<InputError> Dump::why_vm_is_lost() const {

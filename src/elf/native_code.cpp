@@ -1,5 +1,7 @@
 #include "vmcore/elf/native_code.hpp"
 
+#include <linux/auxvec.h>
+
 #include <utility>
 #include "elf/caller_guess.hpp"
 #include "elf/demangle.hpp"
@@ -106,7 +108,8 @@ class NativeCode::Walk {
   NativeStack stack_;
 };
 
-NativeCode::NativeCode(const Process& process) : process_(process) {
+NativeCode::NativeCode(const Process& process)
+    : process_(process), vdso_(process.auxiliary_value(AT_SYSINFO_EHDR).value_or(0)) {
   for (const Module& module : process.modules) {
     if (module.is_elf) libraries_.emplace(module.range.begin, &module);
   }
@@ -120,6 +123,8 @@ const NativeCode::Image* NativeCode::image_at(Address address) const {
   if (module != nullptr && !module->range.contains(address)) module = nullptr;
   // The vDSO is no file, so the core does not list it; it is a segment that starts with a header.
   const Segment* segment = process_.memory.segment_at(address);
+  // It may lie in the gap that alignment leaves between the segments of a library.
+  if (segment != nullptr && segment->range.begin == vdso_) module = nullptr;
   if (module == nullptr && (segment == nullptr || segment->writable)) return nullptr;
   const Address base = module != nullptr ? module->range.begin : segment->range.begin;
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <ctime>
 #include <system_error>
 
 #include "vmcore/base/error.hpp"
@@ -22,6 +23,15 @@ namespace {
   throw InputError(absent ? FindingKind::missing_file : FindingKind::unreadable_file,
                    fmt::format("cannot open {}: {}; {}", path.string(),
                                std::generic_category().message(error), remedy));
+}
+
+/// No program can set a file's ctime.
+std::string version_of(const struct stat& status) {
+  constexpr std::time_t kCoarsestClockSeconds = 2;
+  if (std::time(nullptr) - status.st_ctim.tv_sec <= kCoarsestClockSeconds) return {};
+  return fmt::format("{}:{}:{}:{}.{}:{}.{}", status.st_dev, status.st_ino, status.st_size,
+                     status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
+                     status.st_ctim.tv_nsec);
 }
 
 /// munmap() drops a large core's pages on one thread, which shows in the time of a whole command.
@@ -57,15 +67,16 @@ MappedFile::MappedFile(const std::filesystem::path& path) : path_(path) {
   if (status.st_size != 0) map(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)));
 }
 
-MappedFile::MappedFile(std::filesystem::path path, const Descriptor& content)
-    : path_(std::move(path)) {
+MappedFile::MappedFile(const MappedFile& source, const Descriptor& content) : path_(source.path_) {
   map(content);
+  version_ = source.version_;
 }
 
 void MappedFile::map(const Descriptor& content) {
   struct stat status{};
   if (!content || fstat(content.get(), &status) != 0) fail_to_open(path_, errno);
   const auto size = static_cast<std::size_t>(status.st_size);
+  version_ = version_of(status);
   if (size == 0) return;
   void* start = mmap(nullptr, size, PROT_READ, MAP_SHARED, content.get(), 0);
   if (start == MAP_FAILED) fail_to_open(path_, errno);

@@ -25,16 +25,18 @@ std::string native_frame_name(const Frame& frame) {
   return fmt::format("{}+{:#x} ({}{})", frame.symbol, frame.symbol_offset, place, source);
 }
 
+/// A dump of virtual threads has millions of these, for which format strings are too slow.
 std::string java_frame_name(const Frame& frame, std::string_view class_name) {
-  if (frame.kind == FrameKind::native_method) {
-    return fmt::format("{}.{}(Native Method)", class_name, frame.method().name);
-  }
-  if (frame.method().file.empty())
-    return fmt::format("{}.{}(Unknown Source)", class_name, frame.method().name);
-  if (!frame.line)
-    return fmt::format("{}.{}({})", class_name, frame.method().name, frame.method().file);
-  return fmt::format("{}.{}({}:{})", class_name, frame.method().name, frame.method().file,
-                     *frame.line);
+  constexpr std::size_t kRest = 20;
+  const Method& method = frame.method();
+  std::string name;
+  name.reserve(class_name.size() + method.name.size() + method.file.size() + kRest);
+  name.append(class_name).append(1, '.').append(method.name);
+  if (frame.kind == FrameKind::native_method) return std::move(name += "(Native Method)");
+  if (method.file.empty()) return std::move(name += "(Unknown Source)");
+  (name += '(') += method.file;
+  if (frame.line) (name += ':') += fmt::format_int(*frame.line).c_str();
+  return std::move(name += ')');
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <bit>
 
-#include "base/memory_room.hpp"
 #include "vmcore/base/text.hpp"
 
 namespace vmcore {
@@ -26,8 +25,6 @@ ObjectStarts::ObjectStarts(const AddressSpace& memory, const std::vector<HeapReg
     throw CorruptData(base_, fmt::format("the heap spans {}, over the limit of {}",
                                          human_bytes(span), human_bytes(Limits::kHeapBytes)));
   }
-  std::uint64_t used_bytes = 0;
-  for (const HeapRegion& region : regions) used_bytes += region.used().size();
   std::vector<bool> wanted((span >> kChunkShift) + 1);
   for (const Segment& segment : memory.segments()) {
     const AddressRange part{std::max(segment.range.begin, base_),
@@ -38,10 +35,6 @@ ObjectStarts::ObjectStarts(const AddressSpace& memory, const std::vector<HeapReg
       wanted[i] = true;
     }
   }
-  const std::uint64_t in_core = std::uint64_t{1} * std::ranges::count(wanted, true) << kChunkShift;
-  // Even a histogram needs this, if it has to trace the heap.
-  memory_room().require(std::min(used_bytes, in_core) / kWord / 8, "the map of the heap's objects",
-                        "");
   allocate(wanted);
 }
 

@@ -107,7 +107,7 @@ std::string show_lock(Address object, const ObjectType& type) {
 
 void write_frame_line(TextWriter& text, const Frame& frame) {
   // Only Java frames start with "at", so that thread-dump analyzers pass over the others.
-  text.tabbed_line("{} {}", frame.kind == FrameKind::native ? "C " : "at", frame_name(frame));
+  text.write_tabbed_line(frame.kind == FrameKind::native ? "C  " : "at ", frame_name(frame));
   if (frame.approximate) text.tabbed_line("- approximate frame");
   if (frame.method().redefined) text.tabbed_line("- class since redefined");
 }

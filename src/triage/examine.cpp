@@ -66,7 +66,9 @@ void note_early_end(CoreRecord& record, TriageError error) {
 void examine_core(const std::filesystem::path& core, CoreRecord record,
                   const ExamineOptions& options, const Descriptor& output) {
   try {
-    const Dump dump(core, options.open);
+    OpenOptions open = options.open;
+    open.uses_cache = false;
+    const Dump dump(core, open);
     if (find_signature(dump, options, record) && !options.quick && record.verdict.empty()) {
       send_record(record, output);
       Findings findings;

@@ -4,35 +4,40 @@
 #include <algorithm>
 #include <random>
 
-#include "analysis/graph/immediate_dominators.hpp"
+#include "analysis/dominators/dominator_tree.hpp"
+#include "analysis/dominators/retained_sums.hpp"
+#include "analysis/dominators/shared_graph.hpp"
 #include "analysis/graph/object_index.hpp"
 
 namespace vmcore {
 namespace {
 
 using Successors = std::vector<std::vector<ObjectId>>;
-constexpr ObjectId kUnreached = kNoObject - 1;
+constexpr ObjectId kNotReached = kNoObject - 1;
+
+Dominators dominators_by_node(const Successors& graph, const std::vector<ObjectId>& roots,
+                              unsigned jobs) {
+  ReferrerTable table(graph.size());
+  for_each_range(graph.size(), jobs, [&](ObjectId first, ObjectId end) {
+    ReferrerWriter writer(table);
+    for (ObjectId id = first; id < end; ++id) {
+      for (const ObjectId target : graph[id]) writer.add({node_of(id), node_of(target)});
+    }
+    writer.flush();
+  });
+  std::vector<Node> root_nodes(roots.size());
+  std::ranges::transform(roots, root_nodes.begin(), node_of);
+  return find_dominators(table, root_nodes, jobs, {});
+}
 
 /// Each node's immediate dominator: kNoObject at the top level.
-std::vector<ObjectId> dominators_of(const Successors& graph, const std::vector<ObjectId>& roots) {
-  Edges edges(graph.size());
-  for (std::size_t first = 0; first < graph.size(); first += kIdsInPage) {
-    std::vector<std::uint32_t> bounds{0};
-    std::vector<ObjectId> targets;
-    for (std::size_t node = first; node < std::min(first + kIdsInPage, graph.size()); ++node) {
-      targets.insert(targets.end(), graph[node].begin(), graph[node].end());
-      bounds.push_back(targets.size());
-    }
-    edges.set_page(first / kIdsInPage, bounds, targets);
-  }
-  const ImmediateDominators found = find_immediate_dominators(edges, roots, 2, Progress::hidden);
-  std::vector<ObjectId> node_at(found.reachable + 1);
-  for (ObjectId node = 0; node < graph.size(); ++node) node_at[found.order[node]] = node;
-  node_at[kTop] = kNoObject;
-  std::vector<ObjectId> dominators(graph.size(), kUnreached);
-  for (ObjectId node = 0; node < graph.size(); ++node) {
-    if (found.order[node] != kTop) dominators[node] = node_at[found.dominator[found.order[node]]];
-  }
+std::vector<ObjectId> dominators_of(const Successors& graph, const std::vector<ObjectId>& roots,
+                                    unsigned jobs = 2) {
+  const Dominators found = dominators_by_node(graph, roots, jobs);
+  std::vector<ObjectId> dominators(graph.size());
+  std::ranges::transform(found.by_node.all().subspan(1), dominators.begin(), [](Node above) {
+    return above != kUnreached ? id_of(above) : kNotReached;
+  });
   return dominators;
 }
 
@@ -56,7 +61,7 @@ std::vector<ObjectId> naive_dominators(const Successors& graph,
   std::vector<ObjectId> dominators(graph.size(), kNoObject);
   std::vector<std::ptrdiff_t> most_left(graph.size(), -1);
   for (ObjectId removed = 0; removed < graph.size(); ++removed) {
-    if (!reached[removed]) dominators[removed] = kUnreached;
+    if (!reached[removed]) dominators[removed] = kNotReached;
     const std::vector<bool> left = reached_without(graph, roots, removed);
     const std::ptrdiff_t count = std::count(left.begin(), left.end(), true);
     for (ObjectId node = 0; node < graph.size(); ++node) {
@@ -68,24 +73,75 @@ std::vector<ObjectId> naive_dominators(const Successors& graph,
   return dominators;
 }
 
+/// With few edges most nodes have one referrer or none, and with many most are shared.
+std::pair<Successors, std::vector<ObjectId>> random_graph(std::mt19937& random) {
+  Successors graph(1 + random() % 60);
+  // Mostly short steps, which make deep trees.
+  const std::size_t reach = 2 + random() % (random() % 2 == 0 ? 5 : graph.size());
+  const bool starts_as_tree = random() % 2 == 0;
+  for (std::size_t node = 0; node < graph.size(); ++node) {
+    if (starts_as_tree && node != 0)
+      graph[node - 1 - random() % std::min(node, reach)].push_back(node);
+    for (auto edges = starts_as_tree ? random() % 8 / 7 : random() % 4; edges > 0; --edges) {
+      const std::size_t step = starts_as_tree || random() % 8 == 0 ? random() : random() % reach;
+      graph[node].push_back((node + step) % graph.size());
+    }
+  }
+  std::vector<ObjectId> roots(1 + random() % 3);
+  for (ObjectId& root : roots) root = random() % graph.size();
+  if (starts_as_tree) roots.front() = 0;
+  return {graph, roots};
+}
+
 TEST(Dominators, AgreeWithTheDefinitionOnRandomGraphs) {
   EXPECT_TRUE(rc::check([](std::uint32_t seed) {
     std::mt19937 random(seed);
     for (int round = 0; round < 5; ++round) {
-      Successors graph(1 + random() % 60);
-      // Mostly short steps, which make deep trees.
-      const std::size_t reach = 2 + random() % (round % 2 == 0 ? 5 : graph.size());
-      for (std::size_t node = 0; node < graph.size(); ++node) {
-        for (auto edges = random() % 4; edges > 0; --edges) {
-          const std::size_t step = random() % 8 == 0 ? random() : random() % reach;
-          graph[node].push_back((node + step) % graph.size());
-        }
-      }
-      std::vector<ObjectId> roots(1 + random() % 3);
-      for (ObjectId& root : roots) root = random() % graph.size();
+      const auto [graph, roots] = random_graph(random);
       RC_ASSERT(dominators_of(graph, roots) == naive_dominators(graph, roots));
     }
   }));
+}
+
+// Each small graph is there many times, its nodes far apart, so that threads meet in it.
+TEST(Dominators, AndRetainedSizesAreTheSameForAnyCountOfThreads) {
+  constexpr ObjectId kCopies = 1U << 13;
+  constexpr std::uint64_t kBytes = 3ULL << 32;  // so that sums pass 32 bits of words
+  std::mt19937 random(1);
+  for (const unsigned jobs : {1, 2, 3, 7}) {
+    const auto [small, small_roots] = random_graph(random);
+    const std::vector<ObjectId> expected = naive_dominators(small, small_roots);
+    std::vector<std::uint64_t> retained(small.size());
+    for (ObjectId each = 0; each < small.size(); ++each) {
+      for (ObjectId above = each; expected[each] != kNotReached && above != kNoObject;
+           above = expected[above])
+        retained[above] += kBytes;
+    }
+    Successors graph(small.size() * kCopies);
+    std::vector<ObjectId> roots;
+    for (ObjectId id = 0; id < graph.size(); ++id) {
+      for (const ObjectId target : small[id / kCopies])
+        graph[id].push_back(target * kCopies + id % kCopies);
+      if (std::ranges::count(small_roots, id / kCopies) != 0) roots.push_back(id);
+    }
+    const Dominators found = dominators_by_node(graph, roots, jobs);
+    RetainedSums sums(found.by_node.all(), kBytes * graph.size(), jobs);
+    for_each_range(found.by_node.size(), jobs, [&](Node first, Node end) {
+      RetainedSums::Adder adder(sums);
+      for (Node node = first; node < end; ++node) {
+        if (found.by_node[node] != kUnreached) adder.add(node, kBytes);
+      }
+      adder.flush();
+    });
+    const RetainedWords words = sums.take();
+    const DominatorTree tree({found.by_node.all(), words.low.all(), words.high.all(), {}});
+    for (ObjectId id = 0; id < graph.size(); ++id) {
+      const ObjectId above = expected[id / kCopies];
+      const Node in_copy = above == kNoObject ? kTop : node_of(above * kCopies + id % kCopies);
+      ASSERT_EQ(tree.dominator(node_of(id)), above == kNotReached ? kUnreached : in_copy);
+      ASSERT_EQ(tree.retained_bytes(node_of(id)), retained[id / kCopies]);
+    }
+  }
 }
 
 // Recursion would overflow the stack here, and climbing one dominator at a time take 10^10 steps.
@@ -139,7 +195,7 @@ TEST(ObjectIndex, IdsGoPast31Bits) {
     // NOLINTNEXTLINE(*-const-cast): adding so many one by one would take a minute
     std::memset(const_cast<std::uint64_t*>(words.data()), 0xff, words.size_bytes());
   }
-  const ObjectIndex index(starts);
+  const ObjectIndex index(starts, 2);
   EXPECT_EQ(index.size(), kObjects);
   for (const std::uint64_t id : {std::uint64_t{0}, std::uint64_t{1} << 31, kObjects - 1}) {
     EXPECT_EQ(index.find(kStart + id * kWord), id);

@@ -11,8 +11,11 @@ from analyzer import IS_SANITIZED, NO_ANSWER, PROGRAM, answer, run
 from corekit.flags import COLLECTORS
 from corekit.jdks import SYSTEM, require_jdk
 from corekit.jvm import Jvm
+from small_disk import in_own_tmpfs
 
 CLASSES = 5000
+# Enough for the classes and two threads, and so little more that every large array is a file.
+TIGHT_LIMIT = f"--data={64 << 20}"
 
 
 @pytest.fixture(scope="module")
@@ -48,16 +51,29 @@ def test_solidities_are_the_same_once_there_is_a_dominator_tree(service):
 
 
 @pytest.mark.skipif(IS_SANITIZED, reason="the sanitizer has its own allocator")
-def test_a_refusal_for_lack_of_memory_says_how_much_is_enough(service):
-    def leaks(mebibytes):
-        return run_limited([f"--data={mebibytes << 20}"], "leaks", service[0], jobs=2)
+@pytest.mark.parametrize("command", ["leaks", "dominators", "segments"])
+def test_a_graph_that_does_not_fit_lives_in_files(service, scratch, monkeypatch, command):
+    expected = answer(command, service[0], "--jobs=1")
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    limited = run_limited([TIGHT_LIMIT], command, service[0], jobs=2)
+    assert json.loads(limited.stdout) == expected
+    assert not any(scratch.iterdir())
 
-    cap = 70
-    refused = leaks(cap)
-    error = json.loads(refused.stdout)["error"]
-    assert (refused.returncode, error["kind"]) == (NO_ANSWER, "out_of_memory")
-    more = re.search(r"the graph of .* `ulimit -d` .*; allow (\d+)\.\d MiB more", error["message"])
-    assert json.loads(leaks(cap + int(more[1]) + 2).stdout) == answer("leaks", service[0])
+
+@pytest.mark.skipif(IS_SANITIZED, reason="the sanitizer has its own allocator")
+def test_too_little_memory_and_a_full_disk(service, scratch, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    refused = in_own_tmpfs(scratch, 2 << 20, "leaks", service[0], "--jobs=2",
+                           launcher=["prlimit", TIGHT_LIMIT])
+    assert refused.returncode == NO_ANSWER
+    assert re.search(f"`ulimit -d` .* {scratch} .*No space left on device; set TMPDIR",
+                     refused.stderr)
+
+
+def test_the_reports_treemap_is_the_same_for_any_count_of_threads(service):
+    pages = [run("report", service[0], "-o", "-", f"--jobs={jobs}").stdout for jobs in (1, 3)]
+    assert "fixture.made.Item" in pages[0]
+    assert pages[0] == pages[1]
 
 
 @pytest.mark.skipif(IS_SANITIZED, reason="the sanitizer has its own allocator")

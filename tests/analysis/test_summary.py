@@ -132,6 +132,8 @@ def test_each_ending_of_the_matrix(shop):
     ("poke", "wrote to address 0x28 in libjvm.so", [f"{FAULTS}.poke"]),
 ])
 def test_other_faults(one_jdk, scratch, way, deed, frames):
+    if one_jdk.twin and way == "divide":
+        pytest.skip("aarch64 divides by zero without a fault")
     death = die(one_jdk, way, scratch / "core")
     sentence, summary = summarize(death.core)
     assert sentence.startswith(f'thread "worker-3" {deed}, called from Faults.')
@@ -230,6 +232,8 @@ def test_deadlock_is_shown(gcore_jdk, scratch):
 
 
 def test_damaged_error_record_falls_back_on_the_signal_frame(need_jdk, scratch):
+    if need_jdk("25").twin:
+        pytest.skip("the place to damage is known for x86-64's build")
     death = die(need_jdk("25"), "encode", scratch / "core")
     thread = int(answer("field", death.core, "VMError::_thread", "--as", "address")["address"], 16)
     with elf.overwritten(death.core, elf.file_offset(death.core, thread - 24), struct.pack("Q", 8)):

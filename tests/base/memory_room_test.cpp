@@ -46,13 +46,5 @@ TEST(MemoryRoom, AContainerSeesItsGroupAtTheTop) {
             0);
 }
 
-TEST(MemoryRoom, ARefusalGivesBothAmounts) {
-  const MemoryRoom room{1024, "the cap"};
-  room.require(1024, "this");
-  EXPECT_THAT([&] { room.require(3072, "this"); },
-              testing::ThrowsMessage<InputError>(testing::StartsWith(
-                  "this needs 3.0 KiB of memory, but the cap leaves 1.0 KiB; allow 2.0 KiB more")));
-}
-
 }  // namespace
 }  // namespace vmcore

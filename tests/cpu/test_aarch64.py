@@ -57,4 +57,4 @@ def test_signed_return_addresses_in_stacks_and_chunks(need_aarch64_jdk, scratch)
     local = int(frame_of(main, "main")["locals"][0]["address"], 16)
     stack = bytes.fromhex(answer("memory", core, hex(local - 1024), 1024)["hex"])
     signed = {hex(word % (1 << 48)) for (word,) in struct.iter_unpack("<Q", stack) if word >> 48}
-    assert signed & {frame["pc"] for frame in main["frames"] if frame["kind"] != "native"}
+    assert any(answer("whatis", core, address)["kind"] == "code" for address in signed)

@@ -15,6 +15,7 @@ from corekit import elf
 from corekit.flags import NO_FILE_MAPPINGS
 from corekit.jdks import SYSTEM, require_jdk
 from corekit.jvm import Jvm
+from small_disk import in_own_tmpfs
 from snapshots import application_rows, reported_rows, take
 from terminal import shown_on_terminal
 
@@ -47,15 +48,6 @@ def temporary(scratch, monkeypatch):
     (scratch / "tmp").mkdir()
     monkeypatch.setenv("TMPDIR", str(scratch / "tmp"))
     return scratch / "tmp"
-
-
-def in_own_tmpfs(folder, size, *args):
-    """Runs the program with a tmpfs at `folder` that only it can see."""
-    mount = ["unshare", "--map-root-user", "--mount", "sh", "-c",
-             f'mount -t tmpfs -o size={size} tmpfs "$0" && exec "$@"', folder]
-    if subprocess.run([*mount, "true"], capture_output=True).returncode != 0:
-        pytest.skip("this user may not mount a private tmpfs")
-    return subprocess.run([*mount, PROGRAM, *args], capture_output=True, text=True)
 
 
 @pytest.mark.parametrize("tool", COMPRESSORS)
@@ -155,5 +147,14 @@ def test_progress_shows_only_on_a_terminal(packed):
     shown = shown_on_terminal("histogram", packed)
     assert re.search(r"Unpacking \[#+ *\] +\d+%", shown)
     assert "\r\x1b[K" in shown.rpartition("%")[2]
+    assert "vmcore-analyze shell" not in shown
     assert shown_on_terminal("histogram", packed, "-q") == ""
     assert "Unpacking" not in run("histogram", packed).stderr
+
+
+def test_a_user_at_a_terminal_is_told_how_to_unpack_a_large_core_once(small, scratch):
+    padded = scratch / "padded.zst"
+    subprocess.run(["sh", "-c", '{ cat "$0"; head -c 1G /dev/zero; } | zstd -1 >"$1"', small.core,
+                    padded], check=True)
+    assert "vmcore-analyze shell" in shown_on_terminal("histogram", padded)
+    assert "vmcore-analyze shell" not in run("histogram", padded).stderr

@@ -86,6 +86,8 @@ def jdk(request):
 @pytest.fixture
 def gcore_jdk(jdk):
     """The same, for a test that needs the stacks in a core that gdb writes."""
+    if jdk.twin:
+        pytest.skip("an emulated machine has no gdb")
     if jdk.own_loader:
         pytest.skip("gdb before 18.1 does not dump the stacks of this JDK's C library")
     return jdk

@@ -24,6 +24,8 @@ struct GraphOptions {
   unsigned jobs = 1;
   Progress progress = Progress::hidden;
   Log log;
+  /// Must differ whenever the heap or the way to read it may. Without one, no cache is used.
+  std::string cache_key;
 };
 
 class DominatorTree;
@@ -67,6 +69,8 @@ class HeapGraph {
   const std::vector<Root>& possible_roots() const;
   const LinkMaps& link_maps() const;
   const DominatorTree& dominator_tree() const;
+  /// Null unless it is built already, or in the cache.
+  const DominatorTree* dominator_tree_at_hand() const;
 
  private:
   struct Parts;

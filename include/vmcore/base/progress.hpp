@@ -9,6 +9,9 @@ namespace vmcore {
 
 enum class Progress { hidden, on_terminal };
 
+/// Prints a line of advice where a bar would show. It must quote nothing from a dump.
+void show_tip(Progress progress, const std::string& tip);
+
 /// A bar on standard error, if that is a terminal, for as long as it lives. Safe to share between
 /// threads. Each call takes a lock, so call it per block or region, not per object.
 class ProgressBar {

@@ -18,6 +18,7 @@ struct OpenOptions {
   std::filesystem::path structs;  ///< a file that overrides the built-in manifest
   Log log;
   Progress progress = Progress::hidden;
+  bool uses_cache = true;  ///< for the object graph of a large heap
 };
 
 /// An open core. It owns everything that is read from it, and must outlive all of that.

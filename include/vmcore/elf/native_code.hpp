@@ -86,6 +86,7 @@ class NativeCode {
   const Image* image_at(Address address) const;
 
   const Process& process_;
+  Address vdso_;
   std::map<Address, const Module*> libraries_;
   mutable std::mutex mutex_;
   mutable std::map<Address, std::unique_ptr<const Image>> images_;

@@ -3,21 +3,38 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/memory_room.hpp"
+#include "analysis/dominators/dominator_tree.hpp"
 
 namespace vmcore {
+namespace {
 
-BreadthFirst::BreadthFirst(const HeapGraph& graph)
+/// Any way to an object ends in a chain of sole referrers, which dominate it, and before that
+/// passes only objects that lead to shared ones. Empty without a dominator tree.
+FlatArray<std::uint64_t> ways_to(const HeapGraph& graph, std::span<const ObjectId> goals) {
+  const DominatorTree* tree = graph.dominator_tree_at_hand();
+  if (tree == nullptr ||
+      !std::ranges::all_of(goals, [&](ObjectId id) { return tree->is_reached(node_of(id)); }))
+    return {};
+  FlatArray<std::uint64_t> bits(tree->arrays().leads_to_shared.size());
+  std::ranges::copy(tree->arrays().leads_to_shared, bits.data());
+  for (const ObjectId goal : goals) {
+    for (Node node = node_of(goal); (bits[node / 64] >> (node % 64) & 1) == 0;
+         node = tree->dominator(node))
+      bits[node / 64] |= std::uint64_t{1} << (node % 64);
+  }
+  return bits;
+}
+
+}  // namespace
+
+BreadthFirst::BreadthFirst(const HeapGraph& graph, std::span<const ObjectId> goals)
     : scanner_(graph.link_maps()),
       graph_(graph),
       index_(graph.index()),
       links_(graph.runtime().links()),
-      bar_(graph.options().progress, "finding paths", index_.size()) {
-  // The queue holds nearly every object if one array refers to them all.
-  memory_room().require(std::uint64_t{index_.size()} * (sizeof came_from_[0] + sizeof queue_[0]),
-                        "the search for paths");
-  came_from_ = FlatArray<std::uint32_t>(index_.size());
-}
+      worth_a_visit_(ways_to(graph, goals)),
+      came_from_(index_.size()),
+      bar_(graph.options().progress, "finding paths", index_.size()) {}
 
 void BreadthFirst::start_at(bool (*chosen)(const Root&)) {
   std::vector<const Root*> roots;

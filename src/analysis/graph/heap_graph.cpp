@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 #include <utility>
 
-#include "analysis/graph/dominator_tree.hpp"
+#include "analysis/dominators/dominator_tree.hpp"
+#include "analysis/graph/graph_cache.hpp"
 #include "analysis/graph/object_scan.hpp"
 #include "analysis/graph/solidity.hpp"
 #include "model/link_scanner.hpp"
@@ -48,19 +50,41 @@ struct HeapGraph::Parts {
   GraphOptions options;
   Findings findings;
   WalkCoverage coverage;
+  Lazy<std::optional<CachedGraph>> cached;
   Lazy<ObjectIndex> index;
   Lazy<LinkMaps> link_maps;
   Lazy<std::vector<Root>> roots;
   Lazy<std::vector<Root>> live_roots;
   Lazy<FlatArray<Solidity>> solidities;
   Lazy<DominatorTree> dominator_tree;
-  std::atomic<const DominatorTree*> finished_tree = nullptr;
+  std::atomic<bool> has_tree = false;
+  std::future<void> storing;  // last, so that it ends before what it reads
 
   const FlatArray<Solidity>& solidities_of(const HeapGraph& graph) {
     return solidities.get([&] {
       return std::make_unique<FlatArray<Solidity>>(
-          trace_solidities(graph, finished_tree, findings));
+          trace_solidities(graph, graph.dominator_tree_at_hand(), findings));
     });
+  }
+
+  const std::optional<CachedGraph>& from_cache() const {
+    return cached.get([&] {
+      return std::make_unique<std::optional<CachedGraph>>(
+          options.cache_key.empty() ? std::nullopt
+                                    : load_cached_graph(options.cache_key, options.jobs));
+    });
+  }
+
+  /// A heap with any finding is not kept, since the next run must report that too.
+  void start_storing(const ObjectIndex& objects, const DominatorTree& tree) {
+    constexpr std::uint32_t kFewestObjects = 4'000'000;
+    if (options.cache_key.empty() || objects.size() < kFewestObjects || !coverage.skipped.empty() ||
+        !findings.list().empty() || !runtime.findings().list().empty())
+      return;
+    // Where no thread can be started, nothing is stored.
+    storing = std::async(std::launch::async | std::launch::deferred, store_cached_graph,
+                         options.cache_key,
+                         GraphArrays{coverage.used_bytes, objects.arrays(), tree.arrays()});
   }
 };
 
@@ -85,8 +109,14 @@ const Findings& HeapGraph::findings() const {
 
 const ObjectIndex& HeapGraph::index() const {
   return parts_->index.get([&] {
+    if (const std::optional<CachedGraph>& cached = parts_->from_cache()) {
+      options().log("the index is in {}", cached->file->path().string());
+      parts_->coverage.used_bytes = cached->arrays.used_bytes;
+      return std::make_unique<ObjectIndex>(cached->arrays.index);
+    }
     auto index = std::make_unique<ObjectIndex>(
-        find_object_starts(runtime(), options(), parts_->findings, parts_->coverage));
+        find_object_starts(runtime(), options(), parts_->findings, parts_->coverage),
+        options().jobs);
     options().log("numbered {} objects", index->size());
     return index;
   });
@@ -104,9 +134,18 @@ const LinkMaps& HeapGraph::link_maps() const {
 }
 
 const DominatorTree& HeapGraph::dominator_tree() const {
-  const DominatorTree& tree = parts_->dominator_tree.make(*this, parts_->findings);
-  if (parts_->finished_tree == nullptr) parts_->finished_tree = &tree;
-  return tree;
+  return parts_->dominator_tree.get([&] {
+    const std::optional<CachedGraph>& cached = parts_->from_cache();
+    auto tree = cached ? std::make_unique<DominatorTree>(cached->arrays.tree)
+                       : std::make_unique<DominatorTree>(*this, parts_->findings);
+    if (!cached) parts_->start_storing(index(), *tree);
+    parts_->has_tree = true;
+    return tree;
+  });
+}
+
+const DominatorTree* HeapGraph::dominator_tree_at_hand() const {
+  return parts_->has_tree || parts_->from_cache() ? &dominator_tree() : nullptr;
 }
 
 bool HeapGraph::has_object(Address address) const {
@@ -161,15 +200,13 @@ void HeapGraph::solidities(std::span<const HeapObject> objects,
 
 std::uint64_t HeapGraph::retained_bytes(Address object) const {
   const ObjectId id = require_object(*this, object);
-  const Order order = dominator_tree().order_of(id);
-  return order != kTop ? dominator_tree()[order].retained_bytes : 0;
+  return dominator_tree().retained_bytes(node_of(id));
 }
 
 Address HeapGraph::dominator(Address object) const {
   const ObjectId id = require_object(*this, object);
-  const DominatorTree& tree = dominator_tree();
-  const Order above = tree.dominator(tree.order_of(id));
-  return above != kTop ? index().address_of(tree[above].id) : Address();
+  const Node above = dominator_tree().dominator(node_of(id));
+  return above != kTop && above != kUnreached ? address_of(*this, above) : Address();
 }
 
 }  // namespace vmcore

@@ -12,7 +12,7 @@ inline constexpr ObjectId kNoObject = std::numeric_limits<ObjectId>::max();
 /// The values above this serve as marks.
 inline constexpr std::uint64_t kMostObjects = kNoObject - 15;
 
-/// Work is shared out, and edges are stored, in pages of this many consecutive ids.
+/// Work is shared out in pages of this many consecutive ids.
 inline constexpr std::uint32_t kIdsInPage = 1U << 14;
 
 }  // namespace vmcore

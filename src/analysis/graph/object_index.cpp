@@ -3,45 +3,66 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/memory_room.hpp"
+#include "vmcore/base/parallel.hpp"
 #include "vmcore/base/text.hpp"
 
 namespace vmcore {
 
-ObjectIndex::ObjectIndex(const ObjectStarts& starts)
-    : base_(starts.base()), chunks_(starts.chunk_count()) {
-  std::size_t total = 0;
-  std::vector<bool> is_used(chunks_.size());
-  for (std::size_t i = 0; i < chunks_.size(); ++i) {
-    is_used[i] = !std::ranges::all_of(starts.chunk(i), std::logical_not());
-    if (is_used[i]) total += starts.chunk(i).size();
+namespace {
+
+constexpr std::size_t kChunkWords = ObjectStarts::kChunkBits / 64;
+
+}  // namespace
+
+ObjectIndex::ObjectIndex(const ObjectStarts& starts, unsigned jobs)
+    : is_chunk_used_(starts.chunk_count()) {
+  std::vector<std::uint64_t> counts(starts.chunk_count());
+  parallel_for(counts.size(), jobs, [&](std::size_t chunk, unsigned /*worker*/) {
+    std::uint64_t count = 0;
+    for (const std::uint64_t bits : starts.chunk(chunk)) count += std::popcount(bits);
+    counts[chunk] = count;
+  });
+  std::vector<std::pair<std::size_t, ObjectId>> used;  // each chunk, with its first id
+  std::uint64_t total = 0;
+  for (std::size_t chunk = 0; chunk < counts.size(); ++chunk) {
+    if (counts[chunk] == 0) continue;
+    is_chunk_used_[chunk] = 1;
+    used.emplace_back(chunk, total);
+    total += counts[chunk];
   }
-  memory_room().require(total * sizeof(Word), "numbering the heap's objects");
-  words_ = FlatArray<Word>(total);
-  Word* unused = words_.data();
-  std::uint64_t count = 0;
-  for (std::size_t i = 0; i < chunks_.size(); ++i) {
-    const std::span<const std::uint64_t> bits = starts.chunk(i);
-    if (!is_used[i]) continue;
-    Word* const words = std::exchange(unused, unused + bits.size());
-    chunks_[i] = words;
-    for (std::size_t first = 0; first < bits.size(); first += kBlockWords) {
-      if (std::ranges::all_of(bits.subspan(first, kBlockWords), std::logical_not())) continue;
-      blocks_.push_back({base_ + (i << ObjectStarts::kChunkShift) + first * 64 * kWord,
-                         &words[first], static_cast<ObjectId>(count)});
-      for (std::size_t word = first; word < first + kBlockWords; ++word) {
-        words[word] = {bits[word], static_cast<ObjectId>(count)};
-        count += std::popcount(bits[word]);
-      }
+  if (total > kMostObjects) {
+    throw InputError(FindingKind::too_many_objects,
+                     fmt::format("the heap holds over {} objects, which is the limit for the "
+                                 "object graph; `histogram` has none",
+                                 with_commas(kMostObjects)));
+  }
+  words_ = FlatArray<Word>(used.size() * kChunkWords);
+  parallel_for(used.size(), jobs, [&](std::size_t index, unsigned /*worker*/) {
+    auto [chunk, id] = used[index];
+    Word* word = &words_[index * kChunkWords];
+    for (const std::uint64_t bits : starts.chunk(chunk)) {
+      *word++ = {bits, id};
+      id += std::popcount(bits);
     }
-    if (count > kMostObjects) {
-      throw InputError(FindingKind::too_many_objects,
-                       fmt::format("the heap holds over {} objects, which is the limit for the "
-                                   "object graph; `histogram` has none",
-                                   with_commas(kMostObjects)));
+  });
+  adopt({starts.base(), is_chunk_used_, words_.all()});
+}
+
+void ObjectIndex::adopt(const Arrays& arrays) {
+  arrays_ = arrays;
+  base_ = arrays.base;
+  const Word* words = arrays.words.data();
+  for (const std::uint8_t is_used : arrays.is_chunk_used) {
+    const Address start = base_ + (chunks_.size() << ObjectStarts::kChunkShift);
+    chunks_.push_back(is_used != 0 ? words : nullptr);
+    for (std::size_t first = 0; is_used != 0 && first < kChunkWords; first += kBlockWords) {
+      const Word& last = words[kBlockWords - 1];
+      size_ = last.before + std::popcount(std::uint64_t{last.starts});
+      if (size_ != words->before)
+        blocks_.push_back({start + first * 64 * kWord, words, words->before});
+      words += kBlockWords;
     }
   }
-  size_ = static_cast<std::uint32_t>(count);
 }
 
 void ObjectIndex::addresses(ObjectId first, std::span<Address> found) const {

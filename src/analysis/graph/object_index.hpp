@@ -12,9 +12,23 @@ namespace vmcore {
 /// Numbers the objects densely: an id is the count of start bits below the object's own.
 class ObjectIndex {
  public:
-  /// Throws InputError past kMostObjects.
-  explicit ObjectIndex(const ObjectStarts& starts);
+  /// Together, so that a lookup misses the cache once.
+  struct [[gnu::packed]] Word {
+    std::uint64_t starts;
+    ObjectId before;
+  };
+  struct Arrays {
+    Address base;
+    std::span<const std::uint8_t> is_chunk_used;
+    std::span<const Word> words;  ///< of the chunks that are
+  };
 
+  /// Throws InputError past kMostObjects.
+  ObjectIndex(const ObjectStarts& starts, unsigned jobs);
+  /// Those of another index, which must outlive this.
+  explicit ObjectIndex(const Arrays& arrays) { adopt(arrays); }
+
+  const Arrays& arrays() const { return arrays_; }
   std::uint32_t size() const { return size_; }
 
   /// kNoObject unless an object starts at `address`.
@@ -33,11 +47,6 @@ class ObjectIndex {
   Address address_of(ObjectId id) const;
 
  private:
-  /// Together, so that a lookup misses the cache once.
-  struct [[gnu::packed]] Word {
-    std::uint64_t starts;
-    ObjectId before;
-  };
   /// A stretch of the bitmap that is not empty.
   struct Block {
     Address start;
@@ -46,7 +55,9 @@ class ObjectIndex {
   };
   static constexpr std::size_t kBlockWords = 1024;
 
-  const Word* word_of(Address address) const {
+  void adopt(const Arrays& arrays);
+
+  [[gnu::always_inline]] const Word* word_of(Address address) const {
     const std::uint64_t offset = address - base_;
     if (offset >> ObjectStarts::kChunkShift >= chunks_.size()) return nullptr;
     const Word* chunk = chunks_[offset >> ObjectStarts::kChunkShift];
@@ -55,7 +66,9 @@ class ObjectIndex {
 
   Address base_;
   std::vector<const Word*> chunks_;
+  std::vector<std::uint8_t> is_chunk_used_;
   FlatArray<Word> words_;
+  Arrays arrays_;
   std::vector<Block> blocks_;
   std::uint32_t size_ = 0;
 };

@@ -19,8 +19,8 @@ unsigned scan_workers(const HeapGraph& graph) {
   return std::clamp<std::size_t>(page_count(graph.index()), 1, graph.options().jobs);
 }
 
-void scan_objects(const HeapGraph& graph, std::string label,
-                  const std::function<void(const ObjectBatch&)>& visit) {
+void scan_objects(const HeapGraph& graph, std::string label, const BatchVisitor& visit,
+                  const std::function<bool(ObjectId, std::size_t)>& is_wanted) {
   constexpr std::size_t kBatch = ObjectBatch::kLargest;
   const ObjectIndex& index = graph.index();
   const ObjectLinks& links = graph.runtime().links();
@@ -31,10 +31,10 @@ void scan_objects(const HeapGraph& graph, std::string label,
     const std::size_t end = std::min<std::size_t>((page + 1) * kIdsInPage, index.size());
     for (std::size_t first = page * kIdsInPage; first < end; first += kBatch) {
       const std::span batch = std::span(addresses).first(std::min(kBatch, end - first));
+      if (is_wanted && !is_wanted(first, batch.size())) continue;
       index.addresses(first, batch);
       links.decode(batch, objects);
-      visit({worker, static_cast<ObjectId>(first), std::span(objects).first(batch.size()),
-             first + kBatch >= end});
+      visit({worker, static_cast<ObjectId>(first), std::span(objects).first(batch.size())});
     }
     bar.advance();
   });

@@ -14,20 +14,21 @@ struct ObjectBatch {
   unsigned worker = 0;
   ObjectId first = 0;
   std::span<const HeapObject> objects;
-  bool ends_page = false;
 };
+
+using BatchVisitor = std::function<void(const ObjectBatch&)>;
 
 /// How many workers scan_objects() uses.
 unsigned scan_workers(const HeapGraph& graph);
 
 /// Visits every object with its id, from several threads, under a progress bar. Unlike a walk it
-/// never starts over.
-void scan_objects(const HeapGraph& graph, std::string label,
-                  const std::function<void(const ObjectBatch&)>& visit);
+/// never starts over. `is_wanted(first, count)`, if given, saves the reading of other batches.
+void scan_objects(const HeapGraph& graph, std::string label, const BatchVisitor& visit,
+                  const std::function<bool(ObjectId, std::size_t)>& is_wanted = {});
 
-/// Throws UsageError, saying what is there instead, unless an object starts at `address`.
 /// Whether `address` is in a stretch of the heap that could not be parsed.
 bool is_damaged(const HeapGraph& graph, Address address);
+/// Throws UsageError, saying what is there instead, unless an object starts at `address`.
 ObjectId require_object(const HeapGraph& graph, Address address);
 
 /// The header of an object that the index holds.

@@ -39,7 +39,7 @@ std::vector<Path> paths_in_rounds(const HeapGraph& graph, std::span<const Addres
   std::vector<ObjectId> ids;
   ids.reserve(objects.size());
   for (const Address object : objects) ids.push_back(require_object(graph, object));
-  BreadthFirst search(graph);
+  BreadthFirst search(graph, ids);
   for (const RootFilter chosen : rounds) {
     search.start_at(chosen);
     search_until_reached(search, ids);
@@ -61,7 +61,7 @@ class OtherRoutes {
  public:
   OtherRoutes(const HeapGraph& graph, std::vector<ObjectId> route, std::uint64_t most)
       : graph_(graph),
-        search_(graph),
+        search_(graph, std::span(route).last(1)),
         route_(std::move(route)),
         first_watched_(route_.size() - std::min(route_.size(), kWatched)),
         most_(most),
@@ -174,7 +174,7 @@ Paths find_paths(const HeapGraph& graph, Address object, std::uint64_t most) {
   PathBuilder paths(graph);
   std::vector<ObjectId> route;
   {
-    BreadthFirst search(graph);
+    BreadthFirst search(graph, {&id, 1});
     search.start_at(any_root);
     search_until_reached(search, {id});
     if (search.has_reached(id)) {

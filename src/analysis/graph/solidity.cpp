@@ -2,9 +2,8 @@
 
 #include <atomic>
 
-#include "analysis/graph/dominator_tree.hpp"
+#include "analysis/dominators/dominator_tree.hpp"
 #include "analysis/graph/object_scan.hpp"
-#include "base/memory_room.hpp"
 #include "model/tracer.hpp"
 
 namespace vmcore {
@@ -20,7 +19,7 @@ void mark_hard(const HeapGraph& graph, const DominatorTree& tree, FlatArray<Soli
     LinkScanner& scanner = scanners[batch.worker];
     for (std::size_t i = 0; i < batch.objects.size(); ++i) {
       const HeapObject& object = batch.objects[i];
-      if (tree.order_of(batch.first + i) == kTop) continue;
+      if (!tree.is_reached(node_of(batch.first + i))) continue;
       solidities[batch.first + i] = Solidity::hard;
       if (object.bytes == 0 || scanner.map_of(object.class_id).referent == 0) continue;
       scanner.scan(object, [&](const Link& link) {
@@ -49,7 +48,6 @@ FlatArray<Solidity> trace_solidities(const HeapGraph& graph, const DominatorTree
        {Strength::finalizer, Solidity::finalizable},
        {Strength::phantom, Solidity::phantom}}};
   const ObjectIndex& index = graph.index();
-  memory_room().require(index.size() * sizeof(Solidity), "the trace from the roots");
   FlatArray<Solidity> solidities(index.size());
   std::vector<WeakLink> pending;
   for (const Root& root : graph.possible_roots()) {

@@ -6,8 +6,6 @@
 namespace vmcore {
 namespace {
 
-using Node = WaitGraph::Node;
-
 bool awaits_unstarted_task(const JavaThread& thread) {
   return thread.awaited && thread.awaited->kind == AwaitedKind::future &&
          thread.awaited->holder_ids.empty();
@@ -22,7 +20,7 @@ std::vector<std::int64_t> pinned_carriers(const Pool& pool, const WaitGraph& gra
                                           std::span<const JavaThread> threads) {
   std::vector<std::int64_t> pinned;
   for (const PoolWorker& worker : pool.workers) {
-    const std::optional<Node> node = graph.thread_with(worker.id);
+    const std::optional<WaitGraph::Node> node = graph.thread_with(worker.id);
     if (node && carries_pinned_thread(threads[*node])) {
       pinned.push_back(worker.id);
     } else if (worker.is_busy || !node || threads[*node].state == "RUNNABLE") {
@@ -34,12 +32,12 @@ std::vector<std::int64_t> pinned_carriers(const Pool& pool, const WaitGraph& gra
 }
 
 /// The threads that wait for a task which has not started, by what they are parked on.
-using TaskWaiters = std::unordered_map<Address, std::vector<Node>>;
+using TaskWaiters = std::unordered_map<Address, std::vector<WaitGraph::Node>>;
 
 /// Empty unless all wait, directly or not, for tasks in the queue.
 std::vector<std::int64_t> workers_behind_queue(const Pool& pool, const WaitGraph& graph,
                                                const TaskWaiters& hopeful) {
-  std::vector<Node> waiters;
+  std::vector<WaitGraph::Node> waiters;
   for (const Address task : pool.awaited_tasks) {
     if (const auto found = hopeful.find(task); found != hopeful.end())
       waiters.insert(waiters.end(), found->second.begin(), found->second.end());
@@ -49,7 +47,7 @@ std::vector<std::int64_t> workers_behind_queue(const Pool& pool, const WaitGraph
   graph.threads_behind(waiters, is_stuck);
   std::vector<std::int64_t> workers;
   for (const PoolWorker& worker : pool.workers) {
-    const std::optional<Node> node = graph.thread_with(worker.id);
+    const std::optional<WaitGraph::Node> node = graph.thread_with(worker.id);
     if (!node || !is_stuck[*node]) return {};
     workers.push_back(worker.id);
   }
@@ -63,7 +61,7 @@ std::vector<StarvedPool> find_starved_pools(const Runtime& runtime,
                                             std::span<const JavaThread> threads,
                                             Findings& findings) {
   TaskWaiters hopeful;
-  for (Node i = 0; i < threads.size(); ++i) {
+  for (WaitGraph::Node i = 0; i < threads.size(); ++i) {
     if (awaits_unstarted_task(threads[i])) hopeful[threads[i].awaited->address].push_back(i);
   }
   const auto is_waiting_worker = [](const JavaThread& thread) {

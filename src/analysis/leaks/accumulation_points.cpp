@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include <mutex>
 #include "analysis/graph/object_index.hpp"
 #include "vmcore/model/collections.hpp"
 
@@ -22,7 +23,7 @@ class AccumulationPointFinder {
   AccumulationPoints find() {
     pass(kTop, kTop);
     while (!starts_.empty()) {
-      const Order start = starts_.back();
+      const Node start = starts_.back();
       starts_.pop_back();
       descend(start);
     }
@@ -30,93 +31,103 @@ class AccumulationPointFinder {
   }
 
  private:
-  struct Large {
-    std::uint32_t depth = 0;
-    std::vector<Order> children;  // the large ones, largest first
-  };
-
-  std::uint64_t bytes(Order order) const { return tree_[order].retained_bytes; }
+  std::uint64_t bytes(Node node) const { return tree_.retained_bytes(node); }
+  ClassId class_id_of(Node node) const { return class_of(graph_, node).id; }
 
   /// Those far smaller than a suspect are kept too, to see a linked structure drain away.
   void collect_large_nodes() {
     constexpr std::uint32_t kDeepest = 256;
     const std::uint64_t floor = std::max<std::uint64_t>(least_bytes_ / 8, 1);
-    large_[kTop] = {};
-    for (Order order = 1; order <= tree_.last(); ++order) {
-      if (bytes(order) < floor) continue;
-      const auto above = large_.find(tree_.dominator(order));
-      if (above == large_.end()) continue;
-      if (above->second.depth == kDeepest) {
-        cut_short_.insert(above->first);
+    // Nearly all have one large child at most, as those of a long list do.
+    FlatArray<Node> first_child(tree_.size());
+    std::mutex mutex;
+    std::unordered_multimap<Node, Node> more_children;
+    for_each_range(tree_.size(), graph_.options().jobs, [&](Node first, Node end) {
+      for (Node node = std::max(first, 1U); node < end; ++node) {
+        if (bytes(node) < floor) continue;
+        const Node above = tree_.dominator(node);
+        if (Node none = kTop; first_child.shared(above).compare_exchange_strong(none, node))
+          continue;
+        const std::scoped_lock lock(mutex);
+        more_children.emplace(above, node);
+      }
+    });
+    for (std::vector<std::pair<Node, std::uint32_t>> pending{{kTop, 0}}; !pending.empty();) {
+      const auto [node, depth] = pending.back();
+      pending.pop_back();
+      std::vector<Node>& children = large_children_[node];
+      if (first_child[node] == kTop) continue;
+      if (depth == kDeepest) {
+        cut_short_.insert(node);
         continue;
       }
-      above->second.children.push_back(order);
-      const std::uint32_t depth = above->second.depth + 1;
-      large_[order].depth = depth;
+      children.push_back(first_child[node]);
+      for (auto [each, end] = more_children.equal_range(node); each != end; ++each)
+        children.push_back(each->second);
+      std::ranges::sort(children,
+                        [&](Node left, Node right) { return tree_.is_larger(left, right); });
+      for (const Node child : children) pending.emplace_back(child, depth + 1);
     }
-    for (auto& [order, node] : large_)
-      std::ranges::stable_sort(node.children, std::greater(),
-                               [&](Order each) { return bytes(each); });
   }
 
   /// Follows the child that holds most of the bytes, for as long as there is one.
-  std::vector<Order> main_line(Order start) const {
-    std::vector<Order> line{start};
+  std::vector<Node> main_line(Node start) const {
+    std::vector<Node> line{start};
     while (true) {
-      const std::vector<Order>& children = large_.at(line.back()).children;
+      const std::vector<Node>& children = large_children_.at(line.back());
       if (children.empty() || bytes(children.front()) * 3 < bytes(line.back()) * 2) return line;
       line.push_back(children.front());
     }
   }
 
-  bool is_collection(Order order) const {
-    const Runtime& runtime = graph_.runtime();
-    return collection_entries(runtime, runtime.classes()[tree_[order].class_id],
-                              graph_.index().address_of(tree_[order].id), findings_)
+  bool is_collection(Node node) const {
+    return collection_entries(graph_.runtime(), class_of(graph_, node), address_of(graph_, node),
+                              findings_)
         .has_value();
   }
 
   /// In a lopsided tree the line goes some way down before the bytes spread out.
-  std::size_t top_of_tree(const std::vector<Order>& line) const {
+  std::size_t top_of_tree(const std::vector<Node>& line) const {
     std::size_t top = line.size() - 1;
     for (std::size_t i = line.size(); i > 0 && !is_collection(line[i - 1]); --i) {
-      if (tree_[line[i - 1]].class_id == tree_[line.back()].class_id) top = i - 1;
+      if (class_id_of(line[i - 1]) == class_id_of(line.back())) top = i - 1;
     }
     return top;
   }
 
   /// A line that loses its bytes bit by bit is a linked structure, whose head is the accumulation
   /// point.
-  std::size_t pile_on(const std::vector<Order>& line) const {
-    const auto keeps_half = [&](Order order) {
-      return bytes(order) * 2 >= bytes(line.front()) && bytes(order) >= least_bytes_;
+  std::size_t pile_on(const std::vector<Node>& line) const {
+    const auto keeps_half = [&](Node node) {
+      return bytes(node) * 2 >= bytes(line.front()) && bytes(node) >= least_bytes_;
     };
     if (keeps_half(line.back()) && !cut_short_.contains(line.back())) return top_of_tree(line);
     const std::size_t last_large = std::ranges::count_if(line, keeps_half) - 1;
-    const auto class_of = [&](Order order) { return tree_[order].class_id; };
+    std::vector<ClassId> classes(line.size());
+    std::ranges::transform(line, classes.begin(), [&](Node node) { return class_id_of(node); });
     for (std::size_t i = 0; i < last_large; ++i) {
       // The class must still recur where the bytes drain, or a map of maps would count.
-      const std::span rest = std::span(line).subspan(std::max(i + 1, last_large / 2));
-      if (std::ranges::count(rest, class_of(line[i]), class_of) > 1) return i;
+      const std::span rest = std::span(classes).subspan(std::max(i + 1, last_large / 2));
+      if (std::ranges::count(rest, classes[i]) > 1) return i;
     }
     return last_large;
   }
 
   /// Whether the object merely holds a few large things of different purposes, as a class does.
-  bool is_crossroads(Order order) const {
+  bool is_crossroads(Node node) const {
     // What several statics share is better named by its own class.
-    if (graph_.runtime().classes()[tree_[order].class_id].name == "java.lang.Class") return true;
+    if (class_of(graph_, node).name == "java.lang.Class") return true;
     std::uint64_t in_large_children = 0;
-    for (const Order child : large_.at(order).children) {
-      if (tree_[child].class_id == tree_[order].class_id) return false;
+    for (const Node child : large_children_.at(node)) {
+      if (class_id_of(child) == class_id_of(node)) return false;
       if (bytes(child) >= least_bytes_) in_large_children += bytes(child);
     }
-    return in_large_children * 2 >= bytes(order) &&
-           !entries_of(graph_.runtime(), graph_.index().address_of(tree_[order].id), findings_);
+    return in_large_children * 2 >= bytes(node) &&
+           !entries_of(graph_.runtime(), address_of(graph_, node), findings_);
   }
 
-  void descend(Order start) {
-    const std::vector<Order> line = main_line(start);
+  void descend(Node start) {
+    const std::vector<Node> line = main_line(start);
     const std::size_t point = pile_on(line);
     for (std::size_t i = 0; i < point; ++i) pass(line[i], line[i + 1]);
     if (point + 1 == line.size() && is_crossroads(line[point])) {
@@ -126,9 +137,9 @@ class AccumulationPointFinder {
     }
   }
 
-  void pass(Order order, Order followed) {
-    result_.passed.push_back(order);
-    for (const Order child : large_.at(order).children) {
+  void pass(Node node, Node followed) {
+    result_.passed.push_back(node);
+    for (const Node child : large_children_.at(node)) {
       if (child != followed && bytes(child) >= least_bytes_) starts_.push_back(child);
     }
   }
@@ -137,9 +148,9 @@ class AccumulationPointFinder {
   const DominatorTree& tree_;
   Findings& findings_;
   std::uint64_t least_bytes_;
-  std::unordered_map<Order, Large> large_;
-  std::set<Order> cut_short_;
-  std::vector<Order> starts_;
+  std::unordered_map<Node, std::vector<Node>> large_children_;  // largest first
+  std::set<Node> cut_short_;
+  std::vector<Node> starts_;
   AccumulationPoints result_;
 };
 

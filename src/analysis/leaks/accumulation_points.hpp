@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/graph/dominator_tree.hpp"
+#include "analysis/dominators/dominator_tree.hpp"
 
 namespace vmcore {
 
@@ -10,9 +10,9 @@ inline constexpr std::uint64_t kSuspectParts = 20;
 /// Where the dominator tree's bytes gather.
 struct AccumulationPoints {
   /// Under each, the bytes spread out over many objects. None is under another.
-  std::vector<Order> points;
+  std::vector<Node> points;
   /// The large objects above and between those, which only pass bytes on.
-  std::vector<Order> passed;
+  std::vector<Node> passed;
 };
 
 AccumulationPoints find_accumulation_points(const HeapGraph& graph, Findings& findings);

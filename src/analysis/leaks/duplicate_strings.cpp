@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "analysis/graph/object_index.hpp"
+#include "base/fast_hash.hpp"
+#include "base/prefetch.hpp"
 #include "vmcore/base/parallel.hpp"
 
 namespace vmcore {
@@ -18,7 +20,7 @@ DuplicateStringFinder::DuplicateStringFinder(const HeapGraph& graph, unsigned wo
 std::uint64_t DuplicateStringFinder::hash_of(Address string, Part& part) const {
   constexpr std::size_t kLong = 1U << 14;
   const StringBytes text = strings_.characters(string, part.scratch);
-  const auto hash = [&] { return std::hash<std::string_view>()(as_text(text.bytes)); };
+  const auto hash = [&] { return fast_hash(as_text(text.bytes)); };
   std::uint64_t bytes_hash = 0;
   if (text.bytes.size() < kLong || text.bytes.data() == part.scratch.data()) {
     bytes_hash = hash();
@@ -31,12 +33,15 @@ std::uint64_t DuplicateStringFinder::hash_of(Address string, Part& part) const {
 }
 
 void DuplicateStringFinder::add(unsigned worker, ObjectId id, Address string) {
-  const Order order = tree_.order_of(id);
-  if (order == kTop) return;
+  if (!tree_.is_reached(node_of(id))) return;
   Part& part = parts_[worker];
   findings_.attempt("a String", [&] {
     const std::uint64_t hash = hash_of(string, part);
-    part.buckets[hash >> (64 - kBucketBits)].push_back({hash, order});
+    Bucket& bucket = part.buckets[hash >> (64 - kBucketBits)];
+    bucket.open[bucket.count++] = {hash, node_of(id)};
+    if (bucket.count < bucket.open.size()) return;
+    bucket.full.emplace_back(hashed_.add(bucket.open));
+    bucket.count = 0;
   });
 }
 
@@ -54,28 +59,58 @@ void DuplicateStringFinder::keep_worst(std::vector<Copies>& copies) {
 
 /// All but the largest copy are waste. An array that Strings share is retained by none of them.
 std::vector<DuplicateStringFinder::Copies> DuplicateStringFinder::find_copies(
-    std::size_t bucket, std::uint64_t& wasted_bytes) {
-  std::vector<Hashed> hashed;
-  for (Part& part : parts_) {
-    hashed.insert(hashed.end(), part.buckets[bucket].begin(), part.buckets[bucket].end());
-    part.buckets[bucket] = {};
+    std::size_t bucket, Part& worker, std::uint64_t& wasted_bytes) {
+  std::vector<std::span<const Hashed>> blocks;
+  for (const Part& part : parts_) {
+    const Bucket& own = part.buckets[bucket];
+    blocks.insert(blocks.end(), own.full.begin(), own.full.end());
+    blocks.push_back(std::span(own.open).first(own.count));
   }
-  std::ranges::sort(hashed, {}, [](const Hashed& each) { return each.hash; });
+  // One bucket may hold far more Strings than texts, so the table grows as needed. Buckets are
+  // alike in their count of texts, so the next one finds it large enough.
+  FlatArray<Text>& table = worker.texts;
+  std::fill_n(table.data(), table.size(), Text{});
+  std::size_t texts = 0;
+  const auto slot_in = [](FlatArray<Text>& slots, std::uint64_t hash) -> Text& {
+    std::size_t at = hash & (slots.size() - 1);
+    while (slots[at].first != kTop && slots[at].hash != hash) at = (at + 1) & (slots.size() - 1);
+    return slots[at];
+  };
   std::vector<Copies> found;
-  for (std::size_t first = 0, end = 0; first < hashed.size(); first = end) {
-    while (end < hashed.size() && hashed[end].hash == hashed[first].hash) ++end;
-    if (end - first == 1) continue;
-    Copies copies{0, end - first};
-    std::uint64_t largest = 0;
-    for (const Hashed& each : std::span(hashed).subspan(first, end - first)) {
-      const DominatorTree::Node& node = tree_[each.order];
-      copies.wasted_bytes += node.retained_bytes;
-      copies.example = std::min(copies.example, node.id);
-      largest = std::max(largest, node.retained_bytes);
+  const auto add_copy = [&](Copies& copies, Node node) {
+    const std::uint64_t bytes = tree_.retained_bytes(node);
+    const std::uint64_t waste = std::min(bytes, copies.largest_bytes);
+    copies.wasted_bytes += waste;
+    wasted_bytes += waste;
+    copies.largest_bytes = std::max(bytes, copies.largest_bytes);
+    copies.example = std::min(copies.example, id_of(node));
+    ++copies.count;
+  };
+  for (const std::span<const Hashed> block : blocks) {
+    if (2 * (texts + block.size()) > table.size()) {
+      FlatArray<Text> larger(2 * table.size());
+      for (const Text& slot : table.all()) {
+        if (slot.first != kTop) slot_in(larger, slot.hash) = slot;
+      }
+      table = std::move(larger);
     }
-    copies.wasted_bytes -= largest;
-    wasted_bytes += copies.wasted_bytes;
-    found.push_back(copies);
+    for (const Hashed& each : block) {
+      load_early(&table[each.hash & (table.size() - 1)]);
+      load_early(&tree_.arrays().low_words[each.node]);
+    }
+    for (const Hashed& each : block) {
+      Text& slot = slot_in(table, each.hash);
+      if (slot.first == kTop) {
+        slot = {each.hash, each.node, 0};
+        ++texts;
+        continue;
+      }
+      if (slot.copies == 0) {
+        add_copy(found.emplace_back(), slot.first);
+        slot.copies = found.size();
+      }
+      add_copy(found[slot.copies - 1], each.node);
+    }
   }
   keep_worst(found);
   return found;
@@ -83,10 +118,10 @@ std::vector<DuplicateStringFinder::Copies> DuplicateStringFinder::find_copies(
 
 DuplicateStrings DuplicateStringFinder::finish() {
   constexpr std::size_t kCharacters = 200;
-  std::vector<std::vector<Copies>> by_bucket(1U << kBucketBits);
+  std::vector<std::vector<Copies>> by_bucket(kBuckets);
   std::vector<std::uint64_t> wasted(by_bucket.size());
-  parallel_for(by_bucket.size(), parts_.size(), [&](std::size_t bucket, unsigned /*worker*/) {
-    by_bucket[bucket] = find_copies(bucket, wasted[bucket]);
+  parallel_for(by_bucket.size(), parts_.size(), [&](std::size_t bucket, unsigned worker) {
+    by_bucket[bucket] = find_copies(bucket, parts_[worker], wasted[bucket]);
   });
   DuplicateStrings result;
   std::vector<Copies> worst;

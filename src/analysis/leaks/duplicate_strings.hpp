@@ -1,8 +1,7 @@
 #pragma once
 
-#include <deque>
-
-#include "analysis/graph/dominator_tree.hpp"
+#include "analysis/dominators/dominator_tree.hpp"
+#include "base/block_list.hpp"
 #include "vmcore/analysis/graph/leaks.hpp"
 #include "vmcore/model/java_string.hpp"
 
@@ -21,24 +20,37 @@ class DuplicateStringFinder {
  private:
   struct [[gnu::packed]] Hashed {
     std::uint64_t hash;
-    Order order;
+    Node node;
   };
   static constexpr unsigned kBucketBits = 8;
+  static constexpr std::size_t kBuckets = 1U << kBucketBits;
 
+  struct Bucket {
+    std::array<Hashed, 256> open;
+    std::size_t count = 0;
+    std::vector<std::span<const Hashed>> full;
+  };
+  struct Text {
+    std::uint64_t hash;
+    Node first;
+    std::uint32_t copies;  // its place among those that have any, plus one
+  };
   struct alignas(64) Part {
-    std::array<std::deque<Hashed>, 1U << kBucketBits> buckets;
+    FlatArray<Text> texts{1U << 10};
+    std::vector<Bucket> buckets{kBuckets};
     std::vector<std::uint8_t> scratch;
     // Many Strings may share one huge array.
     std::unordered_map<const std::uint8_t*, std::uint64_t> long_hashes;
   };
   struct Copies {
     std::uint64_t wasted_bytes = 0;
+    std::uint64_t largest_bytes = 0;
     std::uint64_t count = 0;
     ObjectId example = kNoObject;
   };
 
   std::uint64_t hash_of(Address string, Part& part) const;
-  std::vector<Copies> find_copies(std::size_t bucket, std::uint64_t& wasted_bytes);
+  std::vector<Copies> find_copies(std::size_t bucket, Part& worker, std::uint64_t& wasted_bytes);
   static void keep_worst(std::vector<Copies>& copies);
 
   const HeapGraph& graph_;
@@ -46,6 +58,7 @@ class DuplicateStringFinder {
   Findings& findings_;
   StringReader strings_;
   std::vector<Part> parts_;
+  BlockList<Hashed> hashed_;
 };
 
 }  // namespace vmcore

@@ -1,7 +1,7 @@
 #include "vmcore/analysis/graph/leaks.hpp"
 
-#include "analysis/graph/object_scan.hpp"
 #include "analysis/leaks/duplicate_strings.hpp"
+#include "analysis/leaks/suspects.hpp"
 
 namespace vmcore {
 namespace {
@@ -21,13 +21,13 @@ void add_buffer(const HeapGraph& graph, ObjectId id, Address address, DirectBuff
   if (bytes == 0) return;
   ++buffers.count;
   buffers.native_bytes += bytes;
-  if (graph.dominator_tree().order_of(id) == kTop) buffers.unreachable_bytes += bytes;
+  if (!graph.dominator_tree().is_reached(node_of(id))) buffers.unreachable_bytes += bytes;
 }
 
 }  // namespace
 
 Leaks find_leaks(const HeapGraph& graph, Findings& findings) {
-  Leaks leaks{graph.dominator_tree().reachable_bytes(), find_suspects(graph, findings)};
+  Leaks leaks{graph.dominator_tree().reachable_bytes()};
   const unsigned workers = scan_workers(graph);
   std::optional<DuplicateStringFinder> strings;
   findings.attempt("the Strings", [&] { strings.emplace(graph, workers, findings); });
@@ -37,7 +37,7 @@ Leaks find_leaks(const HeapGraph& graph, Findings& findings) {
   const ClassId buffer_class = direct != nullptr ? direct->id : kAbsent;
 
   std::vector<DirectBuffers> buffers(workers);
-  scan_objects(graph, "comparing Strings", [&](const ObjectBatch& batch) {
+  leaks.suspects = find_suspects(graph, findings, [&](const ObjectBatch& batch) {
     ObjectId id = batch.first;
     for (const HeapObject& object : batch.objects) {
       if (object.class_id == string_class) {

@@ -1,6 +1,10 @@
+#include "analysis/leaks/suspects.hpp"
+
 #include <algorithm>
+#include <bitset>
 #include <unordered_set>
 
+#include "analysis/dominators/inherit_labels.hpp"
 #include "analysis/graph/breadth_first.hpp"
 #include "analysis/leaks/accumulation_points.hpp"
 #include "analysis/leaks/suspect_words.hpp"
@@ -12,11 +16,12 @@
 namespace vmcore {
 namespace {
 
-/// For each Order: the suspect that retains it, from 1, or one of these.
-using Owner = std::uint8_t;
-constexpr Owner kNoOwner = 0;
+/// For each Node: the suspect that retains it, from 1, or one of these.
+using Owner = Label;
+constexpr Owner kNotYetKnown = 0;
+constexpr Owner kNoOwner = 0xfe;
 constexpr Owner kPassedOn = 0xff;
-static_assert(3 * kSuspectParts < kPassedOn);
+static_assert(3 * kSuspectParts < kNoOwner);
 
 constexpr std::size_t kClassesShown = 5;
 
@@ -27,8 +32,15 @@ void keep_largest(std::vector<HistogramRow>& rows, std::size_t most) {
 struct Group {
   std::uint64_t instances = 0;
   std::uint64_t bytes = 0;
-  Order largest = kTop;
+  Node largest = kTop;
   Owner owner = kNoOwner;
+
+  void add(const Group& more, const DominatorTree& tree) {
+    if (more.instances != 0 && (instances == 0 || tree.is_larger(more.largest, largest)))
+      largest = more.largest;
+    instances += more.instances;
+    bytes += more.bytes;
+  }
 };
 
 class SuspectFinder {
@@ -37,20 +49,21 @@ class SuspectFinder {
       : graph_(graph),
         tree_(graph.dominator_tree()),
         findings_(findings),
-        owners_(std::size_t{tree_.last()} + 1),
+        owners_(tree_.size()),
         groups_(graph.runtime().classes().size()) {}
 
-  std::vector<Suspect> find() {
+  std::vector<Suspect> find(const BatchVisitor& along) {
     const AccumulationPoints found = find_accumulation_points(graph_, findings_);
     add_thread_locals();
-    for (const Order order : found.passed) {
-      if (!is_in_thread_local(order)) owners_[order] = kPassedOn;
+    for (const Node node : found.passed) {
+      if (!is_in_thread_local(node)) pass_on(node);
     }
-    for (const Order order : found.points) {
-      if (!is_in_thread_local(order) && owners_[order] != kPassedOn) owners_[order] = add(order);
+    for (const Node node : found.points) {
+      if (!is_in_thread_local(node) && owners_[node] != kPassedOn) owners_[node] = add(node);
     }
     find_groups();
-    tally_contents();
+    tally_contents(along);
+    graph_.options().log("counted what the suspects hold");
     owners_ = {};
     add_paths();
     name_whole_collections(graph_, suspects_, findings_);
@@ -75,8 +88,8 @@ class SuspectFinder {
   }
 
  private:
-  Owner add(Order order) {
-    suspects_.push_back({retainer_at(graph_, order)});
+  Owner add(Node node) {
+    suspects_.push_back({retainer_at(graph_, node)});
     return static_cast<Owner>(suspects_.size());
   }
 
@@ -88,19 +101,25 @@ class SuspectFinder {
       suspects_.back().instances = local.values.size();
       suspects_.back().retained_bytes = local.bytes;
       suspects_.back().thread_local_key = local.key;
-      for (const Order value : local.values) {
+      for (const Node value : local.values) {
         owners_[value] = owner;
         thread_local_values_.insert(value);
-        for (Order above = tree_.dominator(value); above != kTop && owners_[above] == kNoOwner;
-             above = tree_.dominator(above))
-          owners_[above] = kPassedOn;
       }
+    }
+    for (const Node value : thread_local_values_) {
+      if (is_in_thread_local(tree_.dominator(value))) {
+        owners_[value] = kNotYetKnown;
+        continue;
+      }
+      for (Node above = tree_.dominator(value); above != kTop && owners_[above] == kNotYetKnown;
+           above = tree_.dominator(above))
+        pass_on(above);
     }
   }
 
-  bool is_in_thread_local(Order order) const {
-    for (; order != kTop; order = tree_.dominator(order)) {
-      if (thread_local_values_.contains(order)) return true;
+  bool is_in_thread_local(Node node) const {
+    for (; node != kTop; node = tree_.dominator(node)) {
+      if (thread_local_values_.contains(node)) return true;
     }
     return false;
   }
@@ -129,49 +148,79 @@ class SuspectFinder {
   }
 
   /// Whether it is too small to be an accumulation point, and under none.
-  bool is_loose(Order order) const {
-    return owners_[tree_.dominator(order)] == kPassedOn && owners_[order] == kNoOwner;
+  bool is_loose(Node node) {
+    const Node above = tree_.dominator(node);
+    return above != kUnreached && is_passing_on(above) && owners_.peek(node) == kNotYetKnown;
+  }
+
+  /// The bits stay in cache, and spare most nodes a look at their dominator's owner.
+  bool is_passing_on(Node node) {
+    return may_pass_on_[node % may_pass_on_.size()] && owners_.peek(node) == kPassedOn;
+  }
+
+  void pass_on(Node node) {
+    owners_[node] = kPassedOn;
+    may_pass_on_.set(node % may_pass_on_.size());
+  }
+
+  template <class Visit>
+  void for_each_loose(const Visit& visit) {
+    const auto visit_batch = [&](const ObjectBatch& batch) {
+      Node node = node_of(batch.first);
+      for (const HeapObject& object : batch.objects) {
+        if (is_loose(node)) visit(batch.worker, node, object.class_id);
+        ++node;
+      }
+    };
+    scan_objects(graph_, "grouping objects", visit_batch, [&](ObjectId first, std::size_t count) {
+      for (Node node = node_of(first); count != 0; ++node, --count) {
+        if (is_loose(node)) return true;
+      }
+      return false;
+    });
   }
 
   void find_groups() {
-    for (Order order = 1; order <= tree_.last(); ++order) {
-      if (!is_loose(order)) continue;
-      Group& group = groups_[tree_[order].class_id];
-      group.bytes += tree_[order].retained_bytes;
-      if (++group.instances == 1 ||
-          tree_[order].retained_bytes > tree_[group.largest].retained_bytes)
-        group.largest = order;
+    std::vector<std::vector<Group>> parts(scan_workers(graph_), groups_);
+    for_each_loose([&](unsigned worker, Node node, ClassId type) {
+      parts[worker][type].add({1, tree_.retained_bytes(node), node}, tree_);
+    });
+    for (const std::vector<Group>& part : parts) {
+      for (std::size_t type = 0; type < part.size(); ++type) groups_[type].add(part[type], tree_);
     }
+    const std::size_t before = suspects_.size();
     for (Group& group : groups_) {
       if (group.instances < 2 || group.bytes * kSuspectParts < tree_.reachable_bytes()) continue;
       group.owner = add(group.largest);
       suspects_.back().instances = group.instances;
       suspects_.back().retained_bytes = group.bytes;
     }
+    if (suspects_.size() == before) return;
+    for_each_loose([&](unsigned /*worker*/, Node node, ClassId type) {
+      owners_.poke(node, groups_[type].owner);
+    });
   }
 
-  /// An object's own size is what it retains, less what its children do.
-  void tally_contents() {
+  /// What inherits kPassedOn is loose, or under such an object, and so has no owner.
+  void tally_contents(const BatchVisitor& along) {
+    inherit_labels(tree_.arrays().dominators, owners_, graph_.options().jobs);
     const ClassTable& classes = graph_.runtime().classes();
-    std::vector<Tallies> tallies(suspects_.size(), Tallies(classes.size()));
-    for (Order order = 1; order <= tree_.last(); ++order) {
-      const DominatorTree::Node& node = tree_[order];
-      const Order above = tree_.dominator(order);
-      Owner& owner = owners_[order];
-      if (owners_[above] != kPassedOn) {
-        owner = owners_[above];
-        if (owner != kNoOwner)
-          tallies[owner - 1][tree_[above].class_id].bytes -= node.retained_bytes;
-      } else if (owner == kNoOwner) {
-        owner = groups_[node.class_id].owner;
+    const unsigned workers = scan_workers(graph_);
+    std::vector<std::vector<Tallies>> tallies(suspects_.size(),
+                                              std::vector(workers, Tallies(classes.size())));
+    scan_objects(graph_, "counting what suspects hold", [&](const ObjectBatch& batch) {
+      const Owner* owners = &owners_[node_of(batch.first)];
+      for (const HeapObject& object : batch.objects) {
+        const Owner owner = *owners++;
+        if (owner == kNotYetKnown || owner >= kNoOwner) continue;
+        Tally& tally = tallies[owner - 1][batch.worker][object.class_id];
+        ++tally.instances;
+        tally.bytes += object.bytes;
       }
-      if (owner == kNoOwner || owner == kPassedOn) continue;
-      Tally& tally = tallies[owner - 1][node.class_id];
-      ++tally.instances;
-      tally.bytes += node.retained_bytes;
-    }
+      if (along) along(batch);
+    });
     for (std::size_t i = 0; i < suspects_.size(); ++i) {
-      suspects_[i].contents = histogram_of(classes, {&tallies[i], 1}).rows;
+      suspects_[i].contents = histogram_of(classes, tallies[i]).rows;
       // Enough to add up the parts of one collection.
       keep_largest(suspects_[i].contents, 20 * kClassesShown);
     }
@@ -189,15 +238,21 @@ class SuspectFinder {
   const DominatorTree& tree_;
   Findings& findings_;
   FlatArray<Owner> owners_;
+  std::bitset<1U << 16> may_pass_on_;
   std::vector<Group> groups_;
-  std::unordered_set<Order> thread_local_values_;
+  std::unordered_set<Node> thread_local_values_;
   std::vector<Suspect> suspects_;
 };
 
 }  // namespace
 
 std::vector<Suspect> find_suspects(const HeapGraph& graph, Findings& findings) {
-  std::vector<Suspect> suspects = SuspectFinder(graph, findings).find();
+  return find_suspects(graph, findings, {});
+}
+
+std::vector<Suspect> find_suspects(const HeapGraph& graph, Findings& findings,
+                                   const BatchVisitor& along) {
+  std::vector<Suspect> suspects = SuspectFinder(graph, findings).find(along);
   graph.options().log("found {} suspects", suspects.size());
   return suspects;
 }

@@ -4,7 +4,6 @@
 #include <map>
 #include <unordered_set>
 
-#include "analysis/graph/object_index.hpp"
 #include "analysis/thread_objects.hpp"
 #include "vmcore/model/source_name.hpp"
 
@@ -13,26 +12,23 @@ namespace vmcore {
 std::vector<ThreadLocalValues> find_large_thread_locals(const HeapGraph& graph,
                                                         std::uint64_t least_bytes) {
   const DominatorTree& tree = graph.dominator_tree();
-  const auto order_of = [&](Address object) {
-    const ObjectId id = graph.index().find(object);
-    return id != kNoObject ? tree.order_of(id) : kTop;
-  };
   std::unordered_set<Address> threads;
-  std::unordered_set<Order> counted_values;
+  std::unordered_set<Node> counted_values;
   std::map<Address, ThreadLocalValues> by_key;
   Findings reported_by_the_graph;
   for (const Root& root : graph.roots()) {
     if (!root.thread || !threads.insert(root.thread).second) continue;
     reported_by_the_graph.attempt("a thread's locals", [&] {
       for (const ThreadLocalEntry& entry : thread_locals_of(Object(graph.runtime(), root.thread))) {
-        const Order value = order_of(entry.value);
+        const Node value = reached_node_at(graph, entry.value);
         if (!entry.key || value == kTop || tree.dominator(value) == kTop ||
-            tree.dominator(value) != order_of(entry.entry) || !counted_values.insert(value).second)
+            tree.dominator(value) != reached_node_at(graph, entry.entry) ||
+            !counted_values.insert(value).second)
           continue;
         ThreadLocalValues& group = by_key[entry.key];
         group.key = entry.key;
         group.values.push_back(value);
-        group.bytes += tree[value].retained_bytes;
+        group.bytes += tree.retained_bytes(value);
       }
     });
   }
@@ -40,7 +36,7 @@ std::vector<ThreadLocalValues> find_large_thread_locals(const HeapGraph& graph,
   for (auto& [key, group] : by_key) {
     if (group.bytes < std::max<std::uint64_t>(least_bytes, 1)) continue;
     std::ranges::stable_sort(group.values, std::greater(),
-                             [&](Order value) { return tree[value].retained_bytes; });
+                             [&](Node value) { return tree.retained_bytes(value); });
     large.push_back(std::move(group));
   }
   // One's values may hold another's threads, so their number has no other bound.

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "analysis/graph/dominator_tree.hpp"
+#include "analysis/dominators/dominator_tree.hpp"
 
 namespace vmcore {
 
 /// What one ThreadLocal alone keeps, in all threads.
 struct ThreadLocalValues {
   Address key;
-  std::vector<Order> values;  ///< the largest first
+  std::vector<Node> values;  ///< the largest first
   std::uint64_t bytes = 0;
 };
 

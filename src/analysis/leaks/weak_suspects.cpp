@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/graph/dominator_tree.hpp"
+#include "analysis/dominators/dominator_tree.hpp"
 #include "analysis/graph/object_scan.hpp"
 #include "model/link_scanner.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/graph/object_index.hpp"
 #include "analysis/leaks/accumulation_points.hpp"
 
 namespace vmcore {
@@ -55,15 +54,12 @@ class Widening {
     return collection_entries(graph_.runtime(), *step.java_class, step.address, findings_);
   }
 
-  Order order_at(Address object) const {
-    return graph_.dominator_tree().order_of(graph_.index().find(object));
-  }
-
   bool dominates(Address holder, Address object) const {
-    const Order above = order_at(holder);
-    Order order = order_at(object);
-    while (order > above) order = graph_.dominator_tree().dominator(order);
-    return order == above;
+    const DominatorTree& tree = graph_.dominator_tree();
+    const Node above = reached_node_at(graph_, holder);
+    Node node = reached_node_at(graph_, object);
+    while (tree.retained_bytes(node) < tree.retained_bytes(above)) node = tree.dominator(node);
+    return node == above;
   }
 
   /// A few strays of the class are allowed for, but not the nodes of a second large collection.
@@ -77,7 +73,7 @@ class Widening {
     const Address collection = suspect.path.steps[step].address;
     const std::uint64_t extra =
         dominates(collection, suspect.address) ? extra_bytes(suspect) : suspect.retained_bytes;
-    static_cast<Retainer&>(suspect) = retainer_at(graph_, order_at(collection));
+    static_cast<Retainer&>(suspect) = retainer_at(graph_, reached_node_at(graph_, collection));
     suspect.retained_bytes += extra;
     suspect.instances = 1;
     suspect.entries = size;

@@ -20,7 +20,7 @@ void run_script(Invocation& call) {
   check_script_file(arguments[1]);
   launcher::require_python_extension();
   std::string switches;
-  for (const char* name : {"json", "quiet", "verbose"}) {
+  for (const char* name : {"json", "quiet", "verbose", "no-cache"}) {
     if (call.has(name)) switches += fmt::format("{} ", name);
   }
   std::vector<std::string> command = launcher::python_command("_script.py");

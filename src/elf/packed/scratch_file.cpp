@@ -1,23 +1,16 @@
 #include "elf/packed/scratch_file.hpp"
 
-#include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
+#include "base/scratch_space.hpp"
 #include "vmcore/base/text.hpp"
 
 namespace vmcore::elf {
 namespace {
-
-std::filesystem::path scratch_folder() {
-  // Not /tmp, which is often a small tmpfs.
-  const char* chosen = std::getenv("TMPDIR");
-  return chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";
-}
 
 bool is_zero_page(Bytes page) {
   static constexpr std::array<std::uint8_t, kSmallestPageBytes> kZeros{};
@@ -27,14 +20,12 @@ bool is_zero_page(Bytes page) {
 }  // namespace
 
 ScratchFile::ScratchFile(std::filesystem::path source)
-    : source_(std::move(source)), folder_(scratch_folder()) {
-  std::string name = folder_ / "vmcore-analyze-XXXXXX";
-  file_ = Descriptor(mkostemp(name.data(), O_CLOEXEC));
-  if (!file_ || unlink(name.c_str()) != 0) fail(errno);
+    : source_(std::move(source)), folder_(scratch_folder()), file_(open_scratch_file()) {
+  if (!file_) fail(errno);
 }
 
 void ScratchFile::append(Bytes bytes) {
-  require_room(bytes.size());
+  if (disk_room(file_.get()) < bytes.size()) fail(ENOSPC);
   std::size_t pending = 0;  // where the pages that are still to be stored begin
   for (std::size_t at = 0; at < bytes.size(); at += kSmallestPageBytes) {
     const Bytes page = bytes.subspan(at, std::min(kSmallestPageBytes, bytes.size() - at));
@@ -63,16 +54,6 @@ void ScratchFile::store(Bytes bytes, std::uint64_t offset) {
     fail(errno);
   }
   stored_ += bytes.size();
-}
-
-/// Other programs need the disk too, so its last part is left to them.
-void ScratchFile::require_room(std::uint64_t bytes) const {
-  constexpr std::uint64_t kMostSpared = 256U << 20;
-  struct statfs disk{};
-  if (fstatfs(file_.get(), &disk) != 0 || disk.f_blocks == 0) return;
-  const auto block = static_cast<std::uint64_t>(disk.f_bsize);
-  const std::uint64_t spared = std::min(disk.f_blocks * block / 20, kMostSpared);
-  if (disk.f_bavail * block < spared + bytes) fail(ENOSPC);
 }
 
 void ScratchFile::fail(int error) const {

@@ -25,7 +25,6 @@ class ScratchFile {
 
  private:
   void store(Bytes bytes, std::uint64_t offset);
-  void require_room(std::uint64_t bytes) const;
   [[noreturn]] void fail(int error) const;
 
   std::filesystem::path source_;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <future>
 
 #include "elf/file_kind.hpp"
 #include "elf/file_proofs.hpp"
@@ -26,6 +27,26 @@ void require_core_or_find_damage(const std::string& path, Bytes start, Decompres
   }
 }
 
+/// Storing takes about as long as decompressing, so another thread stores the batch before.
+void copy_out(Bytes block, Decompressor& content, ScratchFile& scratch, ProgressBar bar) {
+  constexpr std::size_t kBatchBytes = 2U << 20;
+  std::vector<std::uint8_t> filling;
+  std::vector<std::uint8_t> stored;
+  std::future<void> storing;
+  for (std::uint64_t consumed = 0; !block.empty();) {
+    filling.clear();
+    for (; !block.empty() && filling.size() < kBatchBytes; block = content.next())
+      filling.insert(filling.end(), block.begin(), block.end());
+    if (storing.valid()) storing.get();
+    std::swap(filling, stored);
+    storing =
+        std::async(std::launch::async | std::launch::deferred, [&] { scratch.append(stored); });
+    bar.advance(content.consumed() - consumed);
+    consumed = content.consumed();
+  }
+  if (storing.valid()) storing.get();
+}
+
 std::shared_ptr<const MappedFile> unpack(const MappedFile& packed, Findings& findings,
                                          Progress progress, const Log& log) {
   const std::string path = packed.path().string();
@@ -39,14 +60,15 @@ std::shared_ptr<const MappedFile> unpack(const MappedFile& packed, Findings& fin
   require_core_or_find_damage(path, block, content);
 
   ScratchFile scratch(path);
-  ProgressBar bar(progress, "Unpacking", packed.bytes().size());
-  for (std::uint64_t consumed = 0; !block.empty(); block = content.next()) {
-    scratch.append(block);
-    bar.advance(content.consumed() - consumed);
-    consumed = content.consumed();
-  }
+  copy_out(block, content, scratch, ProgressBar(progress, "Unpacking", packed.bytes().size()));
   log("unpacked {}, which takes {} in {}", human_bytes(scratch.size()),
       human_bytes(scratch.stored_bytes()), scratch.folder().string());
+  if (constexpr std::uint64_t kSlowBytes = 1U << 30; scratch.size() >= kSlowBytes) {
+    show_tip(progress,
+             "every run unpacks this core again. To wait only once, ask your questions in "
+             "`vmcore-analyze shell`, or unpack it to a file, as `zstd -d` or `coredumpctl dump "
+             "-o` does");
+  }
   if (!content.early_end().empty()) {
     findings.add({FindingKind::damaged_compression, Severity::inconclusive, Address(),
                   fmt::format("the compressed data {} after {} of the core, so it cannot be proven "
@@ -59,7 +81,7 @@ std::shared_ptr<const MappedFile> unpack(const MappedFile& packed, Findings& fin
                               "TMPDIR to a folder on a disk to avoid that",
                               human_bytes(scratch.stored_bytes()), scratch.folder().string())});
   }
-  return std::make_shared<MappedFile>(packed.path(), scratch.finish());
+  return std::make_shared<MappedFile>(packed, scratch.finish());
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "hotspot/threads/thread_reader.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <unordered_set>
 #include <utility>
 
@@ -87,16 +88,22 @@ class HotspotThreads final : public ObservedThreads {
   std::vector<JavaThread> unmounted_threads(const StackOptions& options, unsigned jobs,
                                             Findings& findings) const override {
     std::mutex mutex;
-    std::vector<JavaThread> threads;
+    std::deque<JavaThread> found;
     const StackObserver keep = [&](const ObservedThread& each) {
       // Its name and id stay behind, for the findings.
       std::vector<Frame> frames = std::exchange(each.thread.frames, {});
       const std::scoped_lock lock(mutex);
-      threads.emplace_back(each.thread).frames = std::move(frames);
+      found.emplace_back(each.thread).frames = std::move(frames);
     };
     read_unmounted(options, keep, jobs, findings, findings);
-    std::ranges::sort(threads, {},
-                      [](const JavaThread& each) { return std::pair(each.id, each.object); });
+    // A thread is too large to be moved about by a sort.
+    std::vector<std::tuple<std::int64_t, Address, JavaThread*>> order;
+    order.reserve(found.size());
+    for (JavaThread& each : found) order.emplace_back(each.id, each.object, &each);
+    std::ranges::sort(order);
+    std::vector<JavaThread> threads;
+    threads.reserve(order.size());
+    for (const auto& each : order) threads.push_back(std::move(*std::get<JavaThread*>(each)));
     return threads;
   }
 

@@ -11,6 +11,12 @@ void TextWriter::write_line(std::string_view text) {
   output_.put('\n');
 }
 
+void TextWriter::write_tabbed_line(std::string_view prefix, std::string_view text) {
+  output_.put('\t');
+  output_.write(prefix);
+  write_line(text);
+}
+
 void TextWriter::paragraph(std::string_view words, std::size_t indent) {
   constexpr std::size_t kWidth = 80;
   while (!words.empty()) {

@@ -93,6 +93,8 @@ def test_the_mappings_are_those_of_the_process(need_jdk, scratch):
 
 @pytest.mark.parametrize("name", ["8", "11", "system", "21", "25", "27"])
 def test_native_memory_tracking_is_jcmds(need_jdk, name, scratch):
+    if name == "8" and need_jdk(name).twin:
+        pytest.skip("Debian's JDK 8 has no symbols")
     flags = ["-XX:NativeMemoryTracking=summary", "-Xint", COLLECTORS["Serial"]]
     with hoarder(need_jdk(name), flags) as jvm:
         jvm.ask("hoard")

@@ -27,6 +27,8 @@ class TextWriter {
     output_.put('\t');
     line(format, std::forward<Arguments>(arguments)...);
   }
+  /// The same with no formatting. `prefix` must be the program's own, as it is not escaped.
+  void write_tabbed_line(std::string_view prefix, std::string_view text);
   /// Words broken into lines that fit a terminal.
   void paragraph(std::string_view words, std::size_t indent = 0);
   void blank() { output_.put('\n'); }

@@ -1,4 +1,4 @@
-#include "analysis/graph/depth_first.hpp"
+#include "analysis/dominators/depth_first.hpp"
 
 #include <algorithm>
 
@@ -11,33 +11,32 @@ namespace {
 /// to be followed, rather than nodes, and shows which loads to start early.
 class DepthFirstSearch {
  public:
-  DepthFirstSearch(const Edges& edges, ImmediateDominators& result, ProgressBar& bar)
+  DepthFirstSearch(const Edges& edges, ImmediateDominators& result, Predecessors& others)
       : edges_(edges),
         result_(result),
+        others_(others),
         order_(result.order.data()),
-        bar_(bar),
-        storage_(edges.size() + 2 * kFurthest),
-        others_(storage_.data()),
-        bottom_(others_ + edges.size()) {}
+        stack_(edges.all().size() + 2 * kFurthest),
+        bottom_(stack_.data() + edges.all().size()) {}
 
-  OtherEdges run(std::span<const ObjectId> roots) {
+  void run(std::span<const Vertex> roots) {
     // Edges into a root change nothing, so no search enters one.
-    for (const ObjectId root : roots) order_[root] = kWaitingRoot;
-    for (const ObjectId root : roots) {
+    for (const Vertex root : roots) order_[root] = kWaitingRoot;
+    for (const Vertex root : roots) {
       if (order_[root] == kWaitingRoot) search_from(root);
     }
-    const std::span all(storage_.data(), others_);
-    return {std::move(storage_), all};
   }
 
  private:
-  // On the stack, `to` is still an ObjectId.
-  using Edge = OtherEdges::Edge;
+  struct Edge {
+    Order from;
+    Vertex to;
+  };
 
   /// The edges of a large array that are not on the stack yet.
   struct Rest {
-    ObjectId node;
-    std::span<const ObjectId> targets;
+    Vertex node;
+    std::span<const Vertex> targets;
     Edge* floor;
   };
 
@@ -46,7 +45,7 @@ class DepthFirstSearch {
   static constexpr std::size_t kFew = 12;
   static constexpr std::size_t kAtOnce = 2048;
 
-  void prefetch_node(ObjectId node) const {
+  void prefetch_node(Vertex node) const {
     load_early(&order_[node]);
     edges_.prefetch(node);
   }
@@ -55,15 +54,14 @@ class DepthFirstSearch {
   void look_ahead(const Edge* top) const {
     prefetch_node(top[kFurthest].to);
     load_early(edges_.of(top[kFurthest * 2 / 3].to).data());
-    const ObjectId soon = top[kFurthest / 3].to;
+    const Vertex soon = top[kFurthest / 3].to;
     if (const auto below = edges_.of(soon); !below.empty() && order_[soon] == kTop) {
-      for (const ObjectId each : {below.front(), below.back()}) {
-        if (each != kNoObject) prefetch_node(each);
-      }
+      prefetch_node(below.front());
+      prefetch_node(below.back());
     }
   }
 
-  Edge* push(Edge* top, ObjectId node, std::span<const ObjectId> targets) {
+  Edge* push(Edge* top, Vertex node, std::span<const Vertex> targets) {
     if (targets.size() > kAtOnce) [[unlikely]] {
       rests_.push_back({node, targets.subspan(kAtOnce), floor_});
       floor_ = top;
@@ -73,10 +71,6 @@ class DepthFirstSearch {
     const bool are_few = targets.size() <= kFew;
     Edge* const before = top;
     for (std::size_t i = targets.size(); i-- > 0;) {
-      if (targets[i] == kNoObject) [[unlikely]] {
-        result_.dangling = node;
-        continue;
-      }
       *--top = {from, targets[i]};
       if (are_few) prefetch_node(targets[i]);
     }
@@ -87,12 +81,9 @@ class DepthFirstSearch {
     return top;
   }
 
-  void number(ObjectId node, Order parent) {
-    constexpr std::uint32_t kStep = 1U << 18;
+  void number(Vertex node, Order parent) {
     const Order order = order_[node] = ++result_.reachable;
     result_.dominator[order] = parent;
-    if (order % kStep == 0) [[unlikely]]
-      bar_.advance(kStep);
   }
 
   Edge* follow_stacked(Edge* top) {
@@ -105,7 +96,7 @@ class DepthFirstSearch {
       }
       auto [from, node] = *top++;
       if (const Order known = order_[node]; known != kTop) {
-        if (known != kWaitingRoot && known != from) *others_++ = {from, known};
+        if (known != kWaitingRoot) others_.add(from, known);
         continue;
       }
       number(node, from);
@@ -117,7 +108,7 @@ class DepthFirstSearch {
     return top;
   }
 
-  void search_from(ObjectId root) {
+  void search_from(Vertex root) {
     number(root, kTop);
     floor_ = bottom_;
     Edge* top = follow_stacked(push(bottom_, root, edges_.of(root)));
@@ -131,11 +122,9 @@ class DepthFirstSearch {
 
   const Edges& edges_;
   ImmediateDominators& result_;
+  Predecessors& others_;
   Order* order_;
-  ProgressBar& bar_;
-  // No edge is in both, so the other edges grow from one end and the stack from the other.
-  FlatArray<Edge> storage_;
-  Edge* others_;
+  FlatArray<Edge> stack_;  // from its end down
   Edge* bottom_;
   Edge* floor_ = nullptr;  // where the last of `rests_` is due
   std::vector<Rest> rests_;
@@ -143,9 +132,9 @@ class DepthFirstSearch {
 
 }  // namespace
 
-OtherEdges search_depth_first(const Edges& edges, std::span<const ObjectId> roots,
-                              ImmediateDominators& result, ProgressBar& bar) {
-  return DepthFirstSearch(edges, result, bar).run(roots);
+void search_depth_first(const Edges& edges, std::span<const Vertex> roots,
+                        ImmediateDominators& result, Predecessors& others) {
+  DepthFirstSearch(edges, result, others).run(roots);
 }
 
 }  // namespace vmcore
