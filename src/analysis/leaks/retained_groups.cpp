@@ -33,6 +33,41 @@ struct FlatGroup {
   GroupTally tally;
 };
 
+/// One thread's copy of the groups that it has met, by a key. It needs no lock.
+class KnownGroups {
+ public:
+  std::optional<std::uint32_t> find(std::uint64_t key) {
+    const Entry& entry = place_of(key);
+    return entry.key == key ? std::optional(entry.group) : std::nullopt;
+  }
+
+  void add(std::uint64_t key, std::uint32_t group) {
+    if (2 * ++count_ > entries_.size()) {
+      for (const Entry& old : std::exchange(entries_, std::vector<Entry>(2 * entries_.size()))) {
+        if (old.key != UINT64_MAX) place_of(old.key) = old;
+      }
+    }
+    place_of(key) = {key, group};
+  }
+
+ private:
+  struct Entry {
+    std::uint64_t key = UINT64_MAX;
+    std::uint32_t group = 0;
+  };
+
+  Entry& place_of(std::uint64_t key) {
+    constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+    for (std::size_t at = key * kGoldenRatio >> 36;; ++at) {
+      Entry& entry = entries_[at & (entries_.size() - 1)];
+      if (entry.key == key || entry.key == UINT64_MAX) return entry;
+    }
+  }
+
+  std::vector<Entry> entries_ = std::vector<Entry>(256);
+  std::size_t count_ = 0;
+};
+
 /// Group 0 is the top, and a parent comes before its children.
 class Grouping {
  public:
@@ -69,11 +104,7 @@ class Grouping {
   static constexpr std::size_t kMostGroups = 1U << 20;
 
   struct alignas(64) Worker {
-    struct Recent {
-      std::uint64_t key = UINT64_MAX;
-      std::uint32_t group = 0;
-    };
-    std::vector<Recent> recent{1U << 16};
+    KnownGroups known;
     std::vector<GroupTally> tallies;
     std::vector<std::pair<Node, ClassId>> way_up;
   };
@@ -115,8 +146,7 @@ class Grouping {
     if (above == kUnlisted) return kUnlisted;
     const std::uint64_t key = type == mirror_class_ ? std::uint64_t{kOnlyClass} << 32 | node
                                                     : std::uint64_t{above} << 32 | type;
-    Worker::Recent& recent = worker.recent[key * 0x9e3779b97f4a7c15 >> 48];
-    if (recent.key == key) return recent.group;
+    if (const std::optional<std::uint32_t> group = worker.known.find(key)) return *group;
     const std::scoped_lock lock(mutex_);
     const FlatGroup& parent = groups_[above];
     std::uint32_t own = kUnlisted;
@@ -129,7 +159,7 @@ class Grouping {
       own = by_key_[key] = groups_.size();
       groups_.push_back({above, parent.depth + 1, type});
     }
-    recent = {key, own};
+    worker.known.add(key, own);
     return own;
   }
 
