@@ -15,8 +15,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (!file.write_all(as_text({data, size}))) return -1;
   allow_refusal([&] {
     Findings findings;
-    const Process process =
-        elf::read_core(std::make_shared<MappedFile>("core", file), {}, findings);
+    const Process process = elf::read_core(
+        std::make_shared<MappedFile>(fmt::format("/proc/self/fd/{}", file.get())), {}, findings);
     const elf::NativeCode code(process);
     for (const OsThread& thread : process.threads) {
       for (const elf::NativeFrame& frame : code.unwind({thread.registers}).frames)

@@ -19,7 +19,9 @@ std::string lock_name_at(const AddressSpace& memory, Address address) {
   const std::string_view bytes = as_text(memory.view(address)).substr(0, kLongest);
   const std::string_view name = bytes.substr(0, bytes.find('\0'));
   const auto is_letter = [](unsigned char each) { return std::isalnum(each) != 0 || each == '_'; };
-  const bool is_name = name.size() < bytes.size() && (name.find("_lock") != std::string_view::npos || name.find("Lock") != std::string_view::npos) &&
+  const bool is_name = name.size() < bytes.size() &&
+                       (name.find("_lock") != std::string_view::npos ||
+                        name.find("Lock") != std::string_view::npos) &&
                        std::ranges::all_of(name, is_letter);
   return std::string(is_name ? name : "");
 }
