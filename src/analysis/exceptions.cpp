@@ -68,7 +68,7 @@ class ThrowableReader {
     const std::optional<Object> elements = throwable.follow("stackTrace");
     const auto unassigned = static_value(runtime_, throwable.java_class(), "UNASSIGNED_STACK");
     if (!elements || (unassigned && elements->address() == unassigned->address()))
-      return backtraces_.decode_backtrace(throwable.field("backtrace").address());
+      return backtraces_.decode_backtrace(throwable);
     std::vector<Frame> frames;
     frames.reserve(std::min<std::uint32_t>(elements->length(), kUsualDepth));
     for (std::uint32_t i = 0; i < elements->length(); ++i)

@@ -5,7 +5,7 @@ namespace vmcore {
 HeapLayout heap_layout(const Runtime& runtime) {
   HeapLayout layout{
       runtime.vm().collector,
-      runtime.heap().regions(),
+      runtime.heap().regions_with_free_bytes(),
       {{name_of(Generation::young)}, {name_of(Generation::old)}, {name_of(Generation::free)}},
       {"total"}};
   layout.gc_in_progress = runtime.gc().is_in_gc_pause();

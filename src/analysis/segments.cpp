@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
-#include "analysis/graph/object_index.hpp"
+#include "analysis/graph/object_scan.hpp"
+#include "vmcore/model/object.hpp"
 #include "vmcore/model/object_links.hpp"
 
 namespace vmcore {
@@ -51,12 +53,14 @@ class Surveyor {
     if (graph.runtime().heap().is_traced()) traced_ = graph.runtime().heap().regions();
   }
 
-  void add_object(const HeapObject& object, Solidity solidity, ElementKind kind) {
+  /// `count` is zero for a part of an array that lies elsewhere.
+  void add_object(const HeapObject& object, Solidity solidity, ElementKind kind,
+                  std::uint64_t count) {
     // Nearly every object follows another within a cell.
     if (object.address == cursor_ && object.bytes - 1 < quick_bytes_) [[likely]] {
       for (SegmentTally* tally : {&result_.by_solidity[static_cast<std::size_t>(solidity)],
                                   &result_.by_kind[static_cast<std::size_t>(kind)]}) {
-        ++tally->objects;
+        tally->objects += count;
         tally->bytes += object.bytes;
       }
       result_.map.back().bytes[static_cast<std::size_t>(solidity)] += object.bytes;
@@ -68,7 +72,7 @@ class Surveyor {
     if (object.address != cursor_) fill_up_to(object.address);
     if (object.address != cursor_ || span_ == spans_.size() || object.bytes == 0) return;
     const std::uint64_t bytes = std::min(object.bytes, spans_[span_].end - cursor_);
-    add_element({{cursor_, cursor_ + bytes}, solidity, kind}, 1);
+    add_element({{cursor_, cursor_ + bytes}, solidity, kind}, count);
   }
 
   void deliver() {
@@ -162,6 +166,47 @@ class Surveyor {
   HeapSegments result_;
 };
 
+/// The arrays whose elements lie apart from their headers.
+class SplitArrays {
+ public:
+  SplitArrays(const HeapGraph& graph, std::span<const ElementKind> kinds) {
+    const Runtime& runtime = graph.runtime();
+    if (!runtime.object_reader().reference_format().splits_arrays) return;
+    std::mutex mutex;
+    scan_objects(graph, "finding split arrays", [&](const ObjectBatch& batch) {
+      for (const HeapObject& each : batch.objects) {
+        if (each.bytes < kFewestBytes) continue;
+        const ObjectHeader header = runtime.object_reader().read_header(each.address);
+        if (header.outside_bytes == 0) continue;
+        const Solidity solidity = graph.solidity(each.address);
+        const std::scoped_lock lock(mutex);
+        outside_bytes_[each.address] = header.outside_bytes;
+        for (const AddressRange range :
+             Object(runtime, each.address).element_ranges(0, header.length))
+          parts_.emplace(range.begin, HeapElement{range, solidity, kinds[each.class_id]});
+      }
+    });
+  }
+
+  /// Adds the parts before `object`, and leaves it only the size that it has in its own place.
+  void go_up_to(HeapObject& object, Surveyor& surveyor) {
+    for (; !parts_.empty() && parts_.begin()->first < object.address;
+         parts_.erase(parts_.begin())) {
+      const HeapElement& part = parts_.begin()->second;
+      surveyor.add_object({part.range.begin, align_up(part.range.size(), kWord)}, part.solidity,
+                          part.kind, 0);
+    }
+    if (object.bytes >= kFewestBytes && outside_bytes_.contains(object.address))
+      object.bytes -= outside_bytes_[object.address];
+  }
+
+ private:
+  static constexpr std::uint64_t kFewestBytes = 256;
+
+  std::map<Address, HeapElement> parts_;
+  std::unordered_map<Address, std::uint64_t> outside_bytes_;
+};
+
 }  // namespace
 
 double HeapSegments::fragmentation() const {
@@ -176,6 +221,7 @@ HeapSegments heap_segments(const HeapGraph& graph, std::uint64_t most_cells,
   const std::vector<ElementKind> kinds = element_kinds(graph.runtime().classes());
   Surveyor surveyor(graph, std::max<std::uint64_t>(most_cells, 1), visit);
   graph.solidities({}, {});  // traces now, so that its progress bar comes before this one
+  SplitArrays split(graph, kinds);
   ProgressBar progress(graph.options().progress, "mapping the heap", index.size());
   std::vector<Address> addresses;
   std::vector<HeapObject> objects;
@@ -188,11 +234,15 @@ HeapSegments heap_segments(const HeapGraph& graph, std::uint64_t most_cells,
     index.addresses(first, addresses);
     graph.runtime().links().decode(addresses, objects);
     graph.solidities(objects, solidities);
-    for (std::size_t i = 0; i < count; ++i)
-      surveyor.add_object(objects[i], solidities[i], kinds[objects[i].class_id]);
+    for (std::size_t i = 0; i < count; ++i) {
+      split.go_up_to(objects[i], surveyor);
+      surveyor.add_object(objects[i], solidities[i], kinds[objects[i].class_id], 1);
+    }
     surveyor.deliver();
     progress.advance(count);
   }
+  HeapObject end{Address(UINT64_MAX)};
+  split.go_up_to(end, surveyor);
   graph.options().log("mapped the heap");
   return surveyor.finish();
 }

@@ -60,7 +60,8 @@ void survey_vm(const Runtime& runtime, unsigned jobs, Summary& summary, Findings
   findings.attempt("the command line",
                    [&] { summary.command_line = runtime.launch().command_line(); });
   findings.attempt("the flags", [&] {
-    summary.max_heap_bytes = runtime.flag_reader().max_heap_bytes();
+    summary.max_heap_bytes = runtime.gc().max_heap_bytes();
+    if (!runtime.has(Part::flags)) return;
     for (Setting& flag : runtime.flag_reader().flags()) {
       if (!std::holds_alternative<std::string>(flag.value))
         summary.numeric_flags.push_back(std::move(flag.name));

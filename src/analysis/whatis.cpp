@@ -11,9 +11,13 @@ std::optional<std::string> field_at(const Object& object, std::uint64_t offset) 
   const Runtime& runtime = object.runtime();
   const JavaClass& type = object.java_class();
   if (type.is_array) {
-    const std::optional<std::uint64_t> index = element_index(type, offset);
-    if (!index || *index >= object.length()) return std::nullopt;
-    return fmt::format("[{}]", *index);
+    std::uint64_t before = 0;
+    for (const AddressRange range : object.element_ranges(0, object.length())) {
+      if (const Address place = object.address() + offset; range.contains(place))
+        return fmt::format("[{}]", (before + (place - range.begin)) / type.element_bytes);
+      before += range.size();
+    }
+    return std::nullopt;
   }
   const auto covers = [&](const JavaField& field) {
     return offset - field.offset < (field.kind == JavaKind::reference

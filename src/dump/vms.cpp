@@ -33,11 +33,14 @@ std::optional<VmInfo> recognize_openj9_by_anchor(const Process& process) {
 void explain_system_dump(CrashScene& scene) {
   scene.program = "OpenJ9";
   const JavaThread* thread = scene.crashed_thread();
-  const Frame* site = thread != nullptr ? library_site(*thread) : nullptr;
-  if (site != nullptr && module_name(*site).starts_with("libj9prt") &&
-      scene.crash->signal->code <= 0 && scene.crash->message.empty()) {
+  const auto is_port_library = [](const Frame& frame) {
+    return module_name(frame).starts_with("libj9prt");
+  };
+  if (thread != nullptr && library_site(*thread) == nullptr &&
+      std::ranges::any_of(thread->frames, is_port_library) && scene.crash->signal->code <= 0 &&
+      scene.crash->message.empty()) {
     scene.crash->message =
-        "OpenJ9 raises this signal itself to write a system dump; its javacore names the event";
+        "the VM raises this signal itself to write a system dump; its javacore names the event";
   }
 }
 

@@ -135,6 +135,10 @@ const std::optional<GcState>& Vm::pause() const {
   return pause_.get([&] { return std::make_unique<std::optional<GcState>>(read_pause(*this)); });
 }
 
+std::optional<std::uint64_t> Vm::max_heap_bytes() const {
+  return settings_->max_heap_bytes();
+}
+
 std::optional<GcState> Vm::gc_state() const {
   return read_gc_state(as_stored_ ? *as_stored_ : *this);
 }

@@ -55,6 +55,7 @@ class Vm final : public Runtime, public ClassReader, public ObjectReader, public
   bool is_in_heap(Address address) const override;
   bool is_in_gc_pause() const override { return pause().has_value(); }
   std::optional<GcState> gc_state() const override;
+  std::optional<std::uint64_t> max_heap_bytes() const override;
   const Heap& heap() const override;
 
   Capability capability(std::string_view name) const {

@@ -5,6 +5,11 @@
 
 namespace vmcore {
 
+bool is_vm_library(std::string_view name) {
+  return name == kJniLibrary || name.starts_with("libj9") || name.starts_with("libjclse") ||
+         name.starts_with("libomr");
+}
+
 std::string signal_name(int number) {
   const char* abbreviation = sigabbrev_np(number);
   return abbreviation != nullptr ? fmt::format("SIG{}", abbreviation)

@@ -7,9 +7,12 @@ namespace {
 
 StringBytes array_characters(const Object& array, bool is_latin1, std::size_t most,
                              std::vector<std::uint8_t>& scratch) {
-  const std::uint64_t size = std::min<std::uint64_t>(
-      std::uint64_t{array.length()} * array.java_class().element_bytes, most * (is_latin1 ? 1 : 2));
-  return {array.runtime().memory().bytes(array.element_address(0), size, scratch), is_latin1};
+  const unsigned width = array.java_class().element_bytes;
+  const std::uint64_t size =
+      std::min<std::uint64_t>(std::uint64_t{array.length()} * width, most * (is_latin1 ? 1 : 2));
+  // A char may hold two characters of Latin-1.
+  return {array.element_bytes(0, width == 1 ? size : (size + 1) / 2, scratch).first(size),
+          is_latin1};
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "model/link_scanner.hpp"
 
+#include "vmcore/model/object.hpp"
+
 namespace vmcore {
 
 const LinkMap& LinkMaps::of(ClassId id) const {
@@ -28,6 +30,15 @@ const std::uint8_t* LinkScanner::gather(Address address, std::uint64_t size) {
                                 [&] { memory.fault(address, size); });
   }
   return gathered_.data();
+}
+
+std::vector<AddressRange> LinkScanner::split_elements(const HeapObject& array) const {
+  std::vector<AddressRange> ranges;
+  shared_->findings().attempt("an array", [&] {
+    const Object object(shared_->runtime(), array.address);
+    ranges = object.element_ranges(0, object.length());
+  });
+  return ranges;
 }
 
 }  // namespace vmcore

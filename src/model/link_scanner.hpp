@@ -84,20 +84,36 @@ class alignas(64) LinkScanner {
  private:
   template <class Visit>
   void scan_elements(const HeapObject& array, std::uint64_t first, const Visit& visit) {
+    const std::uint8_t* header = bytes_of(array.address, decoder_.array_header_bytes());
+    if (decoder_.is_split(header, array.address + first)) [[unlikely]] {
+      for (const AddressRange range : split_elements(array)) {
+        scan_range(range, first, visit);
+        first += range.size();
+      }
+      return;
+    }
+    const std::uint64_t end =
+        std::min(first + std::uint64_t{decoder_.length_of(header)} * decoder_.width(), array.bytes);
+    scan_range({array.address + first, array.address + end}, first, visit);
+  }
+
+  /// `offset` is where the range would start if its array were whole.
+  template <class Visit>
+  [[gnu::always_inline]] void scan_range(AddressRange range, std::uint64_t offset,
+                                         const Visit& visit) {
     // In pieces, so that one that spans segments is never copied whole.
     constexpr std::uint64_t kPiece = 1U << 16;
-    const std::uint64_t length =
-        decoder_.length_of(bytes_of(array.address, decoder_.array_header_bytes()));
-    const std::uint64_t end = std::min(first + length * decoder_.width(), array.bytes);
-    for (std::uint64_t start = first; start < end; start += kPiece) {
-      const std::uint64_t size = std::min(kPiece, end - start);
-      const std::uint8_t* bytes = bytes_of(array.address + start, size);
+    for (std::uint64_t start = 0; start < range.size(); start += kPiece) {
+      const std::uint64_t size = std::min(kPiece, range.size() - start);
+      const std::uint8_t* bytes = bytes_of(range.begin + start, size);
       for (std::uint64_t at = 0; at + decoder_.width() <= size; at += decoder_.width()) {
-        if (const Address target = decoder_.target_at(bytes + at, array.address + start + at))
-          visit(Link{target, start + at});
+        if (const Address target = decoder_.target_at(bytes + at, range.begin + start + at))
+          visit(Link{target, offset + start + at});
       }
     }
   }
+
+  std::vector<AddressRange> split_elements(const HeapObject& array) const;
 
   /// Valid until the next call. What the core lacks reads as nulls, with a finding.
   const std::uint8_t* bytes_of(Address address, std::uint64_t size) {

@@ -39,8 +39,34 @@ std::optional<Object> Object::follow(std::string_view name) const {
 }
 
 Address Object::element_address(std::uint32_t index) const {
-  return runtime_->object_reader().elements_of(address_, java_class()) +
-         std::uint64_t{index} * java_class().element_bytes;
+  return runtime_->object_reader().elements_from(address_, java_class(), index).start;
+}
+
+std::vector<AddressRange> Object::element_ranges(std::uint64_t first, std::uint64_t count) const {
+  std::vector<AddressRange> ranges;
+  while (count != 0) {
+    const ElementRun run = runtime_->object_reader().elements_from(address_, java_class(), first);
+    const std::uint64_t taken = std::min(run.count, count);
+    ranges.push_back({run.start, run.start + taken * java_class().element_bytes});
+    first += taken;
+    count -= taken;
+  }
+  return ranges;
+}
+
+Bytes Object::element_bytes(std::uint64_t first, std::uint64_t count,
+                            std::vector<std::uint8_t>& scratch) const {
+  const AddressSpace& memory = runtime_->memory();
+  const ElementRun run = runtime_->object_reader().elements_from(address_, java_class(), first);
+  if (count <= run.count)
+    return memory.bytes(run.start, count * java_class().element_bytes, scratch);
+  std::vector<std::uint8_t> of_range;
+  scratch.clear();
+  for (const AddressRange range : element_ranges(first, count)) {
+    const Bytes bytes = memory.bytes(range.begin, range.size(), of_range);
+    scratch.insert(scratch.end(), bytes.begin(), bytes.end());
+  }
+  return scratch;
 }
 
 Value Object::element(std::uint32_t index) const {

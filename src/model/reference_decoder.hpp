@@ -26,7 +26,7 @@ class ReferenceDecoder {
     return pointer;
   }
   /// The same from its bytes, for a loop that is not specialized by width.
-  Address target_at(const std::uint8_t* bytes, Address slot) const {
+  [[gnu::always_inline]] Address target_at(const std::uint8_t* bytes, Address slot) const {
     return target_of(width() == 4 ? load<std::uint32_t>(bytes) : load<std::uint64_t>(bytes), slot);
   }
   /// What a field would hold to refer to `target`.
@@ -34,8 +34,19 @@ class ReferenceDecoder {
     return (target.value() - format_.base) >> format_.shift;
   }
 
-  /// How much of an array's start length_of() reads.
-  std::uint64_t array_header_bytes() const { return format_.array_length_offset + 4; }
+  /// How much of an array's start the next two read.
+  std::uint64_t array_header_bytes() const {
+    return format_.elements_pointer_offset != 0 ? format_.elements_pointer_offset + kWord
+                                                : format_.array_length_offset + 4;
+  }
+  /// Whether only Object can tell the length and the elements of an array whose header ends at
+  /// `end`.
+  bool is_split(const std::uint8_t* array, Address end) const {
+    return format_.splits_arrays &&
+           (length_of(array) == 0 ||
+            (format_.elements_pointer_offset != 0 &&
+             load<Address>(array + format_.elements_pointer_offset) != end));
+  }
   std::uint32_t length_of(const std::uint8_t* array) const {
     return load<std::uint32_t>(array + format_.array_length_offset);
   }

@@ -15,6 +15,8 @@ struct J9Limits {
   static constexpr std::uint64_t kHiddenFields = 1024;
   /// The class file format's own, for fields and for pool entries.
   static constexpr std::uint64_t kClassFileEntries = 1U << 16;
+  static constexpr std::uint64_t kStackBytes = 1U << 30;
+  static constexpr std::uint64_t kChainedObjects = 1U << 28;
   static constexpr std::uint64_t kDimensions = 255;
 };
 

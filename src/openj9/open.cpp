@@ -83,9 +83,12 @@ std::unique_ptr<Runtime> open(const Process& process, const std::filesystem::pat
     return runtime != nullptr;
   });
   if (runtime) {
-    findings.add({FindingKind::untested_back_end, Severity::note, Address(),
-                  "the OpenJ9 back end has not been run on a real OpenJ9 core, only on cores built "
-                  "for its tests; check what matters with jdmpview"});
+    constexpr int kTestedRelease = 8;
+    if (runtime->vm().major > kTestedRelease) {
+      findings.add({FindingKind::untested_back_end, Severity::note, Address(),
+                    "the OpenJ9 back end has been run on real cores of Java 8 only, and follows "
+                    "the VM's source for later releases; check what matters with jdmpview"});
+    }
     return runtime;
   }
   if (first_refusal) std::rethrow_exception(first_refusal);

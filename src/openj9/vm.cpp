@@ -4,23 +4,50 @@
 #include "openj9/classes/class_segments.hpp"
 #include "openj9/classes/class_slots.hpp"
 #include "openj9/ddr/scalars.hpp"
+#include "openj9/exceptions.hpp"
+#include "openj9/heap/collector.hpp"
 #include "openj9/identity.hpp"
+#include "openj9/integrity.hpp"
+#include "openj9/native_names.hpp"
 #include "openj9/objects.hpp"
+#include "openj9/roots/links.hpp"
 #include "openj9/strings.hpp"
+#include "openj9/system_dump.hpp"
+#include "openj9/threads/thread_reader.hpp"
 
 namespace vmcore::openj9 {
 
-Vm::Vm(const Process& process, Address ras, FieldTable table, Manifest manifest, Findings& findings)
-    : process_(process),
+Vm::Vm(Process process, Address ras, FieldTable table, Manifest manifest, Findings& findings)
+    : process_(std::move(process)),
       findings_(findings),
       ras_(ras),
       manifest_(std::move(manifest)),
-      table_(std::move(table)) {
-  offer({.launch = this, .classes = this, .objects = this});
+      table_(std::move(table)),
+      collector_(std::make_unique<Collector>(*this)),
+      names_(std::make_unique<OpenJ9Names>(*this)) {
+  offer(
+      {.launch = this,
+       .classes = this,
+       .objects = this,
+       .gc = collector_.get(),
+       .native_names = names_.get(),
+       .links = [this]() -> const ObjectLinks& { return object_links(); },
+       .threads = [this]() -> const ThreadReader& { return thread_reader(); },
+       .integrity = [this]() -> const Integrity& {
+         return integrity_.get([&] { return open_integrity(*this); });
+       },
+       .exceptions = [this] { return open_exceptions(*this); },
+       .crash =
+           [this](Findings& of_crash) { return read_crash(*this, dump_event_.get(), of_crash); }});
   manifest_.supplement(table_, findings);
   Findings met_again_by_the_readers;
   met_again_by_the_readers.attempt("the size of a reference", [&] {
     describe_reference_scalars(table_, compresses_references() ? 4 : kWord);
+  });
+  findings.attempt("why the VM wrote the dump", [&] {
+    if (const std::optional<DumpEvent> event = find_dump_event(*this))
+      dump_event_ = std::make_unique<DumpEvent>(*event);
+    undo_fork(*this, dump_event_.get(), process_);
   });
 }
 
@@ -28,6 +55,27 @@ Vm::~Vm() = default;
 
 StructPtr Vm::java_vm() const {
   return ras().follow(capability("anchor").member("J9RAS::vm"));
+}
+
+StructPtr Vm::gc_extensions() const {
+  return java_vm().follow(capability("collector").member("J9JavaVM::gcExtensions"));
+}
+
+const ClassSlots& Vm::slots() const {
+  return slots_.make(*this);
+}
+
+const std::vector<ThreadRecord>& Vm::thread_list() const {
+  return thread_list_.get(
+      [&] { return std::make_unique<std::vector<ThreadRecord>>(read_thread_list(*this)); });
+}
+
+const Threads& Vm::thread_reader() const {
+  return threads_.make(*this);
+}
+
+const Links& Vm::object_links() const {
+  return links_.make(*this);
 }
 
 bool Vm::compresses_references() const {
@@ -63,7 +111,7 @@ const std::vector<JavaField>& Vm::declared_fields(const JavaClass& java_class) c
 }
 
 std::vector<Slot> Vm::class_slots(const JavaClass& java_class, SlotState state) const {
-  return slots_.make(*this).of(java_class, state);
+  return slots().of(java_class, state);
 }
 
 const JavaClass* Vm::class_of_mirror(Address mirror) const {
@@ -93,7 +141,13 @@ const Objects& Vm::objects() const {
 }
 
 ReferenceFormat Vm::reference_format() const {
-  return objects().format();
+  return format_.get([&] {
+    auto format = std::make_unique<ReferenceFormat>(objects().format());
+    Findings met_again_with_the_heap;
+    met_again_with_the_heap.attempt("the collector",
+                                    [&] { format->needs_resolving = collector_->is_copying(); });
+    return format;
+  });
 }
 
 ObjectHeader Vm::read_header(Address object) const {
@@ -110,8 +164,12 @@ Value Vm::read_static(Address slot, JavaKind kind) const {
   return read_value(slot, kind);
 }
 
-Address Vm::elements_of(Address array, const JavaClass& /*type*/) const {
-  return objects().elements_of(array);
+Address Vm::resolve(Address pointer, Address /*slot*/) const {
+  return objects().current(pointer);
+}
+
+ElementRun Vm::elements_from(Address array, const JavaClass& type, std::uint64_t index) const {
+  return objects().elements_from(array, type, index);
 }
 
 std::optional<StringExtent> Vm::string_extent(Address string) const {

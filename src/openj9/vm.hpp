@@ -8,13 +8,19 @@ namespace vmcore::openj9 {
 
 class ClassFields;
 class ClassSlots;
+class Collector;
+class Links;
 class Objects;
+class OpenJ9Names;
 class Strings;
+class Threads;
+struct DumpEvent;
+struct ThreadRecord;
 
 /// OpenJ9's Runtime, and the owner of the parts that the back end's readers share.
 class Vm final : public Runtime, public Launch, public ClassReader, public ObjectReader {
  public:
-  Vm(const Process& process, Address ras, FieldTable table, Manifest manifest, Findings& findings);
+  Vm(Process process, Address ras, FieldTable table, Manifest manifest, Findings& findings);
   ~Vm() override;
 
   const Process& process() const override { return process_; }
@@ -36,7 +42,9 @@ class Vm final : public Runtime, public Launch, public ClassReader, public Objec
   ObjectHeader read_header(Address object) const override;
   Value read_value(Address slot, JavaKind kind) const override;
   Value read_static(Address slot, JavaKind kind) const override;
-  Address elements_of(Address array, const JavaClass& type) const override;
+  Address resolve(Address pointer, Address slot) const override;
+  ElementRun elements_from(Address array, const JavaClass& type,
+                           std::uint64_t index) const override;
   std::optional<StringExtent> string_extent(Address string) const override;
 
   Capability capability(std::string_view name) const { return {name, manifest_, table_, memory()}; }
@@ -44,14 +52,26 @@ class Vm final : public Runtime, public Launch, public ClassReader, public Objec
   StructPtr ras() const { return at(ras_); }
   StructPtr java_vm() const;
   bool compresses_references() const;
+  StructPtr gc_extensions() const;
+  /// Whether the VM wrote the core itself.
+  bool is_system_dump() const { return dump_event_ != nullptr; }
   const Objects& objects() const;
+  const ClassSlots& slots() const;
+  const Collector& collector() const { return *collector_; }
+  const std::vector<ThreadRecord>& thread_list() const;
+  const Threads& thread_reader() const;
+  const Links& object_links() const;
 
  private:
-  const Process& process_;
+  Process process_;  // the JVM, of which a system dump is a forked copy
   Findings& findings_;
   Address ras_;
   Manifest manifest_;
   FieldTable table_;
+
+  std::unique_ptr<DumpEvent> dump_event_;
+  std::unique_ptr<Collector> collector_;
+  std::unique_ptr<OpenJ9Names> names_;
 
   Lazy<VmInfo> info_;
   Lazy<ClassTable> classes_;
@@ -60,6 +80,11 @@ class Vm final : public Runtime, public Launch, public ClassReader, public Objec
   Lazy<ClassSlots> slots_;
   Lazy<Objects> objects_;
   Lazy<Strings> strings_;
+  Lazy<ReferenceFormat> format_;
+  Lazy<std::vector<ThreadRecord>> thread_list_;
+  Lazy<Threads> threads_;
+  Lazy<Links> links_;
+  Lazy<Integrity> integrity_;
 };
 
 }  // namespace vmcore::openj9

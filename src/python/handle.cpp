@@ -64,9 +64,7 @@ py::object read_element(const Handle& self, py::handle index) {
 py::object read_array_bytes(const Handle& self) {
   const Object array = self.object();
   std::vector<std::uint8_t> scratch;
-  return py::bytes(as_text(array.runtime().memory().bytes(
-      array.element_address(0), std::uint64_t{array.length()} * self.java_class->element_bytes,
-      scratch)));
+  return py::bytes(as_text(array.element_bytes(0, array.length(), scratch)));
 }
 
 /// A map gives pairs.

@@ -1,62 +1,22 @@
-"""OpenJ9: a real structure table, and cores that corekit lays out from it.
-
-The table is not part of the project. VMCORE_SAMPLES names a folder that has openj9/j9ddr.dat.
-"""
+"""OpenJ9's structure table and classes, in laid-out cores."""
 
 import json
-import os
 import random
 import re
 import struct
-import tempfile
-from pathlib import Path
+import warnings
 
 import pytest
 
 from analyzer import (COMPLETE, NO_ANSWER, PARTIAL, USAGE, answer, by_name, only_class, refusal,
-                      run,
-                      text)
+                      run, text)
 from corekit import ddr, elf
 from corekit.openj9 import builds
-from corekit.openj9.shop import LAMBDA, OPTIONS, PROPERTIES, SERVICE_LEVEL, Shop
+from corekit.openj9.shop import HUGE_LENGTH, LAMBDA, OPTIONS, PROPERTIES, SERVICE_LEVEL, Shop
 from corekit.openj9.vm import Vm
 from scripting import import_vmcore, needs_module
 
-CAVEAT = "has not been run on a real OpenJ9 core"
-BUILDS = {"compressed": (dict, 3), "full": (dict, None), "newer": (builds.newer, 0),
-          "newer-full": (builds.newer, None), "older": (builds.older, 1)}
-
-
-@pytest.fixture(scope="module")
-def blob():
-    path = Path(os.environ.get("VMCORE_SAMPLES", "/nonexistent"), "openj9/j9ddr.dat")
-    if not path.is_file():
-        pytest.skip("VMCORE_SAMPLES does not name a folder with openj9/j9ddr.dat")
-    return path
-
-
-@pytest.fixture(scope="module")
-def table(blob):
-    return ddr.parse(blob.read_bytes())
-
-
-@pytest.fixture(scope="module", params=BUILDS)
-def built(request, blob, table):
-    change, shift = BUILDS[request.param]
-    changed = change(table)
-    content = blob.read_bytes() if change is dict else ddr.serialize(changed)
-    shop = Shop(Vm(changed, content, shift), java_8_strings=change is builds.older)
-    with tempfile.TemporaryDirectory(prefix="vmcore-test-") as folder:
-        shop.core = shop.vm.write_core(Path(folder, "core"))
-        yield shop
-
-
-@pytest.fixture
-def fresh(blob, table, scratch):
-    """One that a test may damage before it calls write()."""
-    shop = Shop(Vm(table, blob.read_bytes(), shift=3))
-    shop.write = lambda *libraries: shop.vm.write_core(scratch / "core", *libraries)
-    return shop
+CAVEAT = "on real cores of Java 8 only"
 
 
 def class_names(core, status=COMPLETE):
@@ -108,9 +68,8 @@ def test_info(built):
         "build": SERVICE_LEVEL}
     assert (info["jvm_args"], info["java_command"]) == (OPTIONS[:2], "shop.Main --fast")
     assert info["properties"] == PROPERTIES
-    (warning,) = info["warnings"]
-    assert CAVEAT in warning["message"]
-    assert CAVEAT in run("info", built.core).stderr
+    assert [CAVEAT in each["message"] for each in info["warnings"]] == [True] * (
+        info["vm"]["major"] != 8)
 
 
 def test_structs_at(built):
@@ -174,9 +133,10 @@ def expected_slots(shop):
         *(("constant_pool", f"#{index} {kind}", shop.pool[index], objects[name])
           for index, kind, name in ((2, "string", "literal"), (5, "method_type", "order"),
                                     (7, "method_handle", "limit"),
-                                    (8, "annotation_utf8", "motto"))),
+                                    (8, "annotation_utf8", "motto"), (9, "dynamic", "name"))),
         ("slots", "classObject", shop.vm.place("J9Class", settings.address, "classObject"),
-         shop.mirrors["shop.Settings"])]
+         shop.mirrors["shop.Settings"]),
+        ("slots", "callSites[1]", shop.call_sites + 8, objects["call site"])]
 
 
 def test_slots_follow_the_class_iterator(built):
@@ -199,12 +159,12 @@ def test_what_the_vm_writes_over_a_size_or_a_mirror_is_no_damage(built):
 @needs_module
 def test_a_scripted_walk(built):
     vmcore = import_vmcore()
-    with pytest.warns(vmcore.UntestedWarning, match=CAVEAT):
+    with warnings.catch_warnings(action="ignore", category=vmcore.UntestedWarning):
         dump = vmcore.open(built.core)
     settings = dump.find_class("shop.Settings")
     assert [(slot.state, slot.name, slot.address, slot.referent.address)
             for slot in settings.slots()] == expected_slots(built)
-    assert sum(1 for each in dump.classes for _ in each.slots()) == len(built.named) + 14
+    assert sum(1 for each in dump.classes for _ in each.slots()) == len(built.named) + 16
     order = settings.statics["order"]
     assert [order[name] for name in ("id", "paid", "total", "quantity", "next")] == [
         2 ** 40, True, 19.5, -3, None]
@@ -213,13 +173,9 @@ def test_a_scripted_walk(built):
     assert dump.find_class("shop.Priced").interfaces == []
     assert list(settings.statics["sizes"]) == [1, -2, 3]
     assert [each and str(each) for each in settings.statics["tags"]] == ["caf\u00e9 au lait", None]
-    assert len(settings.statics["huge"]) == 9
+    assert list(settings.statics["huge"]) == list(range(HUGE_LENGTH))
     name = dump.struct("J9Class", settings.address).follow("romClass").follow("className")
     assert (name.type, name.length) == ("J9UTF8", len("shop/Settings"))
-    for refused in (lambda: settings.statics["huge"][0], lambda: list(dump.heap.objects("[I")),
-                    lambda: dump.threads, dump.verify, lambda: order.retained_bytes):
-        with pytest.raises(vmcore.InputError, match="not supported for Eclipse OpenJ9|arraylets"):
-            refused()
 
 
 @needs_module
@@ -229,35 +185,17 @@ def test_the_script_command_warns(fresh):
     assert CAVEAT in result.stderr
 
 
-def test_every_other_command_refuses_by_name(fresh, scratch):
-    core, address = fresh.write(), hex(fresh.objects["order"])
-    listed = text("--help").partition("Options:")[0]
-    commands = set(re.findall(r"^  (\w+) ", listed, re.MULTILINE)) - {
-        "summary", "triage", "info", "structs", "field", "classes", "class", "memory", "shell",
-        "script", "disassemble", "native", "mappings"}
-    assert len(commands) > 20
-    output = ["-o", scratch / "out"]
-    arguments = {"diff": [core], "find": ["x"], "objects": ["shop.Order"], "hprof": output,
-                 "report": output} | dict.fromkeys(["inspect", "whatis", "paths", "referrers"],
-                                                   [address])
-    for command in commands:
-        message = refusal(command, core, *arguments.get(command, []))
-        assert message.startswith(f"`{command}` is not supported for Eclipse OpenJ9 VM")
-    assert list(scratch.iterdir()) == [core]
+@pytest.mark.parametrize("command", ["events", "jfr", "jinfo", "jmap", "jsnap"])
+def test_hotspots_own_commands_refuse_by_name(fresh, command):
+    assert refusal(command, fresh.write()).startswith(
+        f"`{command}` is not supported for Eclipse OpenJ9 VM")
 
 
 def test_the_shell(fresh):
-    result = run("shell", fresh.write(), "--json", input=b"histogram\nfield J9RAS::vm\n",
+    result = run("shell", fresh.write(), "--json", input=b"events\nfield J9RAS::vm\n",
                  status=NO_ANSWER)
     refused, field = map(json.loads, result.stdout.splitlines())
     assert (refused["error"]["kind"], field["offset"]) == ("unsupported_vm", 88)
-
-
-def test_summary_and_triage_give_the_signal(fresh):
-    summary = answer("summary", fresh.write(), status=PARTIAL)
-    assert (summary["vm"]["version"], summary["crash"]["signal"]) == ("openj9-0.26.0-m1", "SIGSEGV")
-    (bucket,) = answer("triage", fresh.write(), status=PARTIAL)["buckets"]
-    assert bucket["signature"] == summary["signature"]
 
 
 def test_the_anchor_is_found_without_the_list_of_libraries(fresh):
@@ -372,13 +310,14 @@ def test_random_corruptions(fresh, request):
     words = [area.start + offset for area in vm.areas
              for offset in range(after_blob * (area is vm.native), len(area.content) - 8, 4)
              if any(area.content[offset:offset + 4])]
-    commands = [["info"], ["class", "shop.Settings"], ["class", "shop.Order"]]
-    for turn in range(request.config.getoption("random_corruptions") // 4):
+    commands = [["info"], ["class", "shop.Settings"], ["summary"], ["verify"], ["leaks"],
+                ["threads", "--locals"], ["segments"], ["hprof", "-o", core.with_name("hprof")]]
+    for turn in range(request.config.getoption("random_corruptions") // 2):
         fresh.write()
         for address in chance.sample(words, 20):
             value = chance.choice([0, 2 ** 32 - 1, chance.getrandbits(32),
                                    chance.choice(words) % 2 ** 32])
             elf.write_at(core, elf.file_offset(core, address), struct.pack("<I", value))
         command, *arguments = commands[turn % len(commands)]
-        result = run(command, core, *arguments, status=(COMPLETE, USAGE, NO_ANSWER, PARTIAL))
+        result = run(command, core, *arguments, status=(COMPLETE, 1, USAGE, NO_ANSWER, PARTIAL))
         assert "internal error" not in result.stderr

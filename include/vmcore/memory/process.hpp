@@ -54,6 +54,9 @@ std::string signal_name(int number);
 /// JNI's name for the library of any VM.
 inline constexpr std::string_view kJniLibrary = "libjvm.so";
 
+/// Whether a file of this name is that library, or one of those that OpenJ9 has behind it.
+bool is_vm_library(std::string_view name);
+
 struct FileMapping {
   AddressRange range;
   std::uint64_t file_offset = 0;

@@ -10,7 +10,8 @@
 
 namespace vmcore {
 
-/// `regular` and `collection_set` are Shenandoah's, and the last three ZGC's sizes of pages.
+/// `regular` and `collection_set` are Shenandoah's, and the next three the sizes of ZGC's pages. An
+/// `arraylet_leaf` holds a part of an array of OpenJ9.
 enum class RegionKind {
   eden,
   survivor,
@@ -23,7 +24,8 @@ enum class RegionKind {
   collection_set,
   small,
   medium,
-  large
+  large,
+  arraylet_leaf
 };
 enum class Generation { young, old, free };
 
@@ -95,6 +97,8 @@ class Heap {
 
   /// In address order.
   virtual const std::vector<HeapRegion>& regions() const = 0;
+  /// The same where `free_bytes` takes a walk to know.
+  virtual std::vector<HeapRegion> regions_with_free_bytes() const { return regions(); }
   /// Visits every object once, on up to `jobs` threads. What it skips goes into `findings`.
   virtual WalkCoverage walk(ObjectSink& sink, unsigned jobs, Findings& findings) const = 0;
   /// The object that covers `address`, found by walking up to it.
@@ -109,6 +113,8 @@ class Heap {
   virtual std::optional<BenignCause> benign_cause_of(AddressRange extent) const = 0;
   /// Whether objects are found from the roots, so that a walk meets no garbage.
   virtual bool is_traced() const { return false; }
+  /// Whether a walk meets dead objects whose references the collector no longer keeps right.
+  virtual bool has_stale_garbage() const { return false; }
   /// Up to three objects that lie directly before `address`, in address order. Empty unless the
   /// heap is traced, since a walk finds them anyway.
   virtual std::vector<StoredObject> stored_before(Address /*address*/) const { return {}; }
@@ -119,6 +125,9 @@ class Heap {
   /// The array whose overrun made a collection store `target`, which is no object, in a reference.
   virtual std::optional<StoredObject> overrun_behind(Address /*target*/) const { return {}; }
 };
+
+/// The size of the regions' parts that are in use.
+std::uint64_t bytes_to_walk(const Heap& heap);
 
 /// Walks the heap with one State per thread, each a copy of `initial`, and returns them for
 /// merging. `visit(state, object)` is inlined into the loop over each batch.

@@ -38,6 +38,11 @@ class Object {
   std::uint32_t length() const { return header_.length; }
   Address element_address(std::uint32_t index) const;
   Value element(std::uint32_t index) const;
+  /// Where `count` elements from `first` lie, in their order.
+  std::vector<AddressRange> element_ranges(std::uint64_t first, std::uint64_t count) const;
+  /// The same elements as they are stored. The result may point into `scratch`.
+  Bytes element_bytes(std::uint64_t first, std::uint64_t count,
+                      std::vector<std::uint8_t>& scratch) const;
 
  private:
   const Runtime* runtime_;

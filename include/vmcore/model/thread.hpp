@@ -94,6 +94,14 @@ struct JavaThread {
   std::shared_ptr<const Awaited> awaited;  ///< set by link_waits; null if it waits for no thread
 };
 
+/// A frame lists the monitor that it is entering and the one that wait() released as if it held
+/// them. This corrects their states from what the thread waits for.
+void mark_awaited_monitors(JavaThread& thread);
+
+/// Hands on what went wrong in one thread. Only one `at_rest` must have everything in order.
+void report_thread_damage(const JavaThread& thread, bool at_rest, const Findings& damage,
+                          Findings& findings);
+
 struct StackOptions {
   bool with_values = false;
 };

@@ -65,7 +65,7 @@ std::optional<StolenFault> find_stolen_fault(CodeReader& generated, const Crashe
   if (fault.purpose.empty()) return std::nullopt;
   if (const Address handler = crashed.crash.first_handler) {
     fault.handler = native_frame_at(crashed.code.locate({handler}), {handler});
-    if (module_name(*fault.handler) == kJniLibrary) return std::nullopt;
+    if (is_vm_library(module_name(*fault.handler))) return std::nullopt;
     // It has ended with a jump to raise().
     if (plumbing_of(*fault.handler) == "libc") fault.handler.reset();
     fault.was_handled = true;

@@ -34,7 +34,7 @@ std::optional<std::uint64_t> NativeFunction::argument(const Registers& caller,
 
 std::optional<ThreadNamer::NamingCall> ThreadNamer::find_naming_call(Address pc) const {
   const Frame frame = native_frame_at(code_.locate({pc}), {pc});
-  if (!plumbing_of(frame).empty() || module_name(frame) == kJniLibrary) return std::nullopt;
+  if (!plumbing_of(frame).empty() || is_vm_library(module_name(frame))) return std::nullopt;
   NativeFunction function(process_, code_, pc);
   std::string previous;
   std::optional<NamingCall> found;

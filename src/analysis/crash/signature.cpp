@@ -26,7 +26,7 @@ std::string name_native_site(const JavaThread& thread) {
                                  : frame->symbol.substr(0, frame->symbol.find(" (."));
   }
   if (java_site(thread) != nullptr || thread.frames.empty()) return {};
-  const auto in_vm = std::ranges::find(thread.frames, kJniLibrary, module_name);
+  const auto in_vm = std::ranges::find_if(thread.frames, is_vm_library, module_name);
   return name_by_offset(in_vm != thread.frames.end() ? *in_vm : thread.frames.front());
 }
 

@@ -78,7 +78,7 @@ const Frame* library_site(const JavaThread& thread) {
   for (const Frame& frame : uninterrupted_frames(thread)) {
     if (frame.kind != FrameKind::native) break;
     // Only a debug file knows of inlined functions, and the next machine may lack it.
-    if (!frame.inlined && !frame.module.empty() && module_name(frame) != kJniLibrary &&
+    if (!frame.inlined && !frame.module.empty() && !is_vm_library(module_name(frame)) &&
         plumbing_of(frame).empty())
       return &frame;
   }

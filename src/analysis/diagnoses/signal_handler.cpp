@@ -44,7 +44,7 @@ void diagnose_signal_handler(const Summary& summary, std::vector<Diagnosis>& fou
       thread->frames, [](const Frame& each) { return each.signal.has_value(); });
   if (below == thread->frames.end() || below == thread->frames.begin()) return;
   const Frame& handler = below[-1];
-  if (module_name(handler) == kJniLibrary) return;
+  if (is_vm_library(module_name(handler))) return;
   const int number = *below->signal;
   const std::string which =
       number != 0 ? "the handler of " + signal_name(number) : "a signal handler";

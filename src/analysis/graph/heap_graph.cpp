@@ -32,9 +32,7 @@ ObjectStarts find_object_starts(const Runtime& runtime, const GraphOptions& opti
     bool has_begun = false;
   };
   const Heap& heap = runtime.heap();
-  std::uint64_t used_bytes = 0;
-  for (const HeapRegion& region : heap.regions()) used_bytes += region.used().size();
-  Sink sink(ObjectStarts(runtime.memory(), heap.regions()), options, used_bytes);
+  Sink sink(ObjectStarts(runtime.memory(), heap.regions()), options, bytes_to_walk(heap));
   coverage = heap.walk(sink, options.jobs, findings);
   return std::move(sink.starts);
 }

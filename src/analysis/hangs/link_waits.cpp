@@ -6,7 +6,7 @@
 #include "analysis/hangs/read_write_locks.hpp"
 #include "analysis/hangs/wait_graph.hpp"
 #include "analysis/thread_names.hpp"
-#include "analysis/thread_objects.hpp"
+#include "model/thread_objects.hpp"
 #include "vmcore/analysis/hangs/deadlocks.hpp"
 #include "vmcore/model/parts/vitals.hpp"
 

@@ -8,7 +8,7 @@
 #include "analysis/hangs/racy_reads.hpp"
 #include "analysis/hangs/wait_graph.hpp"
 #include "analysis/instances.hpp"
-#include "analysis/thread_objects.hpp"
+#include "model/thread_objects.hpp"
 #include "vmcore/model/collections.hpp"
 
 namespace vmcore {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "analysis/hangs/racy_reads.hpp"
-#include "analysis/thread_objects.hpp"
+#include "model/thread_objects.hpp"
 
 namespace vmcore {
 namespace {

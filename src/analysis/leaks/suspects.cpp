@@ -129,10 +129,9 @@ class SuspectFinder {
     constexpr std::uint64_t kMostBytes = 4U << 20;
     constexpr std::uint64_t kPartsOfLimit = 50;
     const Runtime& runtime = graph_.runtime();
-    if (suspect.retained_bytes > kMostBytes || !runtime.has(Part::flags)) return false;
+    if (suspect.retained_bytes > kMostBytes) return false;
     std::uint64_t limit = 0;
-    Findings().attempt("the flags",
-                       [&] { limit = runtime.flag_reader().max_heap_bytes().value_or(0); });
+    Findings().attempt("the flags", [&] { limit = runtime.gc().max_heap_bytes().value_or(0); });
     const auto is_of_program = [](const JavaClass* type) {
       return type != nullptr && type->loader;
     };

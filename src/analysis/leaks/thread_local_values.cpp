@@ -4,7 +4,7 @@
 #include <map>
 #include <unordered_set>
 
-#include "analysis/thread_objects.hpp"
+#include "model/thread_objects.hpp"
 #include "vmcore/model/source_name.hpp"
 
 namespace vmcore {

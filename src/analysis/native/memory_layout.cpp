@@ -13,7 +13,15 @@ MemoryLayout::MemoryLayout(const Process& process, const Runtime* runtime, unsig
     : process_(process), touched_(process, jobs) {
   const AddressSpace& memory = process.memory;
   VmMemoryMap vm;
-  if (runtime != nullptr && runtime->has(Part::vitals)) vm = runtime->vitals().memory_map(findings);
+  if (runtime != nullptr && runtime->has(Part::vitals)) {
+    vm = runtime->vitals().memory_map(findings);
+  } else if (runtime != nullptr && runtime->has(Part::heap)) {
+    findings.attempt("the heap", [&] {
+      for (const HeapRegion& region : runtime->heap().regions())
+        vm.java_heap.push_back({region.start, region.end});
+      for (const JavaClass& each : runtime->classes()) vm.metadata.push_back(each.address);
+    });
+  }
   // From what is known exactly to what is known by its mapping, which the kernel may have joined to
   // the next.
   for (const AddressRange range : vm.code_cache) claim(range, Area::code_cache);

@@ -67,14 +67,21 @@ class alignas(64) ReferenceChecker {
 
   void check_elements(const HeapObject& array, ReferenceMap::Field first) {
     const std::uint8_t* bytes = memory_.find(array.address, array.bytes);
+    if (bytes == nullptr || decoder_.is_split(bytes, array.address + first.offset)) [[unlikely]]
+      return check_scattered_elements(Object(evidence_.runtime, array.address), first.expected);
     // What lies after the last element is padding, and may hold anything.
-    const std::uint64_t length =
-        bytes != nullptr ? decoder_.length_of(bytes)
-                         : evidence_.runtime.object_reader().read_header(array.address).length;
+    const std::uint64_t length = decoder_.length_of(bytes);
     const std::uint64_t end = std::min(first.offset + length * sizeof(Stored), array.bytes);
     for (std::uint64_t offset = first.offset; offset + sizeof(Stored) <= end;
          offset += sizeof(Stored)) {
       check_slot(array.address, bytes, offset, first.expected);
+    }
+  }
+
+  [[gnu::noinline]] void check_scattered_elements(const Object& array, TypeId expected) {
+    for (const AddressRange range : array.element_ranges(0, array.length())) {
+      for (Address slot = range.begin; slot < range.end; slot += sizeof(Stored))
+        check_slot(array.address(), nullptr, slot - array.address(), expected);
     }
   }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/tracer.hpp"
+
 namespace vmcore {
 
 UnparsedRange* Evidence::unparsed_at(Address address) {
@@ -45,9 +47,30 @@ std::optional<Flaw> Evidence::flaw_of(const Reference& reference) {
   }
 }
 
+/// The first doubt costs a trace of the heap.
+bool Evidence::is_stale_garbage(Address holder) {
+  if (heap == nullptr || !holder || !heap->has_stale_garbage()) return false;
+  const auto trace = [&] {
+    auto reached = std::make_unique<ObjectStarts>(runtime.memory(), heap->regions());
+    Findings reported_by_the_checks;
+    std::vector<Address> seeds;
+    for (const Root& root : runtime.links().roots(jobs, reported_by_the_checks))
+      seeds.push_back(root.object);
+    const auto claim = [&](std::span<Address> targets) {
+      return targets.size() - std::ranges::remove_if(targets, [&](Address each) {
+                                return !starts.contains(each) || !reached->claim(each);
+                              }).size();
+    };
+    trace_objects(LinkMaps(runtime, reported_by_the_checks), std::move(seeds), Strength::phantom,
+                  claim, jobs);
+    return reached;
+  };
+  return !reachable_.get(trace).contains(holder);
+}
+
 void Evidence::judge(Reference reference) {
   const std::optional<Flaw> flaw = reference.target ? flaw_of(reference) : std::nullopt;
-  if (!flaw) return;
+  if (!flaw || is_stale_garbage(reference.holder)) return;
   const std::scoped_lock lock(mutex_);
   if (suspects.size() < Limits::kSuspects) {
     suspects.push_back({std::move(reference), *flaw});

@@ -7,6 +7,7 @@
 #include "model/object_starts.hpp"
 #include "model/type_rules.hpp"
 #include "vmcore/analysis/verify.hpp"
+#include "vmcore/base/lazy.hpp"
 
 namespace vmcore {
 
@@ -64,8 +65,10 @@ class Evidence {
 
  private:
   std::optional<Flaw> flaw_of(const Reference& reference);
+  bool is_stale_garbage(Address holder);
 
   std::mutex mutex_;
+  Lazy<ObjectStarts> reachable_;
   // From an object's start to how far no other follows, so that a huge array is searched once.
   std::map<Address, Address> searched_;
 };

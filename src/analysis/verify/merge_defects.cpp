@@ -15,8 +15,9 @@ std::optional<HeapObject> walked_object_at(Evidence& evidence, Address address) 
   const Address start = evidence.start_at_or_before(address);
   if (!start) return std::nullopt;
   const ObjectHeader header = evidence.runtime.object_reader().read_header(start);
-  if (address - start >= header.bytes) return std::nullopt;
-  return HeapObject{start, header.bytes, header.java_class->id};
+  const std::uint64_t bytes = header.bytes - header.outside_bytes;
+  return address - start < bytes ? std::optional(HeapObject{start, bytes, header.java_class->id})
+                                 : std::nullopt;
 }
 
 void merge_defects(Evidence& evidence) {

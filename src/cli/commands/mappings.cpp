@@ -6,7 +6,7 @@ namespace {
 
 void run_mappings(Invocation& call) {
   constexpr std::uint64_t kShown = 500;
-  call.answer(list_mappings(call.dump().process(), call.runtime_with(Part::vitals), call.jobs(),
+  call.answer(list_mappings(call.dump().process(), call.runtime_with(Part::heap), call.jobs(),
                             call.findings()),
               call.top(kShown));
 }

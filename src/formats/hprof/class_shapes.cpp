@@ -17,7 +17,7 @@ void read_shape_fields(const Runtime& runtime, const JavaClass& type, ClassShape
         field.kind == JavaKind::reference ? reference_bytes : size_of(field.kind);
     whole.heap_bytes += width;
     whole.value_bytes += size_of(field.kind);
-    if (field.offset < kWord || std::uint64_t{field.offset} + width > type.fixed_bytes ||
+    if (field.offset == 0 || std::uint64_t{field.offset} + width > type.fixed_bytes ||
         whole.heap_bytes > type.fixed_bytes)
       throw CorruptData(type.address, fmt::format("field {} does not fit", field.name));
   }
@@ -27,7 +27,7 @@ void read_shape_fields(const Runtime& runtime, const JavaClass& type, ClassShape
 }
 
 void inherit_shape(const JavaClass& type, const ClassShape& super, ClassShape& shape) {
-  if (!type.is_array && type.super->fixed_bytes > type.fixed_bytes)
+  if (super.heap_bytes != 0 && type.super->fixed_bytes > type.fixed_bytes)
     throw CorruptData(type.address, "it is larger than the class itself");
   shape.super = &super;
   shape.value_bytes = super.value_bytes;

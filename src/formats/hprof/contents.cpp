@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "vmcore/analysis/heap_layout.hpp"
 #include "vmcore/model/object.hpp"
 
 namespace vmcore::hprof {
@@ -17,7 +16,7 @@ class ContentsSink final : public ObjectSink {
         mirrors_(classes_.boot_class("java.lang.Class")),
         live_(live),
         findings_(findings),
-        progress_(progress, "finding objects", heap_layout(runtime).total.used_bytes) {}
+        progress_(progress, "finding objects", bytes_to_walk(runtime.heap())) {}
 
   void begin(unsigned workers) override {
     contents_.written = ObjectStarts(runtime_.memory(), runtime_.heap().regions());

@@ -23,6 +23,9 @@ CopyPlan plan_copy(const JavaClass& type, const ClassShape& shape) {
       const std::uint32_t width = size_of(field->kind);
       if (field->kind == JavaKind::reference) {
         plan.references.push_back({field->offset, plan.value_bytes});
+      } else if (field->offset + width < kWord) {
+        for (std::uint32_t i = 0; i < width; ++i)
+          plan.early_bytes.push_back({field->offset + width - 1 - i, plan.value_bytes + i});
       } else {
         plan.primitives.push_back({field->offset + width - 8, plan.value_bytes});
       }

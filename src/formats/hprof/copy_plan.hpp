@@ -22,7 +22,8 @@ struct CopyPlan {
   /// Each reads the word that ends with its field. Swapped, that word begins with the field, and
   /// later moves overwrite the rest, so fields of every width take the same three instructions.
   std::vector<Move> primitives;
-  std::vector<Move> references;  ///< applied after the primitives
+  std::vector<Move> early_bytes;  ///< of a field that ends within the object's first word
+  std::vector<Move> references;   ///< applied after the primitives
 
   bool is_array() const { return form >= Form::object_array; }
 };

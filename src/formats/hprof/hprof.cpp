@@ -7,8 +7,8 @@
 #include "formats/hprof/metadata.hpp"
 #include "formats/hprof/object_writer.hpp"
 #include "formats/hprof/ordered_file.hpp"
-#include "model/reference_decoder.hpp"
 #include "vmcore/base/text.hpp"
+#include "vmcore/model/object.hpp"
 #include "vmcore/model/object_links.hpp"
 
 namespace vmcore {
@@ -56,20 +56,23 @@ std::vector<AddressRange> cut_into_windows(const Runtime& runtime) {
 /// An array ends where the format, or the core, has no more of it.
 std::uint32_t length_to_write(const Runtime& runtime, const HeapObject& array, const CopyPlan& plan,
                               const HprofOptions& options, Findings& findings) {
-  const AddressSpace& memory = runtime.memory();
-  const ReferenceDecoder decoder(runtime);
-  std::vector<std::uint8_t> header(decoder.array_header_bytes());
-  const std::uint32_t whole =
-      memory.try_copy(array.address, header) ? decoder.length_of(header.data()) : 0;
-  std::uint32_t length = fitting_length(plan, whole, options.segment_bytes);
+  std::uint32_t whole = 0;
+  std::uint32_t length = 0;
   std::string reason = "the format holds no more";
-  const Address elements = array.address + plan.fixed_bytes;
-  const std::vector<Segment> gaps =
-      memory.gaps({elements, elements + std::uint64_t{length} * plan.element_bytes});
-  if (!gaps.empty()) {
-    length = (std::max(gaps.front().range.begin, elements) - elements) / plan.element_bytes;
-    reason = fmt::format("the rest is {}", describe(gaps.front().presence));
-  }
+  findings.attempt("an array", [&] {
+    const Object object(runtime, array.address);
+    whole = object.length();
+    for (const AddressRange range :
+         object.element_ranges(0, fitting_length(plan, whole, options.segment_bytes))) {
+      const std::vector<Segment> gaps = runtime.memory().gaps(range);
+      const Address end =
+          gaps.empty() ? range.end : std::max(gaps.front().range.begin, range.begin);
+      length += (end - range.begin) / plan.element_bytes;
+      if (gaps.empty()) continue;
+      reason = fmt::format("the rest is {}", describe(gaps.front().presence));
+      break;
+    }
+  });
   if (length != whole) {
     findings.add({FindingKind::array_cut_short, Severity::inconclusive, array.address,
                   fmt::format("the {} at {} has only the first {} of its {} in the file: {}",
@@ -79,13 +82,18 @@ std::uint32_t length_to_write(const Runtime& runtime, const HeapObject& array, c
   return length;
 }
 
-void add_slices(const HeapObject& array, std::uint32_t length, const CopyPlan& plan,
-                std::vector<ArraySlice>& slices) {
-  const std::uint32_t most = kPartBytes / plan.element_bytes;
+void add_slices(const Runtime& runtime, const HeapObject& array, std::uint32_t length,
+                const CopyPlan& plan, std::vector<ArraySlice>& slices) {
+  const JavaClass& type = runtime.classes()[array.class_id];
   std::uint32_t first = 0;
   do {
-    slices.push_back({array, length, first, std::min(most, length - first)});
-    first += slices.back().count;
+    const ElementRun run = length != 0
+                               ? runtime.object_reader().elements_from(array.address, type, first)
+                               : ElementRun{array.address};
+    const auto count =
+        std::min<std::uint64_t>({kPartBytes / plan.element_bytes, length - first, run.count});
+    slices.push_back({array, length, first, static_cast<std::uint32_t>(count), run.start});
+    first += count;
   } while (first < length);
 }
 
@@ -98,7 +106,8 @@ Dangling write_objects(const Runtime& runtime, const Contents& contents,
   std::vector<ArraySlice> slices;
   for (const HeapObject& array : contents.large_arrays) {
     const CopyPlan& plan = plans[array.class_id];
-    add_slices(array, length_to_write(runtime, array, plan, options, findings), plan, slices);
+    add_slices(runtime, array, length_to_write(runtime, array, plan, options, findings), plan,
+               slices);
   }
 
   const unsigned jobs = std::clamp(options.jobs, 1U, kMostWriters);

@@ -1,5 +1,8 @@
 #include "formats/hprof/object_writer.hpp"
 
+#include <algorithm>
+
+#include "vmcore/model/object.hpp"
 #include "vmcore/model/object_links.hpp"
 
 namespace vmcore::hprof {
@@ -100,6 +103,7 @@ template <class Stored>
   } else {
     for (const auto [from, to] : plan.primitives)
       BigEndianWriter{values + to}.u8(load<std::uint64_t>(bytes + from));
+    for (const auto [from, to] : plan.early_bytes) values[to] = bytes[from];
   }
   for (const auto [from, to] : plan.references)
     BigEndianWriter{values + to}.id(target_at<Stored>(bytes + from, object, from));
@@ -107,14 +111,14 @@ template <class Stored>
 
 template <class Stored>
 [[gnu::always_inline]] inline void ObjectWriter::write_elements(Address array, const CopyPlan& plan,
+                                                                Address start,
                                                                 const std::uint8_t* elements,
-                                                                std::uint64_t first,
                                                                 std::uint64_t count,
                                                                 BigEndianWriter out) {
   if (plan.form == Form::object_array) {
     for (std::uint64_t i = 0; i < count; ++i)
       out.id(target_at<Stored>(elements + i * sizeof(Stored), array,
-                               plan.fixed_bytes + (first + i) * sizeof(Stored)));
+                               start - array + i * sizeof(Stored)));
   } else if (options_.redact) {
     std::memset(out.at, 0, count * plan.element_bytes);
   } else if (plan.element_bytes == 1) {
@@ -129,13 +133,32 @@ template <class Stored>
 }
 
 template <class Stored>
+[[gnu::noinline]] void ObjectWriter::write_unusual_array(Address array, const CopyPlan& plan) {
+  if (std::ranges::binary_search(contents_.large_arrays, array, {}, &HeapObject::address)) return;
+  const Object object(runtime_, array);
+  BigEndianWriter out =
+      write_array_header(records_.entry(array_tag(plan), array_entry_bytes(plan, object.length())),
+                         array, plan, object.length());
+  for (const AddressRange range : object.element_ranges(0, object.length())) {
+    const std::uint64_t count = range.size() / plan.element_bytes;
+    write_elements<Stored>(array, plan, range.begin, bytes_of(range.begin, range.size()), count,
+                           out);
+    out.at += array_entry_bytes(plan, count) - array_entry_bytes(plan, 0);
+  }
+}
+
+template <class Stored>
 [[gnu::always_inline]] inline void ObjectWriter::write_small_array(Address array,
                                                                    const CopyPlan& plan) {
-  const auto length = decoder_.length_of(bytes_of(array, decoder_.array_header_bytes()));
+  const std::uint8_t* header = bytes_of(array, decoder_.array_header_bytes());
+  const auto length = decoder_.length_of(header);
   const std::uint64_t bytes = plan.fixed_bytes + std::uint64_t{length} * plan.element_bytes;
-  if (align_up(bytes, decoder_.alignment()) >= kLargeArrayBytes) return;
+  if (bytes >= kLargeArrayBytes / 2 || decoder_.is_split(header, array + plan.fixed_bytes))
+      [[unlikely]]
+    return write_unusual_array<Stored>(array, plan);
   const BigEndianWriter entry = records_.entry(array_tag(plan), array_entry_bytes(plan, length));
-  write_elements<Stored>(array, plan, bytes_of(array, bytes) + plan.fixed_bytes, 0, length,
+  write_elements<Stored>(array, plan, array + plan.fixed_bytes,
+                         bytes_of(array, bytes) + plan.fixed_bytes, length,
                          write_array_header(entry, array, plan, length));
 }
 
@@ -177,13 +200,12 @@ std::string_view ObjectWriter::write(const ArraySlice& slice) {
         records_.raw(1 + header_bytes).u1(static_cast<std::uint8_t>(array_tag(plan))), array, plan,
         slice.length);
   }
-  const std::uint64_t width = plan.element_bytes;
   const std::uint8_t* elements =
-      bytes_of(array + plan.fixed_bytes + slice.first * width, slice.count * width);
+      bytes_of(slice.start, std::uint64_t{slice.count} * plan.element_bytes);
   const BigEndianWriter out = records_.raw(array_entry_bytes(plan, slice.count) - header_bytes);
   decoder_.width() == 4
-      ? write_elements<std::uint32_t>(array, plan, elements, slice.first, slice.count, out)
-      : write_elements<std::uint64_t>(array, plan, elements, slice.first, slice.count, out);
+      ? write_elements<std::uint32_t>(array, plan, slice.start, elements, slice.count, out)
+      : write_elements<std::uint64_t>(array, plan, slice.start, elements, slice.count, out);
   return records_.take();
 }
 

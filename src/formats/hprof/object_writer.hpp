@@ -17,6 +17,7 @@ struct ArraySlice {
   std::uint32_t length = 0;  ///< of the whole array, in the file
   std::uint32_t first = 0;
   std::uint32_t count = 0;
+  Address start;
 };
 
 /// How many of an array's elements fit in a segment.
@@ -49,8 +50,10 @@ class alignas(64) ObjectWriter {
   template <class Stored>
   void write_small_array(Address array, const CopyPlan& plan);
   template <class Stored>
-  void write_elements(Address array, const CopyPlan& plan, const std::uint8_t* elements,
-                      std::uint64_t first, std::uint64_t count, BigEndianWriter out);
+  void write_unusual_array(Address array, const CopyPlan& plan);
+  template <class Stored>
+  void write_elements(Address array, const CopyPlan& plan, Address start,
+                      const std::uint8_t* elements, std::uint64_t count, BigEndianWriter out);
   template <class Stored>
   Address target_at(const std::uint8_t* bytes, Address holder, std::uint64_t offset);
   void note_missing_target(Address target, Address holder);

@@ -18,7 +18,8 @@ class Backtraces final : public ExceptionReader {
         fields_(vm.capability("backtraces")),
         methods_(vm, read_release_formats(vm).stream_bias) {}
 
-  std::vector<Frame> decode_backtrace(Address backtrace) override {
+  std::vector<Frame> decode_backtrace(const Object& throwable) override {
+    Address backtrace = throwable.field("backtrace").address();
     constexpr std::uint64_t kMostChunks = 1U << 16;
     constexpr std::uint32_t kLengthWithContinuations = 7;
     std::vector<Frame> frames;

@@ -81,16 +81,4 @@ std::int64_t Monitors::owner_of_stack(Address address) const {
                                                                                : 0;
 }
 
-void mark_awaited_monitors(JavaThread& thread) {
-  if (!thread.waiting_for || thread.waiting_for->kind == WaitKind::park) return;
-  const LockWait& wait = *thread.waiting_for;
-  for (Frame& frame : thread.frames) {
-    for (FrameMonitor& monitor : frame.monitors) {
-      if (monitor.owner.eliminated || monitor.owner.object() != wait.object) continue;
-      monitor.state = wait.kind == WaitKind::monitor_enter ? MonitorState::waiting_to_lock
-                                                           : MonitorState::waiting_on;
-    }
-  }
-}
-
 }  // namespace vmcore::hotspot

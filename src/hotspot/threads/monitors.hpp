@@ -43,8 +43,4 @@ class Monitors {
   std::unordered_map<Address, std::int64_t> by_lightly_locked_object_;
 };
 
-/// A frame lists the monitor that it is entering and the one that wait() released as if it held
-/// them. This corrects their states from what the thread waits for.
-void mark_awaited_monitors(JavaThread& thread);
-
 }  // namespace vmcore::hotspot

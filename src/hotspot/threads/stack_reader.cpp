@@ -19,12 +19,6 @@ void distrust_unpacked_frames(PhysicalFrames& frames) {
 
 }  // namespace
 
-std::string thread_label(const JavaThread& thread) {
-  constexpr std::size_t kShownCharacters = 80;
-  if (thread.name.empty()) return fmt::format("thread #{}", thread.id);
-  return fmt::format("thread \"{}\"", shorten(thread.name, kShownCharacters));
-}
-
 StackReader::StackReader(const Vm& vm, const StackOptions& options)
     : walker_(vm),
       java_frames_(walker_, options),

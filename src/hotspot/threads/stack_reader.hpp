@@ -41,7 +41,4 @@ class StackReader {
   std::optional<Crash> crash_;  // read on first need
 };
 
-/// "thread "main"", for findings.
-std::string thread_label(const JavaThread& thread);
-
 }  // namespace vmcore::hotspot

@@ -1,16 +1,10 @@
 #pragma once
 
-#include <map>
-
+#include "model/thread_objects.hpp"
 #include "vmcore/model/java_string.hpp"
 #include "vmcore/model/thread.hpp"
 
 namespace vmcore::hotspot {
-
-struct ThreadState {
-  std::string_view name;
-  std::string_view detail;
-};
 
 /// Reads java.lang.Thread objects. Fields are looked up in the JDK's own classes, since a subclass
 /// may well declare another `name`.
@@ -27,7 +21,9 @@ class ThreadObjects {
 
   const JavaClass* virtual_class() const { return virtual_class_; }
   /// Nothing for a virtual thread that has not started, or has ended.
-  std::optional<ThreadState> virtual_state(const Object& thread) const;
+  std::optional<ThreadState> virtual_state(const Object& thread) const {
+    return virtual_states_.of(thread);
+  }
 
  private:
   const Runtime& runtime_;
@@ -40,7 +36,7 @@ class ThreadObjects {
   const JavaField* status_;
   const JavaField* priority_;
   const JavaField* daemon_;
-  std::map<std::int64_t, std::optional<ThreadState>> virtual_states_;
+  VirtualThreadStates virtual_states_;
 };
 
 }  // namespace vmcore::hotspot

@@ -15,16 +15,6 @@
 namespace vmcore::hotspot {
 namespace {
 
-/// Hands on what went wrong in one thread. Only one `at_rest` must have everything in order.
-void report_thread_damage(const JavaThread& thread, bool at_rest, const Findings& damage,
-                          Findings& findings) {
-  for (Finding& finding : damage.list()) {
-    finding.message = fmt::format("{}: {}", thread_label(thread), finding.message);
-    if (!at_rest) finding.severity = std::max(finding.severity, Severity::inconclusive);
-    findings.add(std::move(finding));
-  }
-}
-
 class HotspotThreads final : public ObservedThreads {
  public:
   explicit HotspotThreads(const Vm& vm)
@@ -69,7 +59,7 @@ class HotspotThreads final : public ObservedThreads {
     for (const JavaThread& carrier : identify_platform_threads(monitors, already_reported)) {
       if (carrier.mounted) mounted.insert(carrier.mounted->object);
     }
-    std::vector<Address> found = find_virtual_threads(jobs, of_heap);
+    std::vector<Address> found = find_virtual_threads(vm_, jobs, of_heap);
     std::erase_if(found, [&](Address each) { return mounted.contains(each); });
 
     for_each_stack(found.size(), options, jobs, [&](std::size_t index, StackReader& stacks) {
@@ -215,19 +205,6 @@ class HotspotThreads final : public ObservedThreads {
     const Member thread =
         vm_.capability("class_initializers").member("InstanceKlass::_init_thread");
     wait.owner_id = monitors.id_of_thread(vm_.at(found->second->address).pointer(thread));
-  }
-
-  std::vector<Address> find_virtual_threads(unsigned jobs, Findings& findings) const {
-    const ClassId wanted = objects().virtual_class()->id;
-    std::vector<Address> found;
-    for (const std::vector<Address>&part :
-         fold_objects(vm_.heap(), jobs, findings, std::vector<Address>(),
-                      [wanted](std::vector<Address>& addresses, const HeapObject& object) {
-                        if (object.class_id == wanted) addresses.push_back(object.address);
-                      })) {
-      found.insert(found.end(), part.begin(), part.end());
-    }
-    return found;
   }
 
   /// Leaves `thread` as it is unless the virtual thread is alive.

@@ -12,7 +12,7 @@ class Settings final : public Launch, public FlagReader {
   std::vector<Setting> properties(Findings& findings) const override;
   std::vector<Setting> flags() const override;
   std::vector<Setting> counters() const override;
-  std::optional<std::uint64_t> max_heap_bytes() const override;
+  std::optional<std::uint64_t> max_heap_bytes() const;
 
  private:
   const Vm& vm_;

@@ -23,9 +23,7 @@ bool ClassReader::has_flag(const StructPtr& owner, std::string_view field,
 }
 
 void ClassReader::require_class(const StructPtr& ram) const {
-  // The VM's source has it as a literal, so no blob does.
-  constexpr std::int64_t kEyecatcher = 0x99669966;
-  if (ram.integer(fields_.member("J9Class::eyecatcher")) != kEyecatcher) {
+  if (ram.integer(fields_.member("J9Class::eyecatcher")) != kClassEyecatcher) {
     throw CorruptData(ram.address(), fmt::format("no class starts at {}", ram.address()));
   }
 }

@@ -7,6 +7,9 @@ namespace vmcore::openj9 {
 /// The `fixed_bytes` of a redefined class whose size the VM has overwritten.
 inline constexpr std::uint32_t kUnknownSize = 0;
 
+/// The first word of a J9Class. The VM's source has it as a literal, so no blob does.
+inline constexpr std::uint32_t kClassEyecatcher = 0x99669966;
+
 /// Reads a J9Class, with the J9ROMClass that holds what never changes of it.
 class ClassReader {
  public:

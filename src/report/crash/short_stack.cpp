@@ -15,7 +15,7 @@ bool is_java_frame(const Frame& frame) {
 }
 
 std::string_view owner_if_folded(const Frame& frame) {
-  return module_name(frame) == kJniLibrary ? "the VM" : plumbing_of(frame);
+  return is_vm_library(module_name(frame)) ? "the VM" : plumbing_of(frame);
 }
 
 /// Each run of plumbing becomes a line. The frame that failed stays, whatever it is.

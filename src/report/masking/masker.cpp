@@ -85,6 +85,8 @@ void Masker::mask(Summary& summary) {
          histogram, suspect, numeric_flags, clock, symptoms, with_virtual_threads, activity] =
       summary;
   for (auto& [name, owner] : activity.mutexes) mask_words(owner);
+  // A VM may know better than the kernel which process the core is of.
+  process_ = subject;
   subject = &process();
   mask(scene);
   for (JavaThread& thread : with_virtual_threads) mask(thread);

@@ -6,6 +6,8 @@
 
 namespace vmcore {
 
+class Object;
+
 struct PendingException {
   Address thread;  ///< the VM's record of it
   Address exception;
@@ -16,8 +18,8 @@ class ExceptionReader {
  public:
   virtual ~ExceptionReader() = default;
 
-  /// The frames in a Throwable's field `backtrace`, innermost first.
-  virtual std::vector<Frame> decode_backtrace(Address backtrace) = 0;
+  /// The frames that the VM recorded in a Throwable, innermost first.
+  virtual std::vector<Frame> decode_backtrace(const Object& throwable) = 0;
   /// Those that are thrown, and have yet to reach Java code.
   virtual std::vector<PendingException> pending() const = 0;
 };

@@ -18,6 +18,7 @@ class GarbageCollector {
   /// Nothing outside a collection.
   virtual std::optional<GcState> gc_state() const = 0;
   virtual const Heap& heap() const = 0;
+  virtual std::optional<std::uint64_t> max_heap_bytes() const = 0;
 };
 
 }  // namespace vmcore

@@ -24,7 +24,9 @@ class Integrity {
   virtual ~Integrity() = default;
 
   /// Adds a finding, at the object's address, for each whose lock and hash bits are impossible.
-  virtual void check_headers(std::span<const HeapObject> objects, Findings& findings) const = 0;
+  /// Not every VM has such bits.
+  virtual void check_headers(std::span<const HeapObject> /*objects*/,
+                             Findings& /*findings*/) const {}
   /// Whether the damage to a header that has lost its class, given by its bytes, starts in its
   /// first word.
   virtual bool is_first_word_damaged(Bytes header) const = 0;

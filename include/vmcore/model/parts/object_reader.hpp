@@ -16,12 +16,23 @@ struct ReferenceFormat {
   /// Whether objects have moved in this dump, so that ObjectReader::resolve() may change an
   /// address.
   bool needs_resolving = false;
+  /// Whether an array's elements may lie elsewhere than after its header. Its header then has a
+  /// zero for the length, or else a pointer to them.
+  bool splits_arrays = false;
+  std::uint64_t elements_pointer_offset = 0;  ///< zero if there is no such pointer
 };
 
 struct ObjectHeader {
   const JavaClass* java_class = nullptr;
   std::uint64_t bytes = 0;
-  std::uint32_t length = 0;  ///< of an array
+  std::uint32_t length = 0;         ///< of an array
+  std::uint64_t outside_bytes = 0;  ///< the part of `bytes` that does not follow the header
+};
+
+/// Elements that lie together.
+struct ElementRun {
+  Address start;
+  std::uint64_t count = UINT32_MAX;  ///< it may reach past the array's end
 };
 
 /// The part of its array that a String uses.
@@ -47,9 +58,9 @@ class ObjectReader {
 
   /// Reads a static, which a VM may store otherwise than a field.
   virtual Value read_static(Address slot, JavaKind kind) const { return read_value(slot, kind); }
-  /// Where an array's first element is.
-  virtual Address elements_of(Address array, const JavaClass& type) const {
-    return array + type.fixed_bytes;
+  virtual ElementRun elements_from(Address array, const JavaClass& type,
+                                   std::uint64_t index) const {
+    return {array + type.fixed_bytes + index * type.element_bytes};
   }
   /// Nothing where a String is the whole of its array, in the encoding that its `coder` gives.
   virtual std::optional<StringExtent> string_extent(Address /*string*/) const {

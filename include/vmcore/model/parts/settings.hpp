@@ -38,7 +38,6 @@ class FlagReader {
 
   virtual std::vector<Setting> flags() const = 0;
   virtual std::vector<Setting> counters() const = 0;
-  virtual std::optional<std::uint64_t> max_heap_bytes() const = 0;
 };
 
 }  // namespace vmcore
