@@ -92,6 +92,9 @@ class NativeCode::Walk {
     stack_.lacked_rules = true;
     trusts_sp_ = cpu_.frame_record_ends_frame;
     if (auto caller = CallerGuess(code_, at_).find()) return *caller;
+    // An interpreter's glue has no rules, and ends the run anyway.
+    constexpr std::uint64_t kGlueBytes = 256;
+    if (at_.limit - sp() <= kGlueBytes) return {};
     throw CorruptData(
         pc(), fmt::format("there are no unwind rules for {}{}", pc(),
                           image.eh_frame().empty()

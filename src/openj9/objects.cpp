@@ -94,15 +94,15 @@ std::optional<Objects::Spine> Objects::spine_of_arraylets(Address array,
   return spine;
 }
 
-std::optional<ObjectHeader> Objects::header_as(const JavaClass& type, Address object,
-                                               bool has_hash) const {
+std::optional<ObjectHeader> Objects::header_as(const JavaClass& type, Address object, bool has_hash,
+                                               std::optional<std::int32_t> length) const {
   if (!type.is_array) {
     if (type.fixed_bytes == 0) return std::nullopt;
     return ObjectHeader{&type, instance_bytes(type, has_hash)};
   }
   const AddressSpace& memory = vm_.memory();
   // The header of an empty array, or of one in arraylets, has a zero where the length would be.
-  std::optional length = memory.try_read<std::int32_t>(object + format_.array_length_offset);
+  if (!length) length = memory.try_read<std::int32_t>(object + format_.array_length_offset);
   const bool is_whole = length != 0;
   if (!is_whole) length = memory.try_read<std::int32_t>(object + split_length_.offset);
   if (length.value_or(-1) < 0) return std::nullopt;

@@ -24,13 +24,17 @@ class Objects {
   /// Where an instance's fields start, and where most arrays' elements do.
   std::uint64_t header_bytes() const { return header_bytes_; }
   std::uint64_t array_header_bytes() const { return array_header_bytes_; }
+  /// The header of an array that is empty or in arraylets, which has its length after a zero.
+  std::uint64_t split_header_bytes() const { return split_header_bytes_; }
 
   /// Throws CorruptData.
   ObjectHeader header_of(Address object) const;
   /// Nothing unless a valid header is there.
   std::optional<ObjectHeader> try_header_of(Address object) const;
-  /// The header of the `type` at `object`, which `has_hash` once it has moved.
-  std::optional<ObjectHeader> header_as(const JavaClass& type, Address object, bool has_hash) const;
+  /// The header of the `type` at `object`, which `has_hash` once it has moved. `length`, if given,
+  /// replaces an array's.
+  std::optional<ObjectHeader> header_as(const JavaClass& type, Address object, bool has_hash,
+                                        std::optional<std::int32_t> length = {}) const;
   std::uint64_t instance_bytes(const JavaClass& type, bool has_hash) const;
   /// The room for an object of so many bytes.
   std::uint64_t padded(std::uint64_t bytes) const {

@@ -6,6 +6,7 @@
 #include "openj9/ddr/scalars.hpp"
 #include "openj9/exceptions.hpp"
 #include "openj9/heap/collector.hpp"
+#include "openj9/heap/unfinished_copies.hpp"
 #include "openj9/identity.hpp"
 #include "openj9/integrity.hpp"
 #include "openj9/native_names.hpp"
@@ -19,6 +20,7 @@ namespace vmcore::openj9 {
 
 Vm::Vm(Process process, Address ras, FieldTable table, Manifest manifest, Findings& findings)
     : process_(std::move(process)),
+      memory_(process_.memory),
       findings_(findings),
       ras_(ras),
       manifest_(std::move(manifest)),
@@ -49,9 +51,20 @@ Vm::Vm(Process process, Address ras, FieldTable table, Manifest manifest, Findin
       dump_event_ = std::make_unique<DumpEvent>(*event);
     undo_fork(*this, dump_event_.get(), process_);
   });
+  met_again_by_the_readers.attempt("the scavenger's copies", [&] {
+    if (process_.threads.empty() ||
+        collector_->gc_state().value_or(GcState()).kind != GcKind::young)
+      return;
+    copies_ = std::make_unique<UnfinishedCopies>(*this);
+    memory_ = copies_->finished_in(memory_);
+  });
 }
 
 Vm::~Vm() = default;
+
+std::span<const AddressRange> Vm::finished_copies() const {
+  return copies_ ? std::span(copies_->ranges()) : std::span<const AddressRange>();
+}
 
 StructPtr Vm::java_vm() const {
   return ras().follow(capability("anchor").member("J9RAS::vm"));

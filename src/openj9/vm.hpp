@@ -14,6 +14,7 @@ class Objects;
 class OpenJ9Names;
 class Strings;
 class Threads;
+class UnfinishedCopies;
 struct DumpEvent;
 struct ThreadRecord;
 
@@ -24,6 +25,7 @@ class Vm final : public Runtime, public Launch, public ClassReader, public Objec
   ~Vm() override;
 
   const Process& process() const override { return process_; }
+  const AddressSpace& memory() const override { return memory_; }
   const FieldTable& field_table() const override { return table_; }
   Findings& findings() const override { return findings_; }
 
@@ -55,6 +57,8 @@ class Vm final : public Runtime, public Launch, public ClassReader, public Objec
   StructPtr gc_extensions() const;
   /// Whether the VM wrote the core itself.
   bool is_system_dump() const { return dump_event_ != nullptr; }
+  /// Where a copy was finished in memory(), though its collector had not.
+  std::span<const AddressRange> finished_copies() const;
   const Objects& objects() const;
   const ClassSlots& slots() const;
   const Collector& collector() const { return *collector_; }
@@ -64,12 +68,14 @@ class Vm final : public Runtime, public Launch, public ClassReader, public Objec
 
  private:
   Process process_;  // the JVM, of which a system dump is a forked copy
+  AddressSpace memory_;
   Findings& findings_;
   Address ras_;
   Manifest manifest_;
   FieldTable table_;
 
   std::unique_ptr<DumpEvent> dump_event_;
+  std::unique_ptr<UnfinishedCopies> copies_;
   std::unique_ptr<Collector> collector_;
   std::unique_ptr<OpenJ9Names> names_;
 

@@ -42,6 +42,7 @@ def test_roots_and_links(built):
     assert last_step(built, "call site") == "<callSites[1]>"
     assert last_step(built, "local") == 'frame of thread "main" in shop.Order.run'
     assert last_step(built, "huge") == "static shop.Settings.huge"
+    # A local that will be overwritten refers to it.
     assert answer("paths", built.core, hex(built.objects["garbage"]))["solidity"] == "sweep"
     retained = {int(each["address"], 16): each["retained_bytes"] for each in answer(
         "dominators", built.core, "--class", "[I")["objects"]}
@@ -62,8 +63,8 @@ def test_frames_lines_and_locks(built):
     threads = threads_of(built.core, "--locals")
     assert places(threads["main"]) == [("poke", None), ("run", 40_102), ("poke", None), ("run", 2)]
     assert (places(threads["left"]), places(threads["right"])) == ([("run", 302)], [("pay", 102)])
-    assert [each["value"] for each in threads["main"]["frames"][-1]["locals"]] == [
-        1 << 40, hex(built.objects["local"]), 7]
+    assert [(each["value"], each["guessed"]) for each in threads["main"]["frames"][-1]["locals"]] == [
+        (1 << 40, False), (hex(built.objects["local"]), False), (hex(built.objects["garbage"]), True)]
     assert (threads["left"]["daemon"], threads["left"]["state"], threads["left"]["tid"]) == (
         True, "BLOCKED", 7)
     assert [(int(each["object"], 16), each["state"])

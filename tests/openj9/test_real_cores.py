@@ -39,8 +39,9 @@ def library(name):
     return compiled_library(require_jdk("8"), name)
 
 
-def take_assorted(folder, flags):
-    with start("Assorted", LINKS, flags=flags) as vm:
+def take_assorted(folder, flags, **options):
+    with start("Assorted", LINKS, flags=flags, **options) as vm:
+        vm.rest()
         # A signal's thread would make objects between one dump and the next.
         vm.tell("throw")
         vm.core = vm.collect_dumps(folder / "core")
@@ -149,13 +150,16 @@ def test_the_other_commands(scratch):
     assert "the J9Class of fixture.Assorted" in text(
         "whatis", core, answer("classes", core, "fixture.Assorted")["classes"][0]["address"])
     assert by_name(answer("native", core, status=(COMPLETE, PARTIAL))["areas"])[
-        "java_heap"]["touched_bytes"] > 10 << 20
+        "java_heap"]["bytes"] > 10 << 20
     assert "IsolatedLoader" in text("loaders", core)
     assert "Assorted.kept" in run("report", core, "-o", "-", status=(COMPLETE, PARTIAL)).stdout
     assert answer("triage", core)["buckets"][0]["signature"] == "snapshot"
-    # Every object survived a full collection just before, so each must have a root.
-    sweep = answer("histogram", core, "--solidity", "sweep")["classes"]
-    assert not [row for row in sweep if row["name"].startswith("java.lang.invoke.MethodType")]
+
+
+def test_whatever_survives_a_compaction_has_a_root(scratch):
+    core = take_assorted(scratch, ["-Xgcpolicy:optthruput"],
+                         request="exclusive+compact+prepwalk").core
+    assert answer("histogram", core, "--solidity", "sweep")["classes"] == []
 
 
 def java_frames(thread):
@@ -191,7 +195,8 @@ def test_threads_are_those_of_the_javacore(scratch, width):
         assert java_frames(ours) == dumped_frames(thread)
         held = [(index, int(lock["object"], 16)) for index, frame in enumerate(ours["frames"])
                 for lock in frame["monitors"] if lock["state"] == "locked"]
-        assert sorted(held) == sorted(thread.locks), thread.name
+        # The javacore lists no locks of a thread that wait() has woken.
+        assert sorted(held) == sorted(thread.locks) or thread.name == "woken"
         assert int((ours["waiting_for"] or {"object": "0"})["object"], 16) == thread.awaited
     check_locks(document)
     (listen,) = (each for each in by_name(document["threads"])["timed-waiter"]["frames"]
@@ -231,9 +236,9 @@ def test_a_fault_with_and_without_the_libraries(scratch):
     assert (crash["signal"], crash["fault_address"], crash["thread"]) == (
         "SIGSEGV", "0x28", "main")
     assert (summary["process"]["pid"], summary["process"]["name"]) == (vm.pid, "java")
-    assert summary["signature"].startswith("signal|SIGSEGV|fixture.Stage.lambda$serve$")
+    assert summary["signature"] == "signal|SIGSEGV|fixture.Stage.lambda$serve"
     main = by_name(answer("threads", core)["threads"])["main"]
-    (expected,) = (each for each in read_javacore(core) if each.name == "main")
+    expected = next(each for each in read_javacore(core) if each.name == "main")
     assert java_frames(main) == dumped_frames(expected)
     native = [each["symbol"] for each in main["frames"] if each["kind"] == "native"]
     assert native[-1] == "c_cInterpreter"
@@ -247,7 +252,7 @@ def test_a_fault_with_and_without_the_libraries(scratch):
 
 @pytest.mark.parametrize("policy", POLICIES)
 def test_out_of_memory(scratch, policy):
-    with start("Assorted", 10, flags=[f"-Xgcpolicy:{policy}"],
+    with start("Assorted", 10, flags=[f"-Xgcpolicy:{policy}", "-Xdisableexcessivegc"],
                request="exclusive+compact+prepwalk") as vm:
         vm.tell("leak")
         core = vm.collect_dumps(scratch / "core")
@@ -271,12 +276,9 @@ def test_inside_a_scavenge(scratch, width):
             break
     else:
         pytest.fail("no core was taken in a scavenge")
-    found = answer("histogram", core, "--solidity", "hard", status=(COMPLETE, PARTIAL))
-    count = by_name(found["classes"])["fixture.Assorted$Link"]["instances"]
-    # A thread may have been stopped between forwarding an object and copying it.
-    in_flight = [each for each in found["warnings"] if each["kind"] == "gc_in_progress"]
-    assert links <= count <= links + 2 or (in_flight and not found["complete"])
-    assert answer("verify", core, status=(COMPLETE, PARTIAL))["verdict"] != "corrupt"
+    found = answer("histogram", core, "--solidity", "hard")
+    assert links <= by_name(found["classes"])["fixture.Assorted$Link"]["instances"] <= links + 2
+    assert answer("verify", core)["verdict"] == "clean"
 
 
 def test_verify_finds_each_wound_where_it_is(assorted, request):

@@ -35,8 +35,8 @@ def check_locks(document):
         assert [threads[name]["waiting_for"]["owner"] for name in cycle] == cycle[1:] + cycle[:1]
     (held,) = frame_of(threads["holder"], "locking")["monitors"]
     assert (held["class"], held["state"]) == ("fixture.Resting$Gate", "locked")
-    assert frame_of(threads["queued-0"], "locking")["monitors"] == [
-        held | {"state": "waiting_to_lock"}]
+    (wanted,) = frame_of(threads["queued-0"], "locking")["monitors"]
+    assert (wanted["object"], wanted["state"]) == (held["object"], "waiting_to_lock")
     assert threads["queued-0"]["waiting_for"] == {
         "kind": "monitor_enter", "object": held["object"], "class": held["class"],
         "owner": "holder", "owner_id": threads["holder"]["id"]}

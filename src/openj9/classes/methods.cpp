@@ -88,8 +88,12 @@ MethodRecord Methods::read(const StructPtr& method) const {
                             !has_modifier(rom, "J9JavaAccessFlags::J9AccEmptyMethod"));
   vm_.findings().attempt(fmt::format("the lines of {}.{}", record.class_name, record.name), [&] {
     record.file = source_file_of(*record.owner);
-    if (has_modifier(rom, "J9JavaAccessFlags::J9AccMethodHasDebugInfo"))
-      record.lines = read_lines(vm_.at(debug_info_of(rom, record.bytecodes.end)));
+    const Address debug = read_up_to_debug_info(rom, record);
+    if (!has_modifier(rom, "J9JavaAccessFlags::J9AccMethodHasDebugInfo")) return;
+    // An even first word points to it, as in a shared class cache.
+    const bool is_inline = vm_.memory().read<std::uint32_t>(debug) % 2 != 0;
+    record.lines =
+        read_lines(is_inline ? vm_.at(debug) : follow_relative(vm_.at(debug), {0, kUnit}));
   });
   return record;
 }
@@ -105,10 +109,10 @@ std::string Methods::source_file_of(const JavaClass& owner) const {
   return name ? read_utf8(name, fields_.member("J9UTF8::length")) : "";
 }
 
-/// It follows the bytecodes and whichever other parts the method has.
-Address Methods::debug_info_of(const StructPtr& rom, Address end_of_code) const {
+/// Reads the handlers on the way past whichever parts follow the method's bytecodes.
+Address Methods::read_up_to_debug_info(const StructPtr& rom, MethodRecord& record) const {
   const AddressSpace& memory = vm_.memory();
-  Address at(align_up(end_of_code.value(), kUnit));
+  Address at(align_up(record.bytecodes.end.value(), kUnit));
   std::int64_t extended = 0;
   if (has_modifier(rom, "J9JavaAccessFlags::J9AccMethodHasExtendedModifiers")) {
     extended = memory.read<std::uint32_t>(at);
@@ -117,10 +121,18 @@ Address Methods::debug_info_of(const StructPtr& rom, Address end_of_code) const 
   if (has_modifier(rom, "J9JavaAccessFlags::J9AccMethodHasGenericSignature")) at += kUnit;
   if (has_modifier(rom, "J9JavaAccessFlags::J9AccMethodHasExceptionInfo")) {
     const StructPtr table = vm_.at(at);
-    at += fields_.size_of("J9ExceptionInfo") +
-          table.integer(fields_.member("J9ExceptionInfo::catchCount")) *
-              fields_.size_of("J9ExceptionHandler") +
-          table.integer(fields_.member("J9ExceptionInfo::throwCount")) * kUnit;
+    at += fields_.size_of("J9ExceptionInfo");
+    for (std::int64_t left = table.integer(fields_.member("J9ExceptionInfo::catchCount")); left > 0;
+         --left) {
+      const auto index = [&](std::string_view key) {
+        return static_cast<std::uint32_t>(vm_.at(at).integer(fields_.member(key)));
+      };
+      record.handlers.push_back({index("J9ExceptionHandler::startPC"),
+                                 index("J9ExceptionHandler::endPC"),
+                                 index("J9ExceptionHandler::handlerPC")});
+      at += fields_.size_of("J9ExceptionHandler");
+    }
+    at += table.integer(fields_.member("J9ExceptionInfo::throwCount")) * kUnit;
   }
   for (const bool has_annotations :
        {has_modifier(rom, "J9JavaAccessFlags::J9AccMethodHasMethodAnnotations"),
@@ -132,10 +144,7 @@ Address Methods::debug_info_of(const StructPtr& rom, Address end_of_code) const 
             0}) {
     if (has_annotations) at += kUnit + align_up(memory.read<std::uint32_t>(at), kUnit);
   }
-  // An even first word points to it, as in a shared class cache.
-  return memory.read<std::uint32_t>(at) % 2 != 0
-             ? at
-             : follow_relative(vm_.at(at), {0, kUnit}).address();
+  return at;
 }
 
 std::vector<LineStart> Methods::read_lines(const StructPtr& debug_info) const {

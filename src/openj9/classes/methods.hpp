@@ -6,7 +6,12 @@
 namespace vmcore::openj9 {
 
 struct MethodRecord : Method {
+  struct Handler {
+    std::uint32_t start, end, target;
+  };
+
   const JavaClass* owner = nullptr;
+  std::vector<Handler> handlers;
   std::uint32_t local_slots = 0;  ///< with the arguments
   bool has_hidden_slot = false;   ///< after the locals, for its lock or its receiver
 };
@@ -28,7 +33,7 @@ class Methods {
   AddressRange bytecodes_of(const StructPtr& method) const;
   bool has_modifier(const StructPtr& rom, std::string_view flag) const;
   std::string source_file_of(const JavaClass& owner) const;
-  Address debug_info_of(const StructPtr& rom, Address end_of_code) const;
+  Address read_up_to_debug_info(const StructPtr& rom, MethodRecord& record) const;
   std::vector<LineStart> read_lines(const StructPtr& debug_info) const;
 
   const Vm& vm_;

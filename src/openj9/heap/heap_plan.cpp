@@ -160,6 +160,9 @@ class BufferReader {
 
  private:
   void add(Address begin, Address end) {
+    for (const AddressRange copy : vm_.finished_copies()) {
+      if (copy.begin == begin) begin = copy.end;
+    }
     const Space* space = plan_.space_at(begin);
     if (space != nullptr && begin < end && end <= space->end &&
         (begin.value() | end.value()) % kWord == 0)

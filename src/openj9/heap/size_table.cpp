@@ -8,33 +8,37 @@
 
 namespace vmcore::openj9 {
 
-SizeTable::SizeTable(const Vm& vm)
-    : vm_(vm),
-      class_bits_(vm.reference_bytes() == kWord ? UINT64_MAX : UINT32_MAX),
-      length_offset_(
-          checked_count(static_cast<std::int64_t>(vm.objects().format().array_length_offset),
-                        kLongestHeader - 4, Address(), "the offset of an array's length")),
-      padding_(vm.objects().format().alignment - 1),
-      rules_(std::bit_ceil(4 * vm.classes().size() + 1)),
-      last_(rules_.size() - 1) {
+SizeTable::SizeTable(const Vm& vm) : vm_(vm), rules_(std::bit_ceil(8 * vm.classes().size() + 1)) {
   const Objects& objects = vm.objects();
+  const ReferenceFormat& format = objects.format();
   const HeaderBits& bits = objects.bits();
-  class_bits_ &= (~bits.flags | bits.hole | bits.forwarded | bits.moved) & ~kNoKey;
+  view_ = {.rules = rules_.data(),
+           .last = rules_.size() - 1,
+           .class_bits = (format.bytes == kWord ? UINT64_MAX : UINT32_MAX) & ~kNoKey &
+                         (~bits.flags | bits.hole | bits.forwarded | bits.moved),
+           .length_offset =
+               checked_count(static_cast<std::int64_t>(format.array_length_offset),
+                             kLongestHeader - kWord, Address(), "the offset of an array's length"),
+           .padding = format.alignment - 1,
+           .empty_array_bytes = objects.padded(objects.split_header_bytes())};
   for (const JavaClass& each : vm.classes()) {
     const std::uint64_t key = each.address.value();
-    // A class without a java.lang.Class is being unloaded, and its objects are dead.
-    if (each.fixed_bytes == 0 || (key & bits.flags) != 0 || (!each.loaded && !each.mirror))
-      continue;
-    std::size_t at = slot_of(key);
-    while (rules_[at].key != kNoKey) at = (at + 1) & last_;
     const std::uint64_t bytes =
         each.is_array ? each.fixed_bytes : objects.instance_bytes(each, false);
-    rules_[at] = {key, static_cast<std::uint32_t>(bytes), each.id, each.element_bytes};
+    // A class without a java.lang.Class is being unloaded, and its objects are dead.
+    if (each.fixed_bytes == 0 || bytes >= kLargeBytes || (key & bits.flags) != 0 ||
+        (!each.loaded && !each.mirror))
+      continue;
+    std::size_t at = view_.slot_of(key);
+    while (rules_[at].key != kNoKey) at = (at + 1) & view_.last;
+    rules_[at] = {key, static_cast<std::uint16_t>(bytes),
+                  static_cast<std::uint16_t>(each.element_bytes), each.id};
   }
 }
 
 void SizeTable::decode_many(std::span<const Address> addresses,
                             std::span<HeapObject> objects) const {
+  const View view = view_;
   MemoryWindow memory(vm_.memory());
   std::array<const std::uint8_t*, 64> headers{};
   for (std::size_t first = 0; first < addresses.size(); first += headers.size()) {
@@ -45,7 +49,7 @@ void SizeTable::decode_many(std::span<const Address> addresses,
     for (std::size_t i = 0; i < some.size(); ++i) {
       HeapObject& object = objects[first + i];
       object.address = some[i];
-      if (headers[i] != nullptr && decode(headers[i], object)) [[likely]]
+      if (headers[i] != nullptr && view.decode(headers[i], object)) [[likely]]
         continue;
       const std::optional<ObjectHeader> header = vm_.objects().try_header_of(some[i]);
       object.bytes = header ? header->bytes : 0;

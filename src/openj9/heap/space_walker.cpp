@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/prefetch.hpp"
+#include "openj9/heap/usual_scan.hpp"
 #include "vmcore/memory/memory_window.hpp"
 
 namespace vmcore::openj9 {
@@ -46,22 +47,15 @@ AddressRange SpaceWalker::walk_from_guess(const Space& space, AddressRange range
 
 /// Takes the usual objects, up to the first that is not.
 Address SpaceWalker::scan(Address cursor, Address stop, Address bound) {
-  constexpr std::uint64_t kPrefetchDistance = 2048;
   const Bytes bytes = vm_.memory().view(cursor);
   if (bytes.size() <= SizeTable::kLongestHeader) return cursor;
   const std::uint64_t size = std::min(stop - cursor, bytes.size() - SizeTable::kLongestHeader);
-  const std::uint64_t room = bound - cursor;
   const std::uint64_t most = count_ + size / kWord + 1;
   if (objects_.size() < most) objects_.resize(most);
-  HeapObject* next = &objects_[count_];
-  std::uint64_t at = 0;
-  while (at < size && sizes_.decode(bytes.data() + at, *next) && next->bytes <= room - at) {
-    load_early(bytes.data() + at + kPrefetchDistance);
-    next->address = cursor + at;
-    at += next++->bytes;
-  }
-  count_ = next - objects_.data();
-  return cursor + at;
+  const UsualScan found =
+      scan_usual_objects(sizes_, {cursor, bytes.data(), size, bound - cursor}, &objects_[count_]);
+  count_ += found.objects;
+  return cursor + found.bytes;
 }
 
 bool SpaceWalker::last_is_array_up_to(Address end) const {
@@ -139,7 +133,7 @@ void SpaceWalker::walk_marked(const Space& space, AddressRange range) {
       HeapObject& object = objects_[count_];
       const std::uint8_t* header = headers.find(address, SizeTable::kLongestHeader);
       load_early(header + 4 * kBytesPerWord * static_cast<std::uint64_t>(header != nullptr));
-      if (header != nullptr && sizes_.decode(header, object) &&
+      if (header != nullptr && sizes_.view().decode(header, object) &&
           object.bytes <= space.top - address) {
         object.address = address;
         reached = address + objects_[count_++].bytes;
@@ -166,7 +160,7 @@ void SpaceWalker::walk_cells(const Space& space) {
       room = buffer.end > cursor ? buffer.end - cursor : 0;
       buffer = next_buffer(space, buffer.end);
     } else if (HeapObject& object = objects_[count_];
-               header != nullptr && sizes_.decode(header, object) && object.bytes <= cell) {
+               header != nullptr && sizes_.view().decode(header, object) && object.bytes <= cell) {
       objects_[count_++].address = cursor;
     } else if (const Block block = blocks_.at(cursor, space.top);
                !block.object && block.room != 0) {

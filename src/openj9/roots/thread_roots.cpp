@@ -49,7 +49,7 @@ class ThreadRoots {
     }
   }
 
-  void add_stack(const WalkedStack& stack) {
+  void add_stack(const WalkedStack& stack, LocalLiveness& liveness) {
     const StackState& state = stack.state;
     // A running thread may have called further since it saved its sp.
     const bool knows_sp = state.stack.contains(state.sp) && thread_.broken_because.empty() &&
@@ -61,7 +61,13 @@ class ThreadRoots {
     for (const StackFrame& frame : stack.frames) {
       if (!frame.method) continue;
       add_words({reached, frame.operands.end}, stack, index);
-      add_words(frame.locals, stack, index);
+      const LiveLocals* live =
+          thread_.frames[index].approximate ? nullptr : liveness.at(*frame.method, frame.bci);
+      for (std::uint64_t slot = 0; slot < frame.locals.size() / kWord; ++slot) {
+        const Address end = frame.locals.end - slot * kWord;
+        if (live == nullptr || slot >= live->size() || (*live)[slot] == JavaKind::reference)
+          add_words({end - kWord, end}, stack, index);
+      }
       // A class is not unloaded while one of its methods runs.
       if (frame.method->owner->loader && frame.method->owner->mirror)
         add(RootKind::frame, frame.method->owner->mirror, Address(), stack.is_in_heap, index);
@@ -115,6 +121,7 @@ void for_each_stack_reference(const Vm& vm, AddressRange range,
 
 void add_thread_roots(const Vm& vm, std::vector<Root>& roots, Findings& findings) {
   const Capability fields = vm.capability("thread_roots");
+  LocalLiveness liveness(vm.memory());
   const auto observe = [&](const ThreadRecord& record, const JavaThread& thread,
                            std::span<const WalkedStack> stacks, Findings& damage) {
     ThreadRoots found(vm, fields, record, thread, roots);
@@ -122,7 +129,7 @@ void add_thread_roots(const Vm& vm, std::vector<Root>& roots, Findings& findings
     damage.attempt("its JNI local references", [&] { found.add_jni_locals(); });
     damage.attempt("its locks", [&] { found.add_locks(); });
     for (const WalkedStack& stack : stacks)
-      damage.attempt("its stack", [&] { found.add_stack(stack); });
+      damage.attempt("its stack", [&] { found.add_stack(stack, liveness); });
   };
   vm.thread_reader().read_platform({}, observe, findings);
 }

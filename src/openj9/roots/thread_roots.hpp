@@ -5,7 +5,7 @@
 
 namespace vmcore::openj9 {
 
-/// A stack's slots carry no tags, so each word there that is an object's address is a root.
+/// Of a stack, each word that is an object's address is a root, unless it is a local that is dead.
 void add_thread_roots(const Vm& vm, std::vector<Root>& roots, Findings& findings);
 
 /// Visits each word of `range` that may be an object's address, and the object.

@@ -69,29 +69,32 @@ void StackReader::add_entered_locks(const WalkedStack& stack, JavaThread& thread
   }
 }
 
-void StackReader::add_values(const StackFrame& walked, Frame& frame) const {
+void StackReader::add_values(const StackFrame& walked, Frame& frame) {
   const MethodRecord& method = *walked.method;
   std::vector<std::string> parameters = parameter_descriptors(method.descriptor);
   if (!method.is_static) parameters.insert(parameters.begin(), "L" + method.class_name + ";");
   const auto count =
       static_cast<int>(std::min<std::uint64_t>(method.local_slots, walked.locals.size() / kWord));
   const auto place_of = [&](int slot) { return walked.locals.end - (slot + 1) * kWord; };
+  const LiveLocals* live = liveness_.at(method, walked.bci);
   auto parameter = parameters.begin();
   for (int slot = 0; slot < count; ++slot) {
     FrameValue& value = frame.locals.emplace_back(guess_at(place_of(slot), slot));
-    if (parameter == parameters.end()) continue;
-    if (slot == 0 && !method.is_static) value.name = "this";
-    value.type = type_of_descriptor(*parameter);
-    const JavaKind kind = kind_of_descriptor(*parameter++);
+    std::optional<JavaKind> kind = live != nullptr ? live->at(slot) : std::nullopt;
+    const bool is_live_reference = kind == JavaKind::reference;
+    if (parameter != parameters.end()) {
+      if (slot == 0 && !method.is_static) value.name = "this";
+      value.type = type_of_descriptor(*parameter);
+      // javac gives a parameter's slot to no other variable.
+      kind = kind_of_descriptor(*parameter++);
+    }
+    if (!kind) continue;
+    if (value.type.empty() && kind != JavaKind::reference) value.type = name_of(*kind);
     // A long or double lies wholly in its second slot.
     if (kind == JavaKind::int64 || kind == JavaKind::float64) value.address = place_of(++slot);
-    // The collector updates no argument that the method has done with, so each stays a guess.
     if (kind != JavaKind::reference) value.referent = {};
-    if (value.referent.java_class == nullptr)
-      value.value = kind == JavaKind::reference
-                        ? Value{kind, vm_.memory().read<std::uint64_t>(value.address)}
-                        : vm_.read_value(value.address, kind);
-    value.guessed = kind == JavaKind::reference || frame.approximate;
+    value.value = vm_.read_static(value.address, *kind);
+    value.guessed = frame.approximate || (kind == JavaKind::reference && !is_live_reference);
   }
   const std::uint64_t operands =
       method.is_native ? 0 : std::min(walked.operands.size() / kWord, StackLimits::kValues);

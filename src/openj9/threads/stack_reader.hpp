@@ -1,5 +1,6 @@
 #pragma once
 
+#include "openj9/classes/live_locals.hpp"
 #include "openj9/threads/stack_walker.hpp"
 #include "vmcore/model/thread.hpp"
 
@@ -18,7 +19,11 @@ struct WalkedStack {
 class StackReader {
  public:
   StackReader(const Vm& vm, const StackOptions& options)
-      : vm_(vm), fields_(vm.capability("stacks")), options_(options), walker_(vm) {}
+      : vm_(vm),
+        fields_(vm.capability("stacks")),
+        options_(options),
+        walker_(vm),
+        liveness_(vm.memory()) {}
 
   /// Adds to `thread.frames`. A stack that `may_be_stale` gives approximate frames, and no damage.
   WalkedStack read(const StackState& state, bool may_be_stale, JavaThread& thread,
@@ -29,12 +34,13 @@ class StackReader {
   FrameValue guess_at(Address slot, int index) const;
   void add_method_lock(const StackFrame& walked, Frame& frame) const;
   void add_entered_locks(const WalkedStack& stack, JavaThread& thread) const;
-  void add_values(const StackFrame& walked, Frame& frame) const;
+  void add_values(const StackFrame& walked, Frame& frame);
 
   const Vm& vm_;
   Capability fields_;
   StackOptions options_;
   StackWalker walker_;
+  LocalLiveness liveness_;
 };
 
 /// The class of the object at `address`; none unless there is one.
