@@ -52,7 +52,7 @@ class IncompleteWarning(UserWarning):
 
 
 class UntestedWarning(UserWarning):
-    """The back end for this VM has not been run on a real core."""
+    """The back end for this VM has not been run on a real core of this release."""
 
 
 def warn_incomplete(messages: Sequence[str]) -> None:

@@ -58,7 +58,7 @@ unpack_debian_jdk() {
 # install_aarch64 PART...: for corekit's emulated machine. A part is a JDK's major version, or the
 # kernel of a page size: 4k or 16k.
 install_aarch64() {
-    local folder=${VMCORE_JDKS:-$HOME/.cache/vmcore-analyze/jdks}/.aarch64 part new
+    local folder=${VMCORE_JDKS:-$HOME/.cache/vmcore-analyze/jdks}/.aarch64 part new unpack
     local -A suites=([8]=unstable [11]=bullseye [17]=bookworm [21]=trixie [25]=trixie)
     local -A kernels=([4k]=linux-image-arm64 [16k]=linux-image-arm64-16k)
     for part in "$@"; do
@@ -66,9 +66,14 @@ install_aarch64() {
         say "Installing $folder/$part"
         new=$folder/unfinished-$part
         if [[ -v kernels[$part] ]]; then
-            unpack_packages trixie arm64 "$new" "${kernels[$part]}" busybox-static
+            unpack=(unpack_packages trixie arm64 "$new" "${kernels[$part]}" busybox-static)
         else
-            unpack_jdk_packages "${suites[$part]:-unstable}" arm64 "$new" "$part"
-        fi && mv "$new" "$folder/$part" || say "No $part for aarch64: Debian's suite could not be read"
+            unpack=(unpack_jdk_packages "${suites[$part]:-unstable}" arm64 "$new" "$part")
+        fi
+        if "${unpack[@]}"; then
+            mv "$new" "$folder/$part"
+        else
+            say "No $part for aarch64: Debian's suite could not be read"
+        fi
     done
 }

@@ -17,29 +17,34 @@ namespace vmcore {
 namespace {
 
 constexpr std::size_t kHugePage = 2U << 20;
+constexpr std::uint64_t kSpareBytes = 48U << 20;
 
 /// Most of what is left must stay free: for small blocks, and for the pages of the core and of the
 /// arrays that are files.
 bool fits_in_memory(std::size_t bytes) {
-  constexpr std::uint64_t kSpare = 48U << 20;
-  return 3 * bytes + kSpare <= memory_room().bytes;
+  return 3 * bytes + kSpareBytes <= memory_room().bytes;
 }
 
 /// Its blocks are reserved at once, since a write to a mapped file on a full disk would be fatal.
 void* map_scratch_file(std::size_t bytes) {
   const int file = open_scratch_file();
   int error = file < 0 ? errno : 0;
+  // `ulimit` does not count a tmpfs, but the kernel would end a process that fills memory with it.
+  if (const MemoryRoom room = memory_room();
+      error == 0 && lies_in_memory(file) && room.counts_tmpfs && bytes + kSpareBytes > room.bytes)
+    error = ENOMEM;
   if (error == 0)
     error = disk_room(file) < bytes ? ENOSPC : posix_fallocate(file, 0, static_cast<off_t>(bytes));
   void* start =
       error == 0 ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : nullptr;
   close(file);
   if (error == 0) return start;
-  throw InputError(FindingKind::out_of_memory,
-                   fmt::format("{} leaves too little memory for the object graph, and {} cannot "
-                               "take {} more of it: {}; set TMPDIR to a folder with more room",
-                               memory_room().cap, scratch_folder().string(), human_bytes(bytes),
-                               std::generic_category().message(error)));
+  throw InputError(
+      FindingKind::out_of_memory,
+      fmt::format("{} leaves too little memory for the object graph, and {} cannot "
+                  "take {} more of it: {}; set TMPDIR to a folder on a disk with more room",
+                  memory_room().cap, scratch_folder().string(), human_bytes(bytes),
+                  std::generic_category().message(error)));
 }
 
 }  // namespace

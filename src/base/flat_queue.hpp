@@ -33,6 +33,16 @@ class FlatQueue {
     return slabs_.front()[begin_++];
   }
 
+  /// Takes the newest, for one that is used only as a stack.
+  T pop_newest() {
+    if (end_ == 0) {
+      slabs_.pop_back();
+      end_ = slabs_.back().size();
+    }
+    --size_;
+    return slabs_.back()[--end_];
+  }
+
  private:
   std::deque<FlatArray<T>> slabs_;
   std::size_t begin_ = 0;  // in the first slab

@@ -70,12 +70,14 @@ MemoryRoom memory_room(const fs::path& root) {
   if (const auto available = figure_in(machine, "MemAvailable:"))
     room = {*available + figure_in(machine, "SwapFree:").value_or(0), "this machine"};
   lower_to_control_groups(room, root);
+  const std::uint64_t physical = room.bytes;
   const fs::path status = root / "proc/self/status";
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
     lower(room, limit.rlim_cur, figure_in(status, "VmSize:"), "`ulimit -v`");
   if (getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
     lower(room, limit.rlim_cur, figure_in(status, "VmData:"), "`ulimit -d`");
+  room.counts_tmpfs = room.bytes == physical;
   return room;
 }
 

@@ -11,6 +11,7 @@ namespace vmcore {
 struct MemoryRoom {
   std::uint64_t bytes = std::numeric_limits<std::uint64_t>::max();
   std::string_view cap;  ///< what sets that bound
+  bool counts_tmpfs = true;
 };
 
 /// `root` is where /proc and /sys are.

@@ -1,6 +1,7 @@
 #include "base/scratch_space.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -29,6 +30,11 @@ std::uint64_t disk_room(int file) {
   const auto block = static_cast<std::uint64_t>(disk.f_bsize);
   const std::uint64_t available = disk.f_bavail * block;
   return available - std::min({available, disk.f_blocks * block / 20, kMostSpared});
+}
+
+bool lies_in_memory(int file) {
+  struct statfs disk{};
+  return fstatfs(file, &disk) == 0 && (disk.f_type == TMPFS_MAGIC || disk.f_type == RAMFS_MAGIC);
 }
 
 }  // namespace vmcore

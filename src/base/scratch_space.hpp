@@ -15,4 +15,7 @@ int open_scratch_file();
 /// How much more the disk of this open file may take. Its last part is left to other programs.
 std::uint64_t disk_room(int file);
 
+/// Whether this open file is kept in memory, as in a tmpfs.
+bool lies_in_memory(int file);
+
 }  // namespace vmcore

@@ -22,9 +22,14 @@ const Cpu* find_cpu(std::uint16_t elf_machine) {
 
 Cpu Cpu::with_addresses_of(const AddressSpace& memory) const {
   Cpu cpu = *this;
-  if (signature_bits == 0 || memory.segments().empty()) return cpu;
-  // The first thread's stack lies near the end of the addresses.
-  const std::uint64_t highest = memory.segments().back().range.end.value() - 1;
+  // The first thread's stack lies near the end of the addresses. Only damage is beyond any
+  // kernel's.
+  constexpr std::uint64_t kEndOfAddresses = 1ULL << 52;
+  std::uint64_t highest = 0;
+  for (const Segment& segment : memory.segments()) {
+    if (segment.range.end.value() <= kEndOfAddresses) highest = segment.range.end.value() - 1;
+  }
+  if (signature_bits == 0 || highest == 0) return cpu;
   const std::uint64_t above_addresses = ~(~0ULL >> std::countl_zero(highest | 1));
   cpu.signature_bits = above_addresses & ~0ULL >> std::countl_zero(signature_bits);
   return cpu;

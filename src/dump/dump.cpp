@@ -101,6 +101,7 @@ struct Dump::Parts {
   OpenOptions options;
   Findings findings;
   Process process;
+  std::string cache_key;
   Lazy<RecognizedVm> recognized;
   Lazy<Runtime> runtime;
   Lazy<HeapGraph> graph;
@@ -118,6 +119,8 @@ Dump::Dump(const std::filesystem::path& core, OpenOptions options)
   }
   parts_->process = elf::read_core(map_core_file(core, chosen, parts_->findings), search,
                                    parts_->findings, chosen.log);
+  // Now, since this program may be replaced while a shell is open.
+  parts_->cache_key = graph_cache_key(parts_->process, chosen);
 }
 
 Dump::~Dump() = default;
@@ -135,8 +138,8 @@ const Runtime& Dump::runtime() const {
 const HeapGraph& Dump::graph(unsigned jobs) const {
   const OpenOptions& chosen = parts_->options;
   return parts_->graph.get([&] {
-    return std::make_unique<HeapGraph>(runtime(), GraphOptions{jobs, chosen.progress, chosen.log,
-                                                               graph_cache_key(process(), chosen)});
+    return std::make_unique<HeapGraph>(
+        runtime(), GraphOptions{jobs, chosen.progress, chosen.log, parts_->cache_key});
   });
 }
 

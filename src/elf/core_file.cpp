@@ -61,6 +61,11 @@ Process read_core(std::shared_ptr<const MappedFile> core, const FileSearch& sear
       process.threads.size(), process.modules.size());
 
   attach_module_files(process, search, findings, log);
+  if (const auto may_wait = process.cpu->may_be_in_system_call) {
+    for (OsThread& thread : process.threads) {
+      if (!may_wait(process.memory, thread.registers.pc)) thread.futex_wait.reset();
+    }
+  }
   return process;
 }
 

@@ -21,7 +21,10 @@ class OpenJ9Exceptions final : public ExceptionReader {
          pcs && i < std::min<std::uint64_t>(pcs->length(), StackLimits::kFrames); ++i) {
       const Address pc = pcs->element(i).address();
       if (!pc) break;
-      if (const std::shared_ptr<const MethodRecord> method = methods_.containing(pc)) {
+      // That of a native method is one byte before its own.
+      std::shared_ptr<const MethodRecord> method = methods_.containing(pc + 1);
+      if (!method || !method->is_native) method = methods_.containing(pc);
+      if (method) {
         frames.push_back(java_frame(method, pc - method->bytecodes.begin));
         continue;
       }

@@ -46,7 +46,7 @@ class OpenJ9Integrity final : public Integrity {
     add_thread_roots(vm_, roots, reported_with_threads);
     std::vector<Handle> found;
     for (const Root& root : roots) {
-      if (root.conservative || !root.slot) continue;
+      if (root.conservative || !root.slot || root.kind == RootKind::frame) continue;
       const std::string_view kind = root.kind == RootKind::jni_global  ? "JNI global"
                                     : root.kind == RootKind::jni_local ? "JNI local"
                                                                        : "VM's own";

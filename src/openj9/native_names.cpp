@@ -44,11 +44,7 @@ std::optional<VmArea> OpenJ9Names::area_at(Address address) const {
 
 std::string OpenJ9Names::vm_thread_name(const OsThread& thread) const {
   const auto found = std::ranges::find(vm_.thread_list(), &thread, &ThreadRecord::os_thread);
-  const Capability fields = vm_.capability("areas");
-  const bool is_collecting = found != vm_.thread_list().end() &&
-                             (found->vm_state & fields.constant("J9VMThread::J9VMSTATE_MAJOR")) ==
-                                 fields.constant("J9VMThread::J9VMSTATE_GC");
-  return is_collecting ? "the garbage collector" : "";
+  return found != vm_.thread_list().end() && found->is_collecting ? "the garbage collector" : "";
 }
 
 bool OpenJ9Names::reports_error(const Frame& frame) const {

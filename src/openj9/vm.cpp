@@ -66,6 +66,11 @@ std::span<const AddressRange> Vm::finished_copies() const {
   return copies_ ? std::span(copies_->ranges()) : std::span<const AddressRange>();
 }
 
+bool Vm::was_asked_to_dump() const {
+  return dump_event_ && dump_event_->reason != DumpReason::fault &&
+         dump_event_->reason != DumpReason::abort;
+}
+
 StructPtr Vm::java_vm() const {
   return ras().follow(capability("anchor").member("J9RAS::vm"));
 }

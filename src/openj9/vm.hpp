@@ -55,8 +55,8 @@ class Vm final : public Runtime, public Launch, public ClassReader, public Objec
   StructPtr java_vm() const;
   bool compresses_references() const;
   StructPtr gc_extensions() const;
-  /// Whether the VM wrote the core itself.
-  bool is_system_dump() const { return dump_event_ != nullptr; }
+  /// Whether the VM wrote the core itself, and not in the handler of a fault or an abort.
+  bool was_asked_to_dump() const;
   /// Where a copy was finished in memory(), though its collector had not.
   std::span<const AddressRange> finished_copies() const;
   const Objects& objects() const;

@@ -9,6 +9,7 @@ from analyzer import PARTIAL, USAGE, answer, by_name, refusal, static_value, tex
 from corekit import elf
 from corekit.flags import COLLECTORS
 from corekit.jvm import Jvm
+from scripting import import_vmcore, needs_module
 from snapshots import Snapshot
 from terminal import shown_on_terminal
 from core_patcher import address, field_of, java_offset
@@ -104,6 +105,17 @@ def test_paths_come_shortest_first(shapes):
         assert path[0]["represents"] == "fixture.Shapes"
         assert path[0]["root"]["kind"] == "system_class"
         assert path[-1]["address"] == static(shapes, "outsider")
+
+
+@needs_module
+def test_a_dominator_tree_at_hand_changes_no_path(shapes):
+    dump = import_vmcore().open(shapes.core)
+    objects = [each.address for each in dump.heap.objects("*")][::97]
+    objects.append(int(static(shapes, "outsider"), 16))
+    searched_whole = [dump.run("paths", hex(each), top=3).paths for each in objects[-150:]]
+    dump.run("dominators")
+    assert [dump.run("paths", hex(each), top=3).paths for each in objects[-150:]] == searched_whole
+    assert {0, 1, 3} <= set(map(len, searched_whole))
 
 
 def test_a_long_path_keeps_its_ends(shapes):

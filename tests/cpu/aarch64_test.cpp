@@ -63,6 +63,15 @@ TEST_F(Aarch64Test, FollowsAGetterThatWasNotOptimized) {
   EXPECT_EQ(cpu_.result_of_getter(process_.memory, body, kData), 44);
 }
 
+TEST_F(Aarch64Test, DoesNotTakeWhatTheCodeStoredLaterForWhatItLoaded) {
+  const std::vector<Instruction> body = load({
+      0xaa0003e1,  // mov x1, x0
+      0xf9400c00,  // ldr x0, [x0, #24]
+      0xf9000c3f,  // str xzr, [x1, #24]
+  });
+  EXPECT_EQ(cpu_.result_of_getter(process_.memory, body, kData), std::nullopt);
+}
+
 TEST_F(Aarch64Test, KnowsCallsAndTheirTargets) {
   const std::vector<Instruction> code = load({
       0x90000090,  // adrp x16, 0x410000

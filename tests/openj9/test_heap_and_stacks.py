@@ -56,15 +56,18 @@ def test_hprof(built, scratch):
                                                                         *range(HUGE_LENGTH))
     assert written.objects[built.objects["crowd"]].values[-2:] == (0, built.objects["far"])
     order = written.fields(built.objects["order"])
-    assert [order[name] for name in ("id", "paid", "total", "quantity")] == [2 ** 40, True, 19.5, -3]
+    assert [order[name] for name in ("id", "paid", "total", "quantity")] == [
+        2 ** 40, True, 19.5, -3]
 
 
 def test_frames_lines_and_locks(built):
     threads = threads_of(built.core, "--locals")
     assert places(threads["main"]) == [("poke", None), ("run", 40_102), ("poke", None), ("run", 2)]
     assert (places(threads["left"]), places(threads["right"])) == ([("run", 302)], [("pay", 102)])
-    assert [(each["value"], each["guessed"]) for each in threads["main"]["frames"][-1]["locals"]] == [
-        (1 << 40, False), (hex(built.objects["local"]), False), (hex(built.objects["garbage"]), True)]
+    outermost = threads["main"]["frames"][-1]
+    assert [(each["value"], each["guessed"]) for each in outermost["locals"]] == [
+        (1 << 40, False), (hex(built.objects["local"]), False),
+        (hex(built.objects["garbage"]), True)]
     assert (threads["left"]["daemon"], threads["left"]["state"], threads["left"]["tid"]) == (
         True, "BLOCKED", 7)
     assert [(int(each["object"], 16), each["state"])
@@ -114,8 +117,8 @@ def test_garbage_may_refer_to_anything(built):
 
 
 @pytest.mark.parametrize("victim, offset, data, kind", [
-    ("order", 0, b"AAAA", "bad_class_pointer"), ("order", 24, b"\x08\0\0\0",
-                                                "reference_outside_heap"),
+    ("order", 0, b"AAAA", "bad_class_pointer"),
+    ("order", 24, b"\x08\0\0\0", "reference_outside_heap"),
     ("sizes", 4, b"\xff\xff\xff\x07", "bad_array_length"),
     ("limit", 0, b"\x01\0\0\0\0\0\0\0\x03", "bad_class_pointer")])
 def test_a_wound_is_found_and_costs_one_object(fresh, victim, offset, data, kind):

@@ -84,7 +84,8 @@ def test_hprof_has_the_references_of_the_vms_heap_dump(assorted, scratch):
     run("hprof", assorted.core, "-o", scratch / "heap.hprof")
     written = HprofFile((scratch / "heap.hprof").read_bytes())
     compared = [key for key, each in expected.items()
-                if not each.is_class and each.class_name.startswith(("fixture.", "[L", "java.util."))
+                if not each.is_class
+                and each.class_name.startswith(("fixture.", "[L", "java.util."))
                 and key in written.objects]
     assert len(compared) > LINKS
     reachable = written.reachable()

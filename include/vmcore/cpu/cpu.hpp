@@ -38,6 +38,8 @@ struct Cpu {
   OsThread (*read_thread)(Cursor saved) = nullptr;
   /// Adds what one of that thread's LINUX notes says, such as its thread pointer. May be null.
   void (*read_thread_note)(std::uint32_t type, Cursor content, OsThread& thread) = nullptr;
+  /// For a CPU whose notes do not tell: false if the thread at `pc` is in no system call.
+  bool (*may_be_in_system_call)(const AddressSpace& memory, Address pc) = nullptr;
   /// Nothing unless `context` holds a ucontext_t as the kernel lays it out. Its handler may have
   /// returned long ago: only unwinding tells that.
   std::optional<SignalFrame> (*read_signal_frame)(const AddressSpace& memory,

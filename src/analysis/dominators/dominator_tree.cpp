@@ -130,7 +130,7 @@ DominatorTree::DominatorTree(const HeapGraph& graph, Findings& findings) {
   storage->dominators = read_dominators(graph, findings);
   storage->words = add_up_sizes(graph, storage->dominators.by_node.all());
   arrays_ = {storage->dominators.by_node.all(), storage->words.low.all(), storage->words.high.all(),
-             storage->dominators.leads_to_shared.all()};
+             storage->dominators.is_shared.all(), storage->dominators.leads_to_shared.all()};
   storage_ = storage;
   graph.options().log("{} bytes are strongly reachable", reachable_bytes());
 }

@@ -12,6 +12,7 @@ class DominatorTree {
     std::span<const Node> dominators;
     std::span<const std::uint32_t> low_words;
     std::span<const std::uint16_t> high_words;
+    std::span<const std::uint64_t> is_shared;
     std::span<const std::uint64_t> leads_to_shared;
   };
 

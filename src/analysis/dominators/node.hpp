@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 
 #include "analysis/graph/object_id.hpp"
 #include "vmcore/base/parallel.hpp"
@@ -19,6 +20,10 @@ constexpr Node node_of(ObjectId id) {
 }
 constexpr ObjectId id_of(Node node) {
   return node - 1;
+}
+
+inline bool has_bit(std::span<const std::uint64_t> bits, Node node) {
+  return (bits[node / 64] >> (node % 64) & 1) != 0;
 }
 
 /// Shares out the numbers below `count` in ranges of whole cache lines of bits.

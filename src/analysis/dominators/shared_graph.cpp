@@ -21,6 +21,7 @@ class SharedGraph {
         others_(referrers.others),
         jobs_(jobs),
         words_(first_.size() / 64 + 1),
+        is_shared_(words_.size()),
         leads_to_shared_(words_.size()) {
     FlatArray<Role> roles(words_.size() * 64);
     mark_shared(roles, roots);
@@ -78,22 +79,22 @@ class SharedGraph {
       for (Order order = std::max(first, 1U); order < end; ++order) {
         if (end - order > kNodesAhead) {
           load_early(&first_[node_at[order + kNodesAhead]]);
-          load_early(&words_[node_at[order + kNodesAhead] / 64]);
+          load_early(&is_shared_[node_at[order + kNodesAhead] / 64]);
         }
-        if (const Node node = node_at[order]; (words_[node / 64].is_shared >> (node % 64) & 1) != 0)
+        if (const Node node = node_at[order]; has_bit(is_shared_.all(), node))
           first_[node] = node_at[found.dominator[order]];
       }
     });
     return labels;
   }
 
+  FlatArray<std::uint64_t> take_is_shared() { return std::move(is_shared_); }
   FlatArray<std::uint64_t> take_leads_to_shared() { return std::move(leads_to_shared_); }
 
  private:
   /// Of 64 nodes.
   struct Word {
     std::uint64_t is_vertex;
-    std::uint64_t is_shared;
     Vertex before;
   };
 
@@ -196,7 +197,7 @@ class SharedGraph {
       for (std::size_t base = first; base < end; base += 64) {
         const std::span of_word = roles.all().subspan(base, 64);
         words_[base / 64].is_vertex = bits_from(of_word, Role::fork);
-        words_[base / 64].is_shared = bits_from(of_word, Role::shared);
+        is_shared_[base / 64] = bits_from(of_word, Role::shared);
         leads_to_shared_[base / 64] = bits_from(of_word, Role::on_the_way);
       }
     });
@@ -224,6 +225,7 @@ class SharedGraph {
   BlockList<NodeLink>& others_;
   unsigned jobs_;
   FlatArray<Word> words_;
+  FlatArray<std::uint64_t> is_shared_;
   FlatArray<std::uint64_t> leads_to_shared_;
   std::uint32_t vertices_ = 0;
 };
@@ -253,7 +255,7 @@ Dominators find_dominators(ReferrerTable& referrers, std::span<const Node> roots
       if (labels[node] == kNotReached) dominators[node] = kUnreached;
     }
   });
-  return {std::move(dominators), graph.take_leads_to_shared()};
+  return {std::move(dominators), graph.take_is_shared(), graph.take_leads_to_shared()};
 }
 
 }  // namespace vmcore

@@ -7,7 +7,9 @@ namespace vmcore {
 
 struct Dominators {
   FlatArray<Node> by_node;
-  /// A bit for each node: whether it has several referrers, is a root, or leads to one of those.
+  /// A bit for each node: whether it has several referrers, or is a root.
+  FlatArray<std::uint64_t> is_shared;
+  /// Whether it is shared, or leads to one that is.
   FlatArray<std::uint64_t> leads_to_shared;
 };
 

@@ -18,8 +18,7 @@ FlatArray<std::uint64_t> ways_to(const HeapGraph& graph, std::span<const ObjectI
   FlatArray<std::uint64_t> bits(tree->arrays().leads_to_shared.size());
   std::ranges::copy(tree->arrays().leads_to_shared, bits.data());
   for (const ObjectId goal : goals) {
-    for (Node node = node_of(goal); (bits[node / 64] >> (node % 64) & 1) == 0;
-         node = tree->dominator(node))
+    for (Node node = node_of(goal); !has_bit(bits.all(), node); node = tree->dominator(node))
       bits[node / 64] |= std::uint64_t{1} << (node % 64);
   }
   return bits;

@@ -73,8 +73,7 @@ class BreadthFirst {
   }
 
   bool may_lead_to_goal(ObjectId id) const {
-    const Node node = node_of(id);
-    return worth_a_visit_.size() == 0 || (worth_a_visit_[node / 64] >> (node % 64) & 1) != 0;
+    return worth_a_visit_.size() == 0 || has_bit(worth_a_visit_.all(), node_of(id));
   }
 
   bool reach(ObjectId id, Address address, std::uint32_t from) {

@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kExtension = ".graph";
-constexpr std::size_t kArrays = 6;
+constexpr std::size_t kArrays = 7;
 constexpr std::size_t kHashedAtOnce = 1U << 20;
 
 /// The arrays follow it, each at a multiple of 8 bytes, and a checksum of it all ends the file.
@@ -33,7 +33,8 @@ void for_each_array(Arrays& arrays, const Visit& visit) {
   visit(2, arrays.tree.dominators);
   visit(3, arrays.tree.low_words);
   visit(4, arrays.tree.high_words);
-  visit(5, arrays.tree.leads_to_shared);
+  visit(5, arrays.tree.is_shared);
+  visit(6, arrays.tree.leads_to_shared);
 }
 
 /// Empty if the user has no place for caches, or others could write to it.

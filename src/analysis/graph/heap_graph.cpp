@@ -73,11 +73,12 @@ struct HeapGraph::Parts {
     });
   }
 
-  /// A heap with any finding is not kept, since the next run must report that too.
+  /// A heap with damage is not kept, since the next run must report that too.
   void start_storing(const ObjectIndex& objects, const DominatorTree& tree) {
     constexpr std::uint32_t kFewestObjects = 4'000'000;
+    const auto is_note = [](const Finding& each) { return each.severity == Severity::note; };
     if (options.cache_key.empty() || objects.size() < kFewestObjects || !coverage.skipped.empty() ||
-        !findings.list().empty() || !runtime.findings().list().empty())
+        !findings.list().empty() || !std::ranges::all_of(runtime.findings().list(), is_note))
       return;
     // Where no thread can be started, nothing is stored.
     storing = std::async(std::launch::async | std::launch::deferred, store_cached_graph,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/dominators/dominator_tree.hpp"
 #include "analysis/graph/breadth_first.hpp"
 #include "analysis/graph/path_builder.hpp"
 
@@ -73,9 +74,12 @@ class OtherRoutes {
 
   /// Adds paths until there are `most`, nearest the object first.
   void add_to(PathBuilder& paths) {
-    search_.start_at(any_root);
-    search_.run([] { return false; }, [&](ObjectId holder, ObjectId target,
-                                          bool is_new) { see(holder, target, is_new); });
+    if (const std::size_t last = last_step_with_other_ways()) {
+      search_.start_at(any_root);
+      search_.run(
+          [&] { return joins_[last - 1].size() >= most_; },
+          [&](ObjectId holder, ObjectId target, bool is_new) { see(holder, target, is_new); });
+    }
     for (std::size_t step = joins_.size(); step > 0; --step) {
       const std::span rest = std::span(route_).subspan(first_watched_ + step - 1);
       add_other_roots(rest, paths);
@@ -93,6 +97,18 @@ class OtherRoutes {
   // from 1.
   static constexpr std::size_t kWatched = 0x7f;
   static constexpr std::uint8_t kOnRoute = 0x80;
+
+  /// Zero if each step has only the one before for a referrer.
+  std::size_t last_step_with_other_ways() const {
+    const DominatorTree* tree = graph_.dominator_tree_at_hand();
+    if (tree == nullptr || route_.size() == 1) return joins_.size();
+    for (std::size_t position = route_.size() - 1;
+         position >= std::max<std::size_t>(first_watched_, 1); --position) {
+      if (has_bit(tree->arrays().is_shared, node_of(route_[position])))
+        return position - first_watched_ + 1;
+    }
+    return 0;
+  }
 
   void see(ObjectId holder, ObjectId target, bool is_new) {
     const std::uint8_t behind = marks_[holder] & kWatched;
@@ -167,7 +183,7 @@ std::vector<Path> lasting_paths(const HeapGraph& graph, std::span<const Address>
 }
 
 Paths find_paths(const HeapGraph& graph, Address object, std::uint64_t most) {
-  object = graph.runtime().heap().copy_of(object);
+  if (!graph.has_object(object)) object = graph.runtime().heap().copy_of(object);
   if (is_damaged(graph, object)) return paths_to_damage(graph, object, most);
   const ObjectId id = require_object(graph, object);
   Paths result{object};

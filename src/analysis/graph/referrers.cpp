@@ -5,7 +5,7 @@
 namespace vmcore {
 
 Referrers find_referrers(const HeapGraph& graph, Address object, std::uint64_t most) {
-  object = graph.runtime().heap().copy_of(object);
+  if (!graph.has_object(object)) object = graph.runtime().heap().copy_of(object);
   if (!is_damaged(graph, object)) require_object(graph, object);
   Referrers result{object};
   for (const Root& root : graph.roots()) {

@@ -25,7 +25,8 @@ std::uint64_t DuplicateStringFinder::hash_of(Address string, Part& part) const {
   if (text.bytes.size() < kLong || text.bytes.data() == part.scratch.data()) {
     bytes_hash = hash();
   } else {
-    const auto [known, is_new] = part.long_hashes.try_emplace(text.bytes.data());
+    const auto [known, is_new] =
+        part.long_hashes.try_emplace({text.bytes.data(), text.bytes.size()});
     if (is_new) known->second = hash();
     bytes_hash = known->second;
   }
@@ -35,14 +36,13 @@ std::uint64_t DuplicateStringFinder::hash_of(Address string, Part& part) const {
 void DuplicateStringFinder::add(unsigned worker, ObjectId id, Address string) {
   if (!tree_.is_reached(node_of(id))) return;
   Part& part = parts_[worker];
-  findings_.attempt("a String", [&] {
-    const std::uint64_t hash = hash_of(string, part);
-    Bucket& bucket = part.buckets[hash >> (64 - kBucketBits)];
-    bucket.open[bucket.count++] = {hash, node_of(id)};
-    if (bucket.count < bucket.open.size()) return;
-    bucket.full.emplace_back(hashed_.add(bucket.open));
-    bucket.count = 0;
-  });
+  std::uint64_t hash = 0;
+  if (!findings_.attempt("a String", [&] { hash = hash_of(string, part); })) return;
+  Bucket& bucket = part.buckets[hash >> (64 - kBucketBits)];
+  bucket.open[bucket.count++] = {hash, node_of(id)};
+  if (bucket.count < bucket.open.size()) return;
+  bucket.full.emplace_back(hashed_.add(bucket.open));
+  bucket.count = 0;
 }
 
 void DuplicateStringFinder::keep_worst(std::vector<Copies>& copies) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "analysis/dominators/dominator_tree.hpp"
 #include "base/block_list.hpp"
 #include "vmcore/analysis/graph/leaks.hpp"
@@ -40,7 +42,7 @@ class DuplicateStringFinder {
     std::vector<Bucket> buckets{kBuckets};
     std::vector<std::uint8_t> scratch;
     // Many Strings may share one huge array.
-    std::unordered_map<const std::uint8_t*, std::uint64_t> long_hashes;
+    std::map<std::pair<const std::uint8_t*, std::size_t>, std::uint64_t> long_hashes;
   };
   struct Copies {
     std::uint64_t wasted_bytes = 0;

@@ -6,6 +6,7 @@
 
 #include "analysis/dominators/dominator_tree.hpp"
 #include "analysis/graph/object_scan.hpp"
+#include "base/flat_queue.hpp"
 
 namespace vmcore {
 namespace {
@@ -103,10 +104,14 @@ class Grouping {
   /// Past this, only an object that is large by itself starts a group.
   static constexpr std::size_t kMostGroups = 1U << 20;
 
+  struct Unplaced {
+    Node node;
+    ClassId type;
+  };
   struct alignas(64) Worker {
     KnownGroups known;
     std::vector<GroupTally> tallies;
-    std::vector<std::pair<Node, ClassId>> way_up;
+    FlatQueue<Unplaced> way_up;
   };
 
   void add_range(Node first, Node end, Worker& worker) {
@@ -134,9 +139,9 @@ class Grouping {
   std::uint32_t group_of(Node node, Worker& worker) {
     std::uint32_t group = group_of_.peek(node);
     for (; (group & kOnlyClass) != 0; group = group_of_.peek(node = tree_.dominator(node)))
-      worker.way_up.emplace_back(node, group & ~kOnlyClass);
-    for (; !worker.way_up.empty(); worker.way_up.pop_back()) {
-      const auto [below, type] = worker.way_up.back();
+      worker.way_up.push({node, group & ~kOnlyClass});
+    while (!worker.way_up.empty()) {
+      const auto [below, type] = worker.way_up.pop_newest();
       group_of_.poke(below, group = place(below, type, group, worker));
     }
     return group;

@@ -118,7 +118,8 @@ class SuspectFinder {
   }
 
   bool is_in_thread_local(Node node) const {
-    for (; node != kTop; node = tree_.dominator(node)) {
+    // Nothing in a thread-local value passes bytes on.
+    for (; node != kTop && owners_[node] != kPassedOn; node = tree_.dominator(node)) {
       if (thread_local_values_.contains(node)) return true;
     }
     return false;

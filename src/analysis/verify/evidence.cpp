@@ -54,8 +54,10 @@ bool Evidence::is_stale_garbage(Address holder) {
     auto reached = std::make_unique<ObjectStarts>(runtime.memory(), heap->regions());
     Findings reported_by_the_checks;
     std::vector<Address> seeds;
-    for (const Root& root : runtime.links().roots(jobs, reported_by_the_checks))
-      seeds.push_back(root.object);
+    for (const Root& root : runtime.links().roots(jobs, reported_by_the_checks)) {
+      // What a guess leads to may be garbage too.
+      if (!root.conservative) seeds.push_back(root.object);
+    }
     const auto claim = [&](std::span<Address> targets) {
       return targets.size() - std::ranges::remove_if(targets, [&](Address each) {
                                 return !starts.contains(each) || !reached->claim(each);

@@ -52,7 +52,7 @@ Command summary_command() {
               "Says why the process ended or hung, with the failing thread's stack, then "
               "how full the heap is and which classes fill it. If it ran out of memory, also names "
               "the first leak suspect. If a flight recording was running, shows its last events. "
-              "For a process without a HotSpot VM, gives the signal and the native stack.",
+              "For a process without a JVM, gives the signal and the native stack.",
           .example = "core.1234",
           .options = {{"top", "N", "list N classes instead of 10"},
                       {"all", "",

@@ -21,6 +21,8 @@ constexpr auto kRegisterNames = std::to_array<std::string_view>(
      "x11", "x12", "x13", "x14", "x15", "x16", "x17", "x18", "x19", "x20", "x21",
      "x22", "x23", "x24", "x25", "x26", "x27", "x28", "x29", "x30", "sp",  "pc"});
 
+constexpr std::uint32_t kSystemCall = 0xd4000001;  // svc #0
+
 /// The kernel saves them in the order of their DWARF numbers.
 using SavedRegisters = decltype(Registers::general);
 
@@ -41,6 +43,11 @@ OsThread read_thread(Cursor saved) {
       (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET))
     thread.futex_wait = FutexWait{Address(general[0]), static_cast<std::uint32_t>(general[2])};
   return thread;
+}
+
+/// The kernel has also moved the pc back to the `svc`.
+bool may_be_in_system_call(const AddressSpace& memory, Address pc) {
+  return memory.try_read<std::uint32_t>(pc).value_or(kSystemCall) == kSystemCall;
 }
 
 /// The C library's record ends where the thread pointer is.
@@ -139,7 +146,7 @@ Address plt_slot(const AddressSpace& memory, Address stub) {
 
 std::optional<bool> is_signal_return(const AddressSpace& memory, Address pc) {
   // mov x8, #139; svc #0
-  constexpr std::array<std::uint32_t, 2> kCode{0xd2801168, 0xd4000001};
+  constexpr std::array<std::uint32_t, 2> kCode{0xd2801168, kSystemCall};
   const auto code = memory.try_read<std::array<std::uint32_t, kCode.size()>>(pc);
   if (!code) return std::nullopt;
   return *code == kCode;
@@ -169,6 +176,7 @@ constinit const Cpu kAarch64{
     .signal_context_offset = offsetof(aarch64::KernelFrame, flags),
     .read_thread = aarch64::read_thread,
     .read_thread_note = aarch64::read_thread_note,
+    .may_be_in_system_call = aarch64::may_be_in_system_call,
     .read_signal_frame = aarch64::read_signal_frame,
     .follows_call = aarch64::follows_call,
     .is_signal_return = aarch64::is_signal_return,

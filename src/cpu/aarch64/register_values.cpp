@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
-
 #include <numeric>
+#include <set>
+
 #include "vmcore/cpu/aarch64.hpp"
 
 namespace vmcore::aarch64 {
@@ -116,7 +117,7 @@ class ValueTracer {
       }
       step(code_[index]);
     }
-    return values_.at(result);
+    return has_overwritten_a_load_ ? std::nullopt : values_.at(result);
   }
 
  private:
@@ -135,15 +136,15 @@ class ValueTracer {
     return base && offset ? Known(*base + *offset) : std::nullopt;
   }
 
-  Known load(Known address) const {
+  Known load(Known address) {
     if (!address) return std::nullopt;
-    const auto stored = stores_.find(*address);
-    return stored != stores_.end() ? stored->second
-                                   : memory_.try_read<std::uint64_t>(Address(*address));
+    if (const auto stored = stores_.find(*address); stored != stores_.end()) return stored->second;
+    loaded_from_core_.insert(*address);
+    return memory_.try_read<std::uint64_t>(Address(*address));
   }
 
   /// What it leaves in its first operand.
-  Known result_of(const Operation& operation) const {
+  Known result_of(const Operation& operation) {
     const std::string_view name = operation.mnemonic;
     const auto& operands = operation.operands;
     if (name == "ldr" || name == "ldur" || name == "ldp") return load(address_of(operation));
@@ -165,18 +166,21 @@ class ValueTracer {
     const Known address = address_of(operation);
     const bool is_wide = !operands.empty() && operands[0].starts_with('x');
     if (address && operation.is_any_of({"st"})) {
-      for (std::size_t i = 0; i < operands.size(); ++i)
+      for (std::size_t i = 0; i < operands.size(); ++i) {
         stores_[*address + i * kWord] = is_wide ? value_of(operands[i]) : std::nullopt;
+        has_overwritten_a_load_ |= loaded_from_core_.contains(*address + i * kWord);
+      }
     }
     const Known result = result_of(operation);
-    const Known next = address && is_wide ? load(*address + kWord) : std::nullopt;
+    const Known next =
+        address && is_wide && operation.mnemonic == "ldp" ? load(*address + kWord) : std::nullopt;
     for (const unsigned number : operation.written()) values_.at(number) = std::nullopt;
     if (result)
       set(operands, 0,
           operands.empty() || !operands[0].starts_with('w') ? *result : *result & UINT32_MAX);
     if (address && operation.moves_base_first) set(operation.address, 0, *address);
     if (operation.is_call()) stores_.clear();
-    if (next && operation.mnemonic == "ldp") set(operands, 1, *next);
+    if (next) set(operands, 1, *next);
   }
 
   void set(std::span<const std::string_view> operands, std::size_t index, std::uint64_t value) {
@@ -191,6 +195,9 @@ class ValueTracer {
   std::array<Known, kPc> values_;
   std::map<unsigned, std::uint64_t> at_end_;
   std::map<std::uint64_t, Known> stores_;
+  // The core has memory as the code left it, not as a load found it.
+  std::set<std::uint64_t> loaded_from_core_;
+  bool has_overwritten_a_load_ = false;
 };
 
 }  // namespace

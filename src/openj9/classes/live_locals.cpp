@@ -72,11 +72,12 @@ std::optional<Access> access_of(std::uint8_t opcode, Cursor operands) {
 /// Follows every path from one instruction, for 64 slots at a time.
 class PathWalk {
  public:
-  PathWalk(const MethodRecord& method, Bytes code)
-      : method_(method), code_(code), live_(method.local_slots) {}
+  PathWalk(const MethodRecord& method, Bytes code, std::uint64_t& all_steps)
+      : method_(method), code_(code), live_(method.local_slots), all_steps_(all_steps) {}
 
   LiveLocals from(std::uint64_t bci) && {
     for (first_slot_ = 0; first_slot_ < live_.size(); first_slot_ += 64) {
+      spend(code_.size() / 64);
       sought_at_.assign(code_.size(), 0);
       for (go(bci, UINT64_MAX); !pending_.empty();) {
         const auto [at, sought] = pending_.back();
@@ -96,7 +97,11 @@ class PathWalk {
 
   void spend(std::uint64_t steps) {
     constexpr std::uint64_t kMostSteps = 1U << 24;
-    if ((steps_ += steps) > kMostSteps) throw CorruptData(method_.address, "it has too many paths");
+    constexpr std::uint64_t kMostForAllMethods = 1U << 28;
+    steps_ += steps;
+    all_steps_ += steps;
+    if (steps_ > kMostSteps || all_steps_ > kMostForAllMethods)
+      throw CorruptData(method_.address, "it has too many paths");
   }
 
   void step(std::uint64_t bci, std::uint64_t sought) {
@@ -147,6 +152,7 @@ class PathWalk {
   const MethodRecord& method_;
   Bytes code_;
   LiveLocals live_;
+  std::uint64_t& all_steps_;
   std::uint64_t first_slot_ = 0;
   std::uint64_t steps_ = 0;
   std::vector<std::uint64_t> sought_at_;  // by bci: the slots that a path has come there with
@@ -164,7 +170,8 @@ const LiveLocals* LocalLiveness::at(const MethodRecord& method, std::uint64_t bc
     leaves_every_slot_a_guess.attempt("the bytecodes", [&] {
       std::vector<std::uint8_t> scratch;
       LiveLocals found =
-          PathWalk(method, memory_.bytes(method.bytecodes.begin, method.bytecodes.size(), scratch))
+          PathWalk(method, memory_.bytes(method.bytecodes.begin, method.bytecodes.size(), scratch),
+                   steps_)
               .from(bci);
       // The VM keeps a constructor's receiver, which it may have to register for finalization.
       if (method.name == "<init>" && !found.empty()) found.front() = JavaKind::reference;

@@ -21,6 +21,7 @@ class LocalLiveness {
  private:
   const AddressSpace& memory_;
   std::map<std::pair<Address, std::uint64_t>, std::optional<LiveLocals>> known_;
+  std::uint64_t steps_ = 0;
 };
 
 }  // namespace vmcore::openj9

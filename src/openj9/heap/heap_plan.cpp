@@ -23,7 +23,7 @@ class RegionReader {
              manager.follow(fields_.member("MM_HeapRegionManager::_auxRegionDescriptorList"));
          guard.visit(each.address());
          each = each.follow(fields_.member("MM_HeapRegionDescriptor::_nextRegion")))
-      add(each);
+      add(each, 1);
     const std::uint64_t count =
         checked_count(manager.integer(fields_.member("MM_HeapRegionManager::_tableRegionCount")),
                       Limits::kRegions, manager.address(), "the number of heap regions");
@@ -33,7 +33,7 @@ class RegionReader {
     for (std::uint64_t i = 0; i < count;) {
       const StructPtr region = vm_.at(table + i * stride);
       i += region.integer(fields_.member("MM_HeapRegionDescriptor::_isAllocated")) != 0
-               ? add(region)
+               ? add(region, count - i)
                : 1;
     }
     std::ranges::sort(spaces_, {}, &Space::start);
@@ -47,10 +47,10 @@ class RegionReader {
 
  private:
   /// Returns how many regions of the table it spans.
-  std::uint64_t add(const StructPtr& region) {
+  std::uint64_t add(const StructPtr& region, std::uint64_t most) {
     const std::uint64_t span = std::max<std::uint64_t>(
         checked_count(region.integer(fields_.member("MM_HeapRegionDescriptor::_regionsInSpan")),
-                      Limits::kRegions, region.address(), "the span of a heap region"),
+                      most, region.address(), "the span of a heap region"),
         1);
     Space space;
     space.start = region.pointer(fields_.member("MM_HeapRegionDescriptor::_lowAddress"));

@@ -167,10 +167,13 @@ void SpaceWalker::walk_cells(const Space& space) {
       room = block.room;
     } else if (block.object && block.room <= cell) {
       add(cursor, *block.object);
-    } else if (!skipped_.empty() && skipped_.back().end == cursor) {
-      skipped_.back().end += cell;
     } else {
-      skipped_.push_back({cursor, cursor + cell});
+      if (vm_.memory().view(cursor).empty()) {
+        const std::vector<Segment> gaps = vm_.memory().gaps({cursor, space.top});
+        if (!gaps.empty()) room = std::max(cell, (gaps.front().range.end - cursor) / cell * cell);
+      }
+      if (skipped_.empty() || skipped_.back().end != cursor) skipped_.push_back({cursor, cursor});
+      skipped_.back().end += room;
     }
     cursor += (room + cell - 1) / cell * cell;
   }

@@ -65,8 +65,9 @@ class ThreadRoots {
           thread_.frames[index].approximate ? nullptr : liveness.at(*frame.method, frame.bci);
       for (std::uint64_t slot = 0; slot < frame.locals.size() / kWord; ++slot) {
         const Address end = frame.locals.end - slot * kWord;
-        if (live == nullptr || slot >= live->size() || (*live)[slot] == JavaKind::reference)
-          add_words({end - kWord, end}, stack, index);
+        const bool is_known = live != nullptr && slot < live->size();
+        if (!is_known || (*live)[slot] == JavaKind::reference)
+          add_words({end - kWord, end}, stack, index, is_known);
       }
       // A class is not unloaded while one of its methods runs.
       if (frame.method->owner->loader && frame.method->owner->mirror)
@@ -75,6 +76,7 @@ class ThreadRoots {
       ++index;
     }
     add_words({reached, state.stack.end}, stack, std::nullopt);
+    if (stack.has_compiled_frames) add_compiled_state({reached, state.stack.end}, stack);
   }
 
  private:
@@ -92,10 +94,32 @@ class ThreadRoots {
       add(kind, object, slot, false, std::nullopt).conservative = record_.is_running;
   }
 
-  void add_words(AddressRange range, const WalkedStack& stack, std::optional<std::uint32_t> index) {
+  void add_words(AddressRange range, const WalkedStack& stack, std::optional<std::uint32_t> index,
+                 bool is_exact = false) {
     for_each_stack_reference(vm_, range, [&](Address slot, Address object) {
-      add(RootKind::frame, object, slot, stack.is_in_heap, index).conservative = true;
+      add(RootKind::frame, object, slot, stack.is_in_heap, index).conservative = !is_exact;
     });
+  }
+
+  /// Compiled code also keeps references in registers, which each interpreter has saved, and in
+  /// the compressed fields of objects that it allocated on its stack.
+  void add_compiled_state(AddressRange frames, const WalkedStack& stack) {
+    constexpr std::uint64_t kMostRegisters = 32;
+    const Capability fields = vm_.capability("threads");
+    ChainGuard guard("the list of interpreters", Limits::kHandleBlocks);
+    for (StructPtr each = record_.thread.follow(fields.member("J9VMThread::entryLocalStorage"));
+         guard.visit(each.address());
+         each = each.follow(fields.member("J9VMEntryLocalStorage::oldEntryLocalStorage"))) {
+      if (const Address saved =
+              each.pointer(fields.member("J9VMEntryLocalStorage::jitGlobalStorageBase")))
+        add_words({saved, saved + kMostRegisters * kWord}, stack, std::nullopt);
+    }
+    const std::uint64_t width = vm_.objects().format().bytes;
+    for (Address slot = frames.begin; width < kWord && slot < frames.end; slot += width) {
+      const Address object = vm_.objects().in_heap_slot(slot);
+      if (vm_.gc().is_in_heap(object) && vm_.objects().try_header_of(object))
+        add(RootKind::frame, object, slot, stack.is_in_heap, std::nullopt).conservative = true;
+    }
   }
 
   const Vm& vm_;

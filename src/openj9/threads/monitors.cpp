@@ -51,12 +51,13 @@ Monitors::Lock Monitors::of(Address object, const JavaClass& type) {
     const StructPtr monitor =
         vm_.at(Address(word - tag)).follow(fields_.member("J9ObjectMonitor::monitor"));
     const Address owner = monitor.pointer(fields_.member("J9ThreadAbstractMonitor::owner"));
-    const Member own = fields_.member("J9VMThread::osThread");
-    const auto found = std::ranges::find(vm_.thread_list(), owner, [&](const ThreadRecord& each) {
-      return each.thread.pointer(own);
-    });
-    return {owner && found != vm_.thread_list().end() ? found->thread.address() : Address(),
-            monitor.address()};
+    if (by_os_thread_.empty()) {
+      const Member own = fields_.member("J9VMThread::osThread");
+      for (const ThreadRecord& each : vm_.thread_list())
+        by_os_thread_.emplace(each.thread.pointer(own), each.thread.address());
+    }
+    const auto found = by_os_thread_.find(owner);
+    return {owner && found != by_os_thread_.end() ? found->second : Address(), monitor.address()};
   }
   // A lock that is reserved for a thread, or may soon be, names it even while nobody holds it.
   const bool is_free = bits("J9Object::OBJECT_HEADER_LOCK_LEARNING") != 0

@@ -24,6 +24,7 @@ class Monitors {
   const Vm& vm_;
   Capability fields_;
   std::optional<std::unordered_map<Address, Address>> by_object_;
+  std::unordered_map<Address, Address> by_os_thread_;
 };
 
 }  // namespace vmcore::openj9

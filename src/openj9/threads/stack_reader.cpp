@@ -69,7 +69,7 @@ void StackReader::add_entered_locks(const WalkedStack& stack, JavaThread& thread
   }
 }
 
-void StackReader::add_values(const StackFrame& walked, Frame& frame) {
+void StackReader::add_values(const StackFrame& walked, AddressRange stack, Frame& frame) {
   const MethodRecord& method = *walked.method;
   std::vector<std::string> parameters = parameter_descriptors(method.descriptor);
   if (!method.is_static) parameters.insert(parameters.begin(), "L" + method.class_name + ";");
@@ -94,7 +94,10 @@ void StackReader::add_values(const StackFrame& walked, Frame& frame) {
     if (kind == JavaKind::int64 || kind == JavaKind::float64) value.address = place_of(++slot);
     if (kind != JavaKind::reference) value.referent = {};
     value.value = vm_.read_static(value.address, *kind);
-    value.guessed = frame.approximate || (kind == JavaKind::reference && !is_live_reference);
+    // Compiled code may have passed an object that it allocated on its stack.
+    value.guessed =
+        frame.approximate || (kind == JavaKind::reference &&
+                              (!is_live_reference || stack.contains(value.value->address())));
   }
   const std::uint64_t operands =
       method.is_native ? 0 : std::min(walked.operands.size() / kWord, StackLimits::kValues);
@@ -113,6 +116,7 @@ WalkedStack StackReader::read(const StackState& state, bool may_be_stale, JavaTh
           walker_.walk(state, stack.frames);
         } catch (const CompiledFrames& compiled) {
           thread.broken_because = compiled.what();
+          stack.has_compiled_frames = true;
           throw;
         } catch (const Error& error) {
           thread.broken_because =
@@ -135,7 +139,7 @@ WalkedStack StackReader::read(const StackState& state, bool may_be_stale, JavaTh
     Frame& frame = thread.frames[index++];
     damage.attempt("a frame's values", [&] {
       add_method_lock(walked, frame);
-      if (options_.with_values) add_values(walked, frame);
+      if (options_.with_values) add_values(walked, state.stack, frame);
     });
   }
   return stack;

@@ -13,6 +13,7 @@ struct WalkedStack {
   /// The index in JavaThread::frames of the first of `frames` that has a method.
   std::size_t first_index = 0;
   bool is_in_heap = false;  ///< it is a virtual thread's
+  bool has_compiled_frames = false;
 };
 
 /// Turns stacks into a thread's frames, with their locks and values. For one thread only.
@@ -34,7 +35,7 @@ class StackReader {
   FrameValue guess_at(Address slot, int index) const;
   void add_method_lock(const StackFrame& walked, Frame& frame) const;
   void add_entered_locks(const WalkedStack& stack, JavaThread& thread) const;
-  void add_values(const StackFrame& walked, Frame& frame);
+  void add_values(const StackFrame& walked, AddressRange stack, Frame& frame);
 
   const Vm& vm_;
   Capability fields_;

@@ -30,9 +30,10 @@ StackState read_stack_state(const Capability& fields, const StructPtr& record,
   const StructPtr stack(record.memory(), pointer("stackObject"));
   if (!stack) return {};
   state.stack.end = stack.pointer(fields.member("J9JavaStack::end"));
-  state.stack.begin = state.stack.end -
-                      checked_count(stack.integer(fields.member("J9JavaStack::size")),
-                                    J9Limits::kStackBytes, stack.address(), "the size of a stack");
+  state.stack.begin =
+      state.stack.end - checked_count(stack.integer(fields.member("J9JavaStack::size")),
+                                      std::min(J9Limits::kStackBytes, state.stack.end.value()),
+                                      stack.address(), "the size of a stack");
   if (fields.has(fmt::format("{}::monitorEnterRecords", owner)))
     state.monitor_records = pointer("monitorEnterRecords");
   return state;
@@ -43,12 +44,15 @@ StackWalker::StackWalker(const Vm& vm)
       fields_(vm.capability("stacks")),
       methods_(vm),
       call_in_pc_(vm.java_vm().pointer(fields_.member("J9JavaVM::callInReturnPC"))),
-      placeholder_pc_(vm.java_vm().pointer(fields_.member("J9JavaVM::impdep1PC"))),
+      placeholder_pc_(fields_.has("J9JavaVM::impdep1PC")
+                          ? vm.java_vm().pointer(fields_.member("J9JavaVM::impdep1PC"))
+                          : Address()),
       saved_pc_below_(fields_.member("J9SFStackFrame::savedA0").offset -
                       fields_.member("J9SFStackFrame::savedPC").offset),
       saved_literals_below_(fields_.member("J9SFStackFrame::savedA0").offset -
                             fields_.member("J9SFStackFrame::savedCP").offset),
       last_special_pc_(fields_.constant("J9SFStackFrame::J9SF_MAX_SPECIAL_FRAME_TYPE")),
+      compiled_callout_pc_(fields_.constant("J9SFStackFrame::J9SF_FRAME_TYPE_JIT_JNI_CALLOUT")),
       hidden_tag_(fields_.constant("J9SFStackFrame::J9SF_A0_INVISIBLE_TAG")) {}
 
 /// In place of a method, `literals` counts the bytes that were pushed onto such a frame.
@@ -110,6 +114,8 @@ void StackWalker::walk(StackState state, std::vector<StackFrame>& frames) {
     const auto [last, has_compiled_caller] = is_call_in || state.pc.value() <= last_special_pc_
                                                  ? read_special(state, frame)
                                                  : read_bytecoded(state, frame);
+    // Compiled code that calls a native method leaves no arg0EA for it.
+    if (state.pc == compiled_callout_pc_) state.arguments = last;
     if (!state.stack.contains(state.sp) || last < state.sp || state.arguments < last ||
         !state.stack.contains(state.arguments)) {
       throw CorruptData(state.sp,

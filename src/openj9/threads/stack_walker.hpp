@@ -57,6 +57,7 @@ class StackWalker {
   std::uint64_t saved_pc_below_;
   std::uint64_t saved_literals_below_;
   std::uint64_t last_special_pc_;
+  Address compiled_callout_pc_;
   std::uint64_t hidden_tag_;
 };
 

@@ -13,6 +13,8 @@ ThreadRecord read_record(const Capability& fields, const StructPtr& thread) {
     record.tid = static_cast<std::int32_t>(own.integer(fields.member("J9AbstractThread::tid")));
   if (const StructPtr omr = thread.follow(fields.member("J9VMThread::omrVMThread")))
     record.vm_state = omr.integer(fields.member("OMR_VMThread::vmState"));
+  record.is_collecting = (record.vm_state & fields.constant("J9VMThread::J9VMSTATE_MAJOR")) ==
+                         fields.constant("J9VMThread::J9VMSTATE_GC");
   // A thread in a JNI method keeps its access to the VM until another asks for it.
   const std::optional<Member> in_native = fields.optional_member("J9VMThread::inNative");
   record.is_running = (thread.integer(fields.member("J9VMThread::publicFlags")) &

@@ -9,6 +9,7 @@ struct ThreadRecord {
   std::int32_t tid = 0;
   const OsThread* os_thread = nullptr;  ///< a system dump has only the one that wrote it
   std::int64_t vm_state = 0;
+  bool is_collecting = false;
   /// It was in Java or VM code, so that its record of its stack may be out of date.
   bool is_running = false;
 };

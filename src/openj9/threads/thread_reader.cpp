@@ -147,9 +147,8 @@ std::vector<WalkedStack> Threads::read_stacks(const ThreadRecord& record, StackR
                                               JavaThread& thread, Findings& damage) const {
   const Capability fields = vm_.capability("stacks");
   // A thread saves its registers before it calls into the VM, as for a dump or a collection.
-  const OsThread* own = record.os_thread;
-  const bool may_be_stale =
-      record.is_running && record.vm_state == 0 && !(own != nullptr && vm_.is_system_dump());
+  const bool asked_for_dump = record.os_thread != nullptr && vm_.was_asked_to_dump();
+  const bool may_be_stale = record.is_running && !record.is_collecting && !asked_for_dump;
   std::vector<WalkedStack> stacks;
   stacks.push_back(reader.read(read_stack_state(fields, record.thread, "J9VMThread"), may_be_stale,
                                thread, damage));
@@ -211,9 +210,12 @@ StackState Threads::stack_of_continuation(const Object& continuation) const {
                              .value_or(continuation)
                              .field("vmRef")
                              .address();
-  const bool is_mounted = std::ranges::any_of(
-      vm_.thread_list(), [&](const ThreadRecord& each) { return continuation_of(each) == record; });
-  if (!record || is_mounted) return {};
+  const std::unordered_set<Address>& mounted = mounted_.get([&] {
+    auto found = std::make_unique<std::unordered_set<Address>>();
+    for (const ThreadRecord& each : vm_.thread_list()) found->insert(continuation_of(each));
+    return found;
+  });
+  if (!record || mounted.contains(record)) return {};
   return read_stack_state(vm_.capability("stacks"), vm_.at(record), "J9VMContinuation");
 }
 

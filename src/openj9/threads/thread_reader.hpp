@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_set>
+
 #include "openj9/threads/stack_reader.hpp"
 #include "openj9/threads/thread_list.hpp"
 #include "vmcore/model/object.hpp"
@@ -40,6 +42,7 @@ class Threads final : public ThreadReader {
 
   const Vm& vm_;
   Capability fields_;
+  Lazy<std::unordered_set<Address>> mounted_;
 };
 
 }  // namespace vmcore::openj9
