@@ -22,7 +22,7 @@ install(DIRECTORY docs examples DESTINATION ${manual_folder} COMPONENT program O
 
 # The layers are static, so their users also link what they use.
 get_property(exported GLOBAL PROPERTY VMCORE_LAYERS)
-list(REMOVE_ITEM exported vmcore_launcher vmcore_triage vmcore_cli)
+list(REMOVE_ITEM exported vmcore_query vmcore_launcher vmcore_triage vmcore_cli)
 add_library(vmcore INTERFACE)
 target_link_libraries(vmcore INTERFACE ${exported})
 target_compile_features(vmcore INTERFACE cxx_std_20)

@@ -20,6 +20,8 @@ def pytest_addoption(parser):
     parser.addoption("--random-corruptions", type=int, default=100,
                      help="corruptions in the campaign that looks for crashes and hangs")
     parser.addoption("--corruption-seed", type=int, default=1, help="the seed of those corruptions")
+    parser.addoption("--all-of-tomcat", action="store_true",
+                     help="extract and compare all of Tomcat's classes, not those of one jar")
     parser.addoption("--moments", type=int, default=1,
                      help="cores of a busy VM to take for each JDK and collector")
 

@@ -14,7 +14,7 @@ from .heap import Heap, Root
 from .records import Record
 from .structs import Struct, VmField, checked_struct
 from .threads import Thread
-from .values import Object
+from .values import Box, Object, String
 
 Path = str | os.PathLike[str]
 
@@ -106,11 +106,21 @@ class Dump(DumpBase):
             elif value is not False and value is not None:
                 words += [option, _as_word(value, is_address=name == "at")]
         words += ["--", self.path]
-        words += [_as_word(each, is_address=command != "find") for each in arguments]
+        words += [_as_word(each, is_address=command not in ("find", "query")) for each in arguments]
         answer: Record = json.loads(self._run([*map(os.fsencode, words)]), object_hook=Record)
         if not answer.complete and command != "verify":
             warn_incomplete([each.message for each in answer.warnings])
         return answer
+
+    def query(self, sql: str, *values: Any) -> list[Record]:
+        """The rows of a SELECT, with Objects for references. `values` stand for its `?`s."""
+        bound = [each.value() if isinstance(each, (String, Box)) else
+                 hex(each.address) if isinstance(each, Object) else each for each in values]
+        columns, rows, findings = self._query(os.fsencode(sql), bound)
+        if len(set(columns)) < len(columns):
+            raise UsageError("two columns have one name; give one another with AS", "bad_query")
+        warn_incomplete([message for *_, message in findings + self._damage()])
+        return [Record(zip(columns, row)) for row in rows]
 
     def summary(self) -> Record:
         return self.run("summary")

@@ -20,6 +20,7 @@ class FrameValue(Described):
     location: str
     compressed: bool
     guessed: bool = False
+    display: str | None = None
 
     @property
     def value(self) -> Any:

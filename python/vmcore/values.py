@@ -18,9 +18,27 @@ _INDEXED_MAPS = 16
 
 
 class Object(Handle):
-    """`object["name"]` reads a field: a Python value for a primitive, None, or another Object."""
+    """`object["name"]` reads a field: a Python value for a primitive, None, or another Object.
+
+    So does `object.name`, unless this class has a member of that name.
+    """
 
     __slots__ = ()
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self._field(name)
+        except UnknownName as unknown:
+            raise AttributeError(str(unknown)) from None
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *(each.name for owner in self.klass.ancestry
+                                      for each in owner.fields if not each.static)]
+
+    @property
+    def display(self) -> str | None:
+        """The value of an enum, a date, a BigDecimal or their like, as text."""
+        return self._display()
 
     @property
     def klass(self) -> JavaClass:
@@ -98,9 +116,19 @@ class Object(Handle):
             content = " <unreadable>"
         return f"<{printable(self.klass.name)} at {self.address:#x}{content}>"
 
+    def __str__(self) -> str:
+        text = self._display()
+        return repr(self) if text is None else text
+
     def _brief(self) -> str:
-        represented = self.represents
-        return f" {printable(represented.name)}" if represented else ""
+        if represented := self.represents:
+            return f" {printable(represented.name)}"
+        text = self._display()
+        return "" if text is None else f" {printable(text[:_SHOWN_CHARACTERS])}{_ellipsis(text)}"
+
+
+def _ellipsis(text: str) -> str:
+    return "..." if len(text) > _SHOWN_CHARACTERS else ""
 
 
 def _plain(value: Any) -> Any:
@@ -141,11 +169,11 @@ class String(_Scalar):
         return self._field(key) if isinstance(key, str) else self._text()[key]
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._text(), name)
+        return getattr(self._text(), name) if hasattr(str, name) else super().__getattr__(name)
 
     def _brief(self) -> str:
         text = self._text()
-        return f" {text[:_SHOWN_CHARACTERS]!r}{'...' if len(text) > _SHOWN_CHARACTERS else ''}"
+        return f" {text[:_SHOWN_CHARACTERS]!r}{_ellipsis(text)}"
 
 
 class Box(_Scalar):

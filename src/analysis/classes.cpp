@@ -2,11 +2,34 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "vmcore/base/names.hpp"
 #include "vmcore/model/class_iterator.hpp"
+#include "vmcore/model/display.hpp"
 
 namespace vmcore {
+namespace {
+
+/// Nothing if a reference on the way is null, or this JDK lacks a field.
+std::optional<Object> follow_fields(std::optional<Object> object,
+                                    std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names)
+    object = object && object->has_field(name) ? object->follow(name) : std::nullopt;
+  return object;
+}
+
+void add_definition(const Runtime& runtime, bool with_bytecodes, ClassDetail& detail) {
+  const std::unique_ptr<ClassFileReader> reader = runtime.class_file_reader();
+  detail.state = reader->state_of(*detail.java_class);
+  if (!with_bytecodes) return;
+  ClassFile file = reader->class_file_of(*detail.java_class);
+  detail.pool = std::move(file.pool);
+  for (const ClassMember& method : file.methods)
+    detail.code.push_back(list_bytecodes(method.code, *detail.pool));
+}
+
+}  // namespace
 
 ClassList list_classes(const Runtime& runtime, std::string_view glob) {
   ClassList list;
@@ -19,6 +42,41 @@ ClassList list_classes(const Runtime& runtime, std::string_view glob) {
   }
   std::ranges::stable_sort(list.classes, {}, &JavaClass::name);
   return list;
+}
+
+std::optional<std::string> source_of(const Runtime& runtime, const JavaClass& java_class,
+                                     Findings& findings) {
+  // A hidden class has the protection domain of the class that made it.
+  if (java_class.is_array || java_class.hidden) return std::nullopt;
+  std::optional<std::string> source;
+  findings.attempt(fmt::format("the source of class {}", java_class.name), [&] {
+    const std::optional<Object> mirror = Object::at(runtime, java_class.mirror);
+    for (const char* domain : {"protectionDomain", "protection_domain"}) {
+      if (const auto location = follow_fields(mirror, {domain, "codesource", "location"}))
+        source = display_text(*location);
+    }
+    if (source || java_class.loader) return;
+    const std::optional<Object> module = follow_fields(mirror, {"module", "name"});
+    if (module && java_class.name.find("$Proxy") == std::string::npos)
+      source = "jrt:/" + StringReader(runtime).text(*module, Limits::kValueCharacters);
+  });
+  return source;
+}
+
+DuplicateClasses find_duplicate_classes(const Runtime& runtime, std::string_view glob,
+                                        Findings& findings) {
+  std::map<std::string_view, std::vector<SourcedClass>> by_name;
+  for (const JavaClass* each : list_classes(runtime, glob).classes)
+    by_name[each->name].push_back({each});
+  DuplicateClasses duplicates;
+  for (auto& [name, alike] : by_name) {
+    if (alike.size() == 1) continue;
+    std::set<std::optional<std::string>> sources;
+    for (SourcedClass& each : alike)
+      sources.insert(each.source = source_of(runtime, *each.java_class, findings));
+    if (sources.size() > 1) std::ranges::move(alike, std::back_inserter(duplicates.classes));
+  }
+  return duplicates;
 }
 
 LoaderList list_loaders(const Runtime& runtime, Findings& findings) {
@@ -51,7 +109,8 @@ LoaderList list_loaders(const Runtime& runtime, Findings& findings) {
   return list;
 }
 
-ClassDetails class_details(const Runtime& runtime, std::string_view name, Findings& findings) {
+ClassDetails class_details(const Runtime& runtime, std::string_view name, Findings& findings,
+                           bool with_bytecodes) {
   const Describer describer(runtime, findings);
   ClassDetails details;
   for (const JavaClass* java_class : runtime.classes().named(name)) {
@@ -68,6 +127,12 @@ ClassDetails class_details(const Runtime& runtime, std::string_view name, Findin
     }
     for (const Slot& slot : readable_slots(runtime, *java_class, findings)) {
       detail.slots.push_back({slot, describer.referent(slot.referent, slot.name)});
+    }
+    detail.source = source_of(runtime, *java_class, findings);
+    if (!java_class->is_array && java_class->loaded &&
+        (with_bytecodes || runtime.has(Part::class_files))) {
+      findings.attempt(fmt::format("the methods of class {}", java_class->name),
+                       [&] { add_definition(runtime, with_bytecodes, detail); });
     }
   }
   return details;

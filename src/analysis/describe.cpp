@@ -1,8 +1,15 @@
 #include "vmcore/analysis/describe.hpp"
 
 #include "vmcore/model/collections.hpp"
+#include "vmcore/model/display.hpp"
 
 namespace vmcore {
+
+std::optional<std::string> try_display(const Object& object) {
+  std::optional<std::string> text;
+  Findings().attempt("its value", [&] { text = display_text(object); });
+  return text;
+}
 
 Referent Describer::referent(Address object, std::string_view holder) const {
   Referent referent;
@@ -11,7 +18,10 @@ Referent Describer::referent(Address object, std::string_view holder) const {
     const Object target(runtime_, object);
     referent.java_class = &target.java_class();
     referent.boxed = unbox(target);
-    if (referent.java_class->name != "java.lang.String") return;
+    if (referent.java_class->name != "java.lang.String") {
+      if (!referent.boxed) referent.display = try_display(target);
+      return;
+    }
     if (!strings_) strings_.emplace(runtime_);
     if (strings_->is_string(target))
       referent.text = strings_->text(target, Limits::kValueCharacters);

@@ -45,10 +45,8 @@ CollectionDetail describe_collection(const Collection& collection, const Describ
   return detail;
 }
 
-}  // namespace
-
-ObjectDetail inspect(const Runtime& runtime, Address address, Findings& findings) {
-  const Object object = object_starting_at(runtime, runtime.heap().copy_of(address), findings);
+ObjectDetail describe_object(const Object& object, Findings& findings) {
+  const Runtime& runtime = object.runtime();
   const JavaClass& type = object.java_class();
   const Describer describer(runtime, findings);
   ObjectDetail detail{object};
@@ -79,7 +77,23 @@ ObjectDetail inspect(const Runtime& runtime, Address address, Findings& findings
                             [&] { return object.element(index); });
     };
   }
+  if (!detail.text && !detail.boxed && detail.represents == nullptr)
+    detail.display = try_display(object);
+  detail.open = [&runtime, &findings](const NamedValue& value) -> std::optional<ObjectDetail> {
+    const Referent& target = value.referent;
+    if (!value.value || target.java_class == nullptr || target.text || target.boxed ||
+        target.display)
+      return std::nullopt;
+    return describe_object({runtime, value.value->address()}, findings);
+  };
   return detail;
+}
+
+}  // namespace
+
+ObjectDetail inspect(const Runtime& runtime, Address address, Findings& findings) {
+  return describe_object(object_starting_at(runtime, runtime.heap().copy_of(address), findings),
+                         findings);
 }
 
 }  // namespace vmcore

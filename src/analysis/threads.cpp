@@ -49,7 +49,8 @@ void add_virtual_threads(const Runtime& runtime, const StackOptions& options, un
   });
 }
 
-/// Adds the text of Strings, and reports the references that must lead to an object and do not.
+/// Adds the text of Strings and other values, and reports the references that must lead to an
+/// object and do not.
 void describe_frame_values(const Runtime& runtime, std::vector<JavaThread>& threads,
                            Findings& findings) {
   Findings ignored;
@@ -66,7 +67,12 @@ void describe_frame_values(const Runtime& runtime, std::vector<JavaThread>& thre
         pending.pop_back();
         for (FrameValue& field : value.fields) pending.push_back(&field);
         const JavaClass* type = value.referent.java_class;
-        if (!value.object() || (type != nullptr && type->name != "java.lang.String")) continue;
+        if (!value.object()) continue;
+        if (type != nullptr && type->name != "java.lang.String") {
+          ignored.attempt("a value",
+                          [&] { value.display = try_display({runtime, value.object()}); });
+          continue;
+        }
         const bool is_certain = !value.guessed && !runtime.gc().is_in_gc_pause();
         value.text = (is_certain ? certain : doubtful)
                          .referent(value.object(), "a value in " + frame_name(frame))

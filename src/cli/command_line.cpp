@@ -30,6 +30,14 @@ const Command* find_command_named(std::string_view name) {
                   nearest.suggestion()));
 }
 
+/// Text to search for often starts with a dash, as in -Xmx, and SQL with a comment.
+bool is_dashed_argument(const Command& command, std::string_view word) {
+  if (command.arguments.ends_with("SQL"))
+    return word.starts_with("--") && word.find('\n') != std::string_view::npos;
+  return command.arguments.ends_with("TEXT") && word.starts_with('-') && !word.starts_with("--") &&
+         word.find_first_not_of("vqhj0123456789", 1) != std::string_view::npos;
+}
+
 /// Options may come before the command, so those of every command are parsed.
 Request split_words(const std::vector<std::string>& words) {
   po::options_description known;
@@ -42,12 +50,9 @@ Request split_words(const std::vector<std::string>& words) {
   constexpr int kStyle =
       po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
   const Command* command = guess_command(words);
-  // Text to search for often starts with a dash, as in -Xmx.
   const auto dashed_text = [&](std::vector<std::string>& rest) -> std::vector<po::option> {
     const std::string word = rest.front();
-    if (command == nullptr || !command->arguments.ends_with("TEXT") || !word.starts_with('-') ||
-        word.starts_with("--") || word.find_first_not_of("vqhj0123456789", 1) == std::string::npos)
-      return {};
+    if (command == nullptr || !is_dashed_argument(*command, word)) return {};
     rest.erase(rest.begin());
     return {po::option("", {word})};
   };

@@ -10,7 +10,7 @@
 #include "cli/invocation.hpp"
 #include "cli/options.hpp"
 #include "cli/output_option.hpp"
-#include "cli/shell/prompt.hpp"
+#include "cli/shell/sql_lines.hpp"
 
 namespace vmcore::cli {
 namespace {
@@ -189,7 +189,7 @@ int run_in_shell(const std::string& line, Invocation& shell) {
   const std::string& core = shell.arguments().front();
   Attempt attempt{.as_json = shell.has("json")};
   return reporting_errors(attempt, [&] {
-    const std::vector<std::string> words = split_line(line);
+    const std::vector<std::string> words = words_of_line(line);
     attempt.note(words);
     Request request = parse_with_core(words, core);
     attempt.note(request);

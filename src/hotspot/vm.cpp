@@ -1,5 +1,6 @@
 #include "hotspot/vm.hpp"
 
+#include "hotspot/class_files/class_file_reader.hpp"
 #include "hotspot/classes/class_graph.hpp"
 #include "hotspot/classes/class_slots.hpp"
 #include "hotspot/classes/field_lists.hpp"
@@ -108,6 +109,7 @@ void Vm::offer_parts() {
          .exceptions = [this] { return open_exception_reader(*this); },
          .code = [this] { return open_code_reader(*this); },
          .jni = [this] { return open_jni_reader(*this); },
+         .class_files = [this] { return open_class_file_reader(*this); },
          .crash = [this](Findings& findings) { return read_crash(*this, findings); }});
 }
 

@@ -1,6 +1,7 @@
 #include "vmcore/model/runtime.hpp"
 
 #include "vmcore/model/native_crash.hpp"
+#include "vmcore/model/parts/class_file_reader.hpp"
 #include "vmcore/model/parts/code_reader.hpp"
 #include "vmcore/model/parts/exception_reader.hpp"
 #include "vmcore/model/parts/jni_reader.hpp"
@@ -12,6 +13,11 @@ std::string_view name_of(PlaceKind kind) {
                               "code",   "module", "mapped", "unmapped",
                               "method", "symbol", "thread", "jni_reference"};
   return kNames.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view name_of(Initialization state) {
+  constexpr std::array kNames{"loaded", "linked", "being_initialized", "initialized", "failed"};
+  return kNames.at(static_cast<std::size_t>(state));
 }
 
 bool Runtime::has(Part part) const {
@@ -36,6 +42,8 @@ bool Runtime::has(Part part) const {
       return parts_.code != nullptr;
     case Part::jni:
       return parts_.jni != nullptr;
+    case Part::class_files:
+      return parts_.class_files != nullptr;
     case Part::exceptions:
       return parts_.exceptions != nullptr;
   }
@@ -73,6 +81,11 @@ std::unique_ptr<CodeReader> Runtime::code_reader() const {
 std::unique_ptr<JniReader> Runtime::jni_reader() const {
   require(Part::jni, "reading JNI references");
   return parts_.jni();
+}
+
+std::unique_ptr<ClassFileReader> Runtime::class_file_reader() const {
+  require(Part::class_files, "rebuilding class files");
+  return parts_.class_files();
 }
 
 const Vitals& Runtime::vitals() const {

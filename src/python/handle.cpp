@@ -2,6 +2,7 @@
 
 #include "python/handles.hpp"
 #include "vmcore/model/collections.hpp"
+#include "vmcore/model/display.hpp"
 
 namespace vmcore::python {
 namespace {
@@ -49,6 +50,11 @@ py::object read_field(const Handle& self, py::handle name) {
 
 py::object read_text(const Handle& self) {
   return to_text(self.session->strings().text(self.object()));
+}
+
+py::object read_display(const Handle& self) {
+  const std::optional<std::string> text = display_text(self.object(), StringReader::kWhole);
+  return text ? to_text(*text) : py::none();
 }
 
 py::object read_length(const Handle& self) {
@@ -125,6 +131,7 @@ void add_handle_type(const py::module_& module) {
       PyGetSetDef{"dump", as_getter<read_dump>}, PyGetSetDef{"_class_id", as_getter<read_class_id>},
       PyGetSetDef{}};
   static std::array methods{PyMethodDef{"_text", as_method<read_text>, METH_NOARGS},
+                            PyMethodDef{"_display", as_method<read_display>, METH_NOARGS},
                             PyMethodDef{"_length", as_method<read_length>, METH_NOARGS},
                             PyMethodDef{"_items", as_method<read_items>, METH_NOARGS},
                             PyMethodDef{"_array_bytes", as_method<read_array_bytes>, METH_NOARGS},

@@ -6,6 +6,7 @@
 #include "cli/program.hpp"
 #include "python/handles.hpp"
 #include "python/instances.hpp"
+#include "python/sql.hpp"
 #include "vmcore/analysis/classes.hpp"
 #include "vmcore/analysis/heap_graph.hpp"
 #include "vmcore/analysis/structs.hpp"
@@ -230,6 +231,7 @@ void define_module(py::module_& module) {
   py::class_<Session>(module, "Session")
       .def(py::init(&open_session))
       .def("_run", run_command)
+      .def("_query", run_query)
       .def("_damage", [](const Session& self) { return to_python(self.dump().findings()); })
       .def("_find_classes", find_classes)
       .def("_describe_class", describe_class)

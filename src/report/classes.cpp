@@ -1,7 +1,9 @@
 #include "vmcore/report/classes.hpp"
 
 #include <map>
+#include <utility>
 
+#include "report/class_definition.hpp"
 #include "vmcore/base/text.hpp"
 
 namespace vmcore::report {
@@ -51,6 +53,8 @@ void write_class_detail(TextWriter& text, const ClassDetail& detail) {
   text.line("class {}{}", type.name, type.super != nullptr ? " extends " + type.super->name : "");
   text.line("  at {}, loader {}{}", type.address, show_loader(type.loader),
             has_instance_size(type) ? fmt::format(", {} bytes an instance", type.fixed_bytes) : "");
+  if (detail.source) text.line("  from {}", *detail.source);
+  write_state(text, detail);
 
   Table fields("><<");
   for (const JavaField& field : detail.fields) {
@@ -68,6 +72,7 @@ void write_class_detail(TextWriter& text, const ClassDetail& detail) {
   }
   if (!detail.slots.empty()) text.line("References held");
   slots.write(text, 2);
+  write_methods(text, detail);
 }
 
 }  // namespace
@@ -86,6 +91,24 @@ void write_text(TextWriter& text, const ClassList& list, std::uint64_t top) {
 void write_json(JsonWriter& json, const ClassList& list, std::uint64_t top) {
   json.objects("classes", first_of(list.classes, top),
                [&](const JavaClass* each) { write_class_members(json, *each); });
+}
+
+void write_text(TextWriter& text, const DuplicateClasses& list, std::uint64_t top) {
+  if (list.classes.empty()) text.line("No class was loaded from more than one source.");
+  std::string_view name;
+  for (const auto& [each, source] : first_of(list.classes, top)) {
+    if (std::exchange(name, each->name) != each->name) text.line("{}", name);
+    text.line("  loader {} from {}", show_loader(each->loader),
+              source.value_or(each->loader ? "no recorded source" : "the boot class path"));
+  }
+  text.omitted(top, list.classes.size());
+}
+
+void write_json(JsonWriter& json, const DuplicateClasses& list, std::uint64_t top) {
+  json.objects("classes", first_of(list.classes, top), [&](const SourcedClass& each) {
+    write_class_members(json, *each.java_class);
+    json.member("source", each.source);
+  });
 }
 
 void write_text(TextWriter& text, const LoaderList& list, std::uint64_t top) {
@@ -140,6 +163,8 @@ void write_json(JsonWriter& json, const ClassDetails& details, std::uint64_t top
     const JavaClass& type = *detail.java_class;
     write_class_members(json, type);
     json.reference("mirror", type.mirror);
+    json.member("source", detail.source);
+    write_definition(json, detail);
     json.member("instance_bytes",
                 has_instance_size(type) ? std::optional(type.fixed_bytes) : std::nullopt);
     json.objects("fields", detail.fields, [&](const JavaField& field) {

@@ -67,6 +67,29 @@ void write_json(JsonWriter& json, const HprofFile& file) {
   json.member("roots", file.roots);
 }
 
+void write_text(TextWriter& text, const JarFile& jar) {
+  text.line("Wrote {} to {}", counted(jar.entries.size(), "class", "classes"),
+            name_of_output(jar.path));
+  const auto is_duplicate = [](const JarEntry& each) {
+    return each.name.starts_with("duplicate-0x");
+  };
+  if (const auto count = std::ranges::count_if(jar.entries, is_duplicate); count != 0) {
+    text.line("Classes whose name was taken are in folders such as that of {} ({} in all)",
+              std::ranges::find_if(jar.entries, is_duplicate)->name, with_commas(count));
+  }
+}
+
+void write_json(JsonWriter& json, const JarFile& jar) {
+  json.member("file", jar.path.string());
+  json.member("classes", jar.entries.size());
+  json.objects("entries", jar.entries, [&](const JarEntry& each) {
+    json.member("name", each.name);
+    json.member("class", each.java_class->name);
+    json.reference("loader", each.java_class->loader);
+    json.values("dropped", each.dropped);
+  });
+}
+
 void write_text(TextWriter& text, const HeapSegments& segments) {
   Table table("<>>>");
   const auto add_row = [&](std::string_view name, const SegmentTally& tally, bool has_objects) {

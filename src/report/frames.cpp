@@ -9,7 +9,10 @@ namespace vmcore::report {
 namespace {
 
 NamedValue as_named_value(const FrameValue& value) {
-  return {value.name, value.type, value.value, {value.referent.java_class, value.text}};
+  return {value.name,
+          value.type,
+          value.value,
+          {value.referent.java_class, value.text, std::nullopt, value.display}};
 }
 
 void write_wait_line(TextWriter& text, const LockWait& wait) {
@@ -73,6 +76,7 @@ void write_frame_value(JsonWriter& json, const FrameValue& value) {
     write_class_name(json, "class", value.referent.java_class);
   }
   if (value.text) json.member("text", *value.text);
+  if (value.display) json.member("display", *value.display);
   if (value.value) json.member("kind", name_of(value.value->kind));
   json.member("slot", value.slot);
   json.member("location", name_of(value.location));

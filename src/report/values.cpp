@@ -15,6 +15,10 @@ std::string show_reference(Address address, const Referent& referent) {
     return fmt::format("{} {} {}", address, referent.java_class->name,
                        show_primitive(*referent.boxed));
   }
+  if (referent.display) {
+    return fmt::format("{} {} {}", address, referent.java_class->name,
+                       quote(*referent.display, kShownCharacters));
+  }
   return fmt::format("{} {}", address,
                      referent.java_class != nullptr ? referent.java_class->name : "<unreadable>");
 }
@@ -46,6 +50,7 @@ void write_value_members(JsonWriter& json, const NamedValue& value) {
     write_class_name(json, "class", value.referent.java_class);
     if (value.referent.text) json.member("text", *value.referent.text);
     if (value.referent.boxed) json.member("boxed", value.referent.boxed->datum());
+    if (value.referent.display) json.member("display", *value.referent.display);
   }
 }
 

@@ -32,7 +32,7 @@ void send_record(const CoreRecord& record, const Descriptor& output) {
 bool find_signature(const Dump& dump, const ExamineOptions& options, CoreRecord& record) {
   Findings findings;
   const auto native = native_summary(dump, NativeFramesFor::crashed_thread, findings);
-  Summary summary = native ? Summary{.scene = native->scene}
+  Summary summary = native ? Summary{.process = &dump.process(), .scene = native->scene}
                            : summarize_to_sign(dump.runtime(), options.threads, findings);
   if (const auto verdict =
           native ? std::nullopt : blame_heap(summary.scene, dump.runtime(), options.threads))

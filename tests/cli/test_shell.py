@@ -153,6 +153,7 @@ def test_completion_and_history(terminal):
     assert "class fixture.Settings --top 99" in second.type("\x10\n")
     assert "#instances" in second.type("histog\t--top 1\n")
     assert "dominators" in second.type("help\n")
+    assert "1 row" in second.type('select count(*) from "fixture.Ord\twhere quanti\t> 0\n')
     assert second.leave() == COMPLETE
 
 

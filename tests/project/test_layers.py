@@ -12,13 +12,14 @@ ROOT = Path(__file__).resolve().parents[2]
 
 # Top to bottom. Layers in one row may not use each other.
 ROWS = ["base", "memory", "cpu", "elf", "layout", "model", "hotspot openj9", "analysis", "formats",
-        "dump", "report", "launcher", "triage", "cli", "python"]
-HOTSPOT_FOLDERS = ["vm", "objects", "classes", "code", "frames", "threads", "roots", "gc", "vitals",
-                   "crash", "jfr"]
+        "dump", "report", "query", "launcher", "triage", "cli", "python"]
+HOTSPOT_FOLDERS = ["vm", "objects", "classes", "code", "class_files", "frames", "threads", "roots",
+                   "gc", "vitals", "crash", "jfr"]
 RANK = {layer: rank for rank, row in enumerate(ROWS) for layer in row.split()}
 BACK_ENDS = ROWS[ROWS.index("model") + 1].split()
-VM_NEUTRAL = {"analysis", "formats", "report", "triage"}
-CONFINED = {"llvm/": "elf", "llvm-c/": "elf", "boost/program_options": "cli", "pybind11/": "python"}
+VM_NEUTRAL = {"analysis", "formats", "report", "query", "triage"}
+CONFINED = {"llvm/": "elf", "llvm-c/": "elf", "boost/program_options": "cli", "pybind11/": "python",
+            "sqlite3": "query"}
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 
 

@@ -33,6 +33,12 @@ def command_lines(core):
             ["segments", "--hpsg", core.with_name("corrupted.hpsg")],
             ["jfr", "-o", core.with_name("corrupted.jfr")],
             ["report", "-o", core.with_name("corrupted.html")],
+            ["query", 'SELECT *, text_of(address), length_of(address) FROM "fixture.Order" '
+                      'WHERE address IN (SELECT target FROM refs) LIMIT 500'],
+            ["query", "SELECT count(text_of(address)), count(length_of(address)) FROM objects"],
+            ["inspect", "fixture.Settings.featured", "--depth", 4],
+            ["class", "fixture.Shop", "--bytecode"], ["classes", "--duplicates"],
+            ["extract", "*.S*", "-o", core.with_name("corrupted.jar")],
             ["field", "Universe::_collectedHeap"]]
 
 

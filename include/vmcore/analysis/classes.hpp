@@ -3,6 +3,8 @@
 #include <vector>
 
 #include "vmcore/analysis/describe.hpp"
+#include "vmcore/model/bytecodes.hpp"
+#include "vmcore/model/parts/class_file_reader.hpp"
 
 namespace vmcore {
 
@@ -12,6 +14,24 @@ struct ClassList {
 
 /// The loaded classes whose names match `glob`.
 ClassList list_classes(const Runtime& runtime, std::string_view glob = "*");
+
+/// The URL of the jar, folder or module that a class came from. Nothing for a generated class, an
+/// array, and one that the boot loader found outside a module.
+std::optional<std::string> source_of(const Runtime& runtime, const JavaClass& java_class,
+                                     Findings& findings);
+
+struct SourcedClass {
+  const JavaClass* java_class = nullptr;
+  std::optional<std::string> source;
+};
+
+struct DuplicateClasses {
+  std::vector<SourcedClass> classes;  ///< by name
+};
+
+/// Those that match `glob`, and whose name was loaded from more than one source.
+DuplicateClasses find_duplicate_classes(const Runtime& runtime, std::string_view glob,
+                                        Findings& findings);
 
 struct LoaderRow {
   Address address;  ///< null for the boot loader
@@ -36,6 +56,11 @@ struct ClassDetail {
   std::vector<JavaField> fields;  ///< its own, statics included
   std::vector<NamedValue> statics;
   std::vector<DescribedSlot> slots;  ///< in ClassIterator's order
+  std::optional<std::string> source;
+  std::optional<ClassState> state;
+  /// These two only if bytecodes were asked for. `code` goes with the methods of `state`.
+  std::optional<ConstantPool> pool;
+  std::vector<std::vector<ListedBytecode>> code;
 };
 
 struct ClassDetails {
@@ -43,6 +68,7 @@ struct ClassDetails {
 };
 
 /// Throws UsageError if no class has that name.
-ClassDetails class_details(const Runtime& runtime, std::string_view name, Findings& findings);
+ClassDetails class_details(const Runtime& runtime, std::string_view name, Findings& findings,
+                           bool with_bytecodes = false);
 
 }  // namespace vmcore

@@ -12,6 +12,7 @@ struct Referent {
   const JavaClass* java_class = nullptr;  ///< null for a null reference or a damaged target
   std::optional<std::string> text;        ///< of a String
   std::optional<Value> boxed;             ///< of an Integer or another box
+  std::optional<std::string> display;     ///< of any other value type, such as an enum or a date
 };
 
 /// A field, static or element, ready to show.
@@ -21,6 +22,9 @@ struct NamedValue {
   std::optional<Value> value;  ///< empty if it cannot be read
   Referent referent;
 };
+
+/// display_text() for an object that is only mentioned: damage inside it costs just that text.
+std::optional<std::string> try_display(const Object& object);
 
 /// Looks at what values refer to. Damage becomes a finding and leaves the rest of the value.
 class Describer {

@@ -30,6 +30,9 @@ struct ObjectDetail {
   std::function<NamedValue(std::uint32_t)> element;
   std::optional<Value> boxed;  ///< of an Integer or another box
   std::optional<CollectionDetail> collection;
+  std::optional<std::string> display;  ///< of any other value type, such as an enum or a date
+  /// The object that one of its values refers to. Nothing if that value says it all.
+  std::function<std::optional<ObjectDetail>(const NamedValue&)> open;
 };
 
 /// Throws UsageError, saying what is there instead, unless an object starts at `address`.

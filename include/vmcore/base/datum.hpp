@@ -12,4 +12,7 @@ namespace vmcore {
 using Datum = std::variant<std::monostate, bool, std::int64_t, std::uint64_t, float, double,
                            Address, std::string>;
 
+/// A scalar as text. Floating-point numbers are the shortest that read back the same.
+std::string show(const Datum& datum);
+
 }  // namespace vmcore

@@ -36,8 +36,9 @@ struct FrameValue {
   /// stale or misread, and is no evidence of damage.
   bool guessed = false;
 
-  ObjectType referent;              ///< of a reference or a virtual object
-  std::optional<std::string> text;  ///< of a String; filled in by dump_threads
+  ObjectType referent;                 ///< of a reference or a virtual object
+  std::optional<std::string> text;     ///< of a String; filled in by dump_threads
+  std::optional<std::string> display;  ///< the same, of a box or another value type
 
   /// Tells apart the virtual objects of one physical frame.
   std::uint32_t object_id = 0;

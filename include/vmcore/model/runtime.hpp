@@ -24,6 +24,7 @@ struct VmInfo {
 };
 
 struct Crash;
+class ClassFileReader;
 class CodeReader;
 class ExceptionReader;
 class FlightRecorder;
@@ -45,7 +46,8 @@ enum class Part {
   vitals,
   exceptions,
   code,
-  jni
+  jni,
+  class_files
 };
 
 /// What a back end offers. Those that are functions are built on first use, and may throw.
@@ -66,6 +68,7 @@ struct RuntimeParts {
   std::function<std::unique_ptr<ExceptionReader>()> exceptions;
   std::function<std::unique_ptr<CodeReader>()> code;
   std::function<std::unique_ptr<JniReader>()> jni;
+  std::function<std::unique_ptr<ClassFileReader>()> class_files;
   /// From the VM's own record of its error. Without this, the kernel's notes tell what they can.
   std::function<std::optional<Crash>(Findings&)> crash;
 };
@@ -107,6 +110,7 @@ class Runtime {
   std::unique_ptr<ExceptionReader> exception_reader() const;
   std::unique_ptr<CodeReader> code_reader() const;
   std::unique_ptr<JniReader> jni_reader() const;
+  std::unique_ptr<ClassFileReader> class_file_reader() const;
   /// Null if none was started.
   std::shared_ptr<const FlightRecorder> flight_recorder() const;
 

@@ -9,8 +9,11 @@
 // What lies at one address.
 namespace vmcore::report {
 
-void write_text(TextWriter& text, const ObjectDetail& detail, std::uint64_t top = kAll);
-void write_json(JsonWriter& json, const ObjectDetail& detail, std::uint64_t top = kAll);
+/// `depth` counts the levels of objects whose content is shown.
+void write_text(TextWriter& text, const ObjectDetail& detail, std::uint64_t top = kAll,
+                std::uint64_t depth = 1);
+void write_json(JsonWriter& json, const ObjectDetail& detail, std::uint64_t top = kAll,
+                std::uint64_t depth = 1);
 
 void write_text(TextWriter& text, const Place& place);
 void write_json(JsonWriter& json, const Place& place);

@@ -5,7 +5,10 @@ namespace vmcore::cli {
 namespace {
 
 void run_classes(Invocation& call) {
-  call.answer(list_classes(call.runtime(), call.argument_or(1, "*")), call.top());
+  const std::string glob = call.argument_or(1, "*");
+  if (call.has("duplicates"))
+    return call.answer(find_duplicate_classes(call.runtime(), glob, call.findings()), call.top());
+  call.answer(list_classes(call.runtime(), glob), call.top());
 }
 
 }  // namespace
@@ -19,7 +22,8 @@ Command classes_command() {
               "Lists the loaded classes by name, arrays and hidden classes included. In GLOB, *"
               " is any text and ? any one character.",
           .example = "core.1234 'com.example.*'",
-          .options = {kTopOption},
+          .options = {kTopOption,
+                      {"duplicates", "", "only names that were loaded from several sources"}},
           .run = run_classes};
 }
 

@@ -64,8 +64,7 @@ void run_shell(Invocation& call) {
 
   std::optional<Prompt> prompt;
   if (is_interactive) {
-    prompt.emplace(
-        [&](const std::vector<std::string>& words) { return complete_word(dump, words); });
+    prompt.emplace(std::bind_front(complete_line, std::cref(dump)));
     std::fputs("Type a command without the core. Tab completes, help lists, Ctrl-D leaves.\n",
                stderr);
   }

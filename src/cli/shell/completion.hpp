@@ -1,10 +1,11 @@
 #pragma once
 
+#include "cli/shell/prompt.hpp"
 #include "vmcore/dump/dump.hpp"
 
 namespace vmcore::cli {
 
-/// The commands, options or class names that begin with the last word, sorted.
-std::vector<std::string> complete_word(const Dump& dump, const std::vector<std::string>& words);
+/// Of a command, an option or a class, and in SQL of a field or a function.
+Completion complete_line(const Dump& dump, const std::string& before, const std::string& after);
 
 }  // namespace vmcore::cli

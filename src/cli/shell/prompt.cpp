@@ -118,18 +118,16 @@ unsigned char Prompt::on_tab(EditLine* editor, int /*key*/) {
 
 unsigned char Prompt::complete() {
   const LineInfo* line = el_line(editor_);
-  const std::string before(line->buffer, line->cursor);
-  std::vector<std::string> words = split_line(before);
-  if (words.empty() || (before.ends_with(' ') && !before.ends_with("\\ "))) words.emplace_back();
-  const std::vector<std::string> choices = completer_(words);
+  const auto [typed, choices, ending] =
+      completer_({line->buffer, line->cursor}, {line->cursor, line->lastchar});
   if (choices.empty()) return CC_ERROR;
 
   const std::string& first = choices.front();
   auto shared =
       static_cast<std::size_t>(std::ranges::mismatch(first, choices.back()).in1 - first.begin());
-  while (shared > words.back().size() && (first[shared] & 0xc0) == 0x80) --shared;
-  std::string rest = as_typed(first.substr(0, shared).substr(words.back().size()));
-  if (choices.size() == 1) rest += ' ';
+  while (shared > typed.size() && (first[shared] & 0xc0) == 0x80) --shared;
+  std::string rest = as_typed(first.substr(0, shared).substr(typed.size()));
+  if (choices.size() == 1) rest += ending;
   if (!rest.empty()) return el_insertstr(editor_, rest.c_str()) == 0 ? CC_REFRESH : CC_ERROR;
   list_choices(choices);
   return CC_REDISPLAY;

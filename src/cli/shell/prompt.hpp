@@ -11,11 +11,17 @@ struct history;
 
 namespace vmcore::cli {
 
+struct Completion {
+  std::string typed;                 ///< the start of the word at the cursor
+  std::vector<std::string> choices;  ///< those that begin with it, sorted
+  char ending = ' ';                 ///< follows a whole word
+};
+
 /// Reads lines from the terminal, with editing, history and completion.
 class Prompt {
  public:
-  /// Gives the ways to finish the last of the words, which may be empty.
-  using Completer = std::function<std::vector<std::string>(const std::vector<std::string>& words)>;
+  /// Is given the line before the cursor, and after it.
+  using Completer = std::function<Completion(const std::string&, const std::string&)>;
 
   explicit Prompt(Completer completer);
   ~Prompt();

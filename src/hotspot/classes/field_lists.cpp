@@ -1,6 +1,5 @@
 #include "hotspot/classes/field_lists.hpp"
 
-#include "hotspot/classes/field_records.hpp"
 #include "hotspot/classes/metadata.hpp"
 
 namespace vmcore::hotspot {
@@ -18,17 +17,21 @@ const std::vector<JavaField>& FieldLists::of(const JavaClass& java_class) const 
   });
 }
 
+std::vector<FieldRecord> FieldLists::records_of(const JavaClass& java_class) const {
+  const Address array = vm_.at(java_class.address).pointer(records_);
+  std::vector<std::uint8_t> scratch;
+  return is_stream_ ? read_field_stream(vm_.metadata().array(array, 1, scratch))
+                    : read_field_array(vm_.metadata().array(array, 2, scratch));
+}
+
 std::vector<JavaField> FieldLists::read(const JavaClass& java_class) const {
   constexpr std::uint32_t kStatic = 8;
   if (java_class.is_array) return {};
   const Metadata& metadata = vm_.metadata();
   const Address array = vm_.at(java_class.address).pointer(records_);
   const StructPtr pool = metadata.constant_pool_of(java_class);
-  std::vector<std::uint8_t> scratch;
   std::vector<JavaField> fields;
-  for (const FieldRecord& record : is_stream_
-                                       ? read_field_stream(metadata.array(array, 1, scratch))
-                                       : read_field_array(metadata.array(array, 2, scratch))) {
+  for (const FieldRecord& record : records_of(java_class)) {
     const auto text = [&](std::uint32_t index) {
       return record.injected ? metadata.vm_symbol(index) : metadata.pool_symbol(pool, index);
     };

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "hotspot/classes/field_records.hpp"
 #include "hotspot/vm.hpp"
 
 namespace vmcore::hotspot {
@@ -12,6 +13,7 @@ class FieldLists {
   explicit FieldLists(const Vm& vm);
 
   const std::vector<JavaField>& of(const JavaClass& java_class) const;
+  std::vector<FieldRecord> records_of(const JavaClass& java_class) const;
 
  private:
   std::vector<JavaField> read(const JavaClass& java_class) const;

@@ -16,16 +16,21 @@ std::vector<FieldRecord> read_field_array(Cursor array) {
     const auto [access, name, signature, initial, low, high] =
         array.read<std::array<std::uint16_t, 6>>();
     records.push_back({name, signature, (std::uint32_t{high} << 16 | low) >> kOffsetTagBits, access,
-                       (access & kInjected) != 0});
+                       (access & kInjected) != 0, initial});
     if ((access & kHasGenericSignature) != 0) trailing += 2;
+  }
+  for (FieldRecord& record : records) {
+    if ((record.access & kHasGenericSignature) != 0 && !array.at_end())
+      record.generic_signature_index = array.read<std::uint16_t>();
   }
   return records;
 }
 
 std::vector<FieldRecord> read_field_stream(Cursor stream) {
+  constexpr unsigned kHasConstant = 1;
   constexpr unsigned kInjected = 2;
-  // Initial value, generic signature, contention group.
-  constexpr std::array kFlagsWithNumber{1U, 4U, 16U};
+  constexpr unsigned kHasGenericSignature = 4;
+  constexpr unsigned kHasContentionGroup = 16;
   const auto next = [&] { return read_unsigned5(stream, 1); };
   std::uint64_t count = next();
   count += next();
@@ -34,9 +39,9 @@ std::vector<FieldRecord> read_field_stream(Cursor stream) {
     FieldRecord& record = records.emplace_back(FieldRecord{next(), next(), next(), next()});
     const std::uint32_t flags = next();
     record.injected = (flags & kInjected) != 0;
-    for (const unsigned flag : kFlagsWithNumber) {
-      if ((flags & flag) != 0) next();
-    }
+    if ((flags & kHasConstant) != 0) record.constant_index = next();
+    if ((flags & kHasGenericSignature) != 0) record.generic_signature_index = next();
+    if ((flags & kHasContentionGroup) != 0) next();
   }
   return records;
 }

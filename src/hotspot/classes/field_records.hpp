@@ -14,6 +14,8 @@ struct FieldRecord {
   std::uint32_t offset = 0;
   std::uint32_t access = 0;
   bool injected = false;  ///< the indices are into the VM's symbols, not the constant pool
+  std::uint32_t constant_index = 0;
+  std::uint32_t generic_signature_index = 0;
 };
 
 /// Reads InstanceKlass::_fields: six u2 per field.

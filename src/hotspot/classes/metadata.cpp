@@ -19,9 +19,13 @@ Metadata::Metadata(const Vm& vm) : memory_(vm.memory()) {
 }
 
 std::string Metadata::symbol(Address symbol) const {
+  return from_modified_utf8(raw_symbol(symbol));
+}
+
+std::string Metadata::raw_symbol(Address symbol) const {
   const auto length = memory_.read<std::uint16_t>(symbol + symbol_length_.offset);
   std::vector<std::uint8_t> scratch;
-  return from_modified_utf8(as_text(memory_.bytes(symbol + symbol_body_.offset, length, scratch)));
+  return std::string(as_text(memory_.bytes(symbol + symbol_body_.offset, length, scratch)));
 }
 
 std::string Metadata::vm_symbol(std::uint64_t index) const {
@@ -59,7 +63,7 @@ Cursor Metadata::array(Address array, unsigned element_bytes,
   const StructPtr header(memory_, array);
   const std::uint64_t length =
       checked_count(header.integer(array_length_), kLongest, array, "the length of the array");
-  const Address data = header.address_of(array_data_);
+  const Address data = array + align_up(array_data_.offset, element_bytes);
   return Cursor(memory_.bytes(data, length * element_bytes, scratch), data);
 }
 

@@ -15,6 +15,8 @@ class Metadata {
 
   /// A Symbol's text as valid UTF-8.
   std::string symbol(Address symbol) const;
+  /// The same in modified UTF-8, as it is stored.
+  std::string raw_symbol(Address symbol) const;
   /// The Symbol at `index` of the VM's own list, which names injected fields.
   std::string vm_symbol(std::uint64_t index) const;
 
@@ -23,8 +25,17 @@ class Metadata {
   std::string pool_symbol(const StructPtr& pool, std::uint64_t index) const;
 
   bool pool_has_entry(const StructPtr& pool, Address entry) const;
-  /// The elements of an Array<T> whose T has up to four bytes. May point into `scratch`.
+  /// The elements of an Array<T> whose T is a number or pointer. May point into `scratch`.
   Cursor array(Address array, unsigned element_bytes, std::vector<std::uint8_t>& scratch) const;
+  /// A copy of those of an Array<T>; none for a null array.
+  template <class T>
+  std::vector<T> elements(Address at) const {
+    std::vector<std::uint8_t> scratch;
+    std::vector<T> copy;
+    for (Cursor data = at ? array(at, sizeof(T), scratch) : Cursor({}); !data.at_end();)
+      copy.push_back(data.read<T>());
+    return copy;
+  }
 
  private:
   const AddressSpace& memory_;

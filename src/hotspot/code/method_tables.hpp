@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -33,6 +34,20 @@ struct ExceptionHandler {
 };
 
 std::vector<ExceptionHandler> read_exception_table(Cursor tables, std::uint32_t flags);
+
+struct MethodParameter {
+  std::uint16_t name_index;
+  std::uint16_t access;
+};
+
+/// Nothing if the class file had no such attribute.
+std::optional<std::vector<MethodParameter>> read_method_parameters(Cursor tables,
+                                                                   std::uint32_t flags);
+std::vector<std::uint16_t> read_checked_exceptions(Cursor tables, std::uint32_t flags);
+/// Zero if there is none.
+std::uint16_t read_generic_signature_index(Cursor tables, std::uint32_t flags);
+/// The arrays for the method, its parameters, its types and its default value; null where absent.
+std::array<Address, 4> read_annotation_arrays(Cursor tables, std::uint32_t flags);
 
 /// Reads an UNSIGNED5 number that holds its sign in the lowest bit.
 std::int32_t read_signed5(Cursor& stream, unsigned bias);

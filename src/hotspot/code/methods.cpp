@@ -39,6 +39,8 @@ MethodRecord Methods::read(Address address) const {
   method.is_synchronized = (access & kSynchronized) != 0;
   method.const_method = body.address();
   method.pool = body.pointer(fields_.member("ConstMethod::_constants"));
+  method.access = access;
+  method.flags = u2("ConstMethod::_flags");
   method.max_locals = u2("ConstMethod::_max_locals");
   method.max_stack = u2("ConstMethod::_max_stack");
   method.parameter_slots = u2("ConstMethod::_size_of_parameters");
@@ -46,7 +48,7 @@ MethodRecord Methods::read(Address address) const {
   read_names(method);
   Findings costs_no_frame;
   costs_no_frame.attempt("a descriptor", [&] { method.descriptor = read_descriptor(method); });
-  if ((u2("ConstMethod::_flags") & kHasLineTable) != 0) {
+  if ((method.flags & kHasLineTable) != 0) {
     std::vector<std::uint8_t> scratch;
     method.lines = read_line_table(tables(method, scratch), stream_bias_);
   }
@@ -117,12 +119,11 @@ std::vector<LocalVariable> Methods::read_parameters(const MethodRecord& method) 
 
 std::vector<LocalVariable> Methods::read_variables(const MethodRecord& method) const {
   const Metadata& metadata = vm_.metadata();
-  const StructPtr body = vm_.at(method.const_method);
   const StructPtr pool = vm_.at(method.pool);
   std::vector<LocalVariable> variables = read_parameters(method);
   std::vector<std::uint8_t> scratch;
-  for (const LocalVariableRecord& record : read_local_variable_table(
-           tables(method, scratch), body.integer(fields_.member("ConstMethod::_flags")))) {
+  for (const LocalVariableRecord& record :
+       read_local_variable_table(tables(method, scratch), method.flags)) {
     const std::string descriptor = metadata.pool_symbol(pool, record.descriptor_index);
     variables.push_back({record.slot, record.start_bci, record.start_bci + record.length,
                          metadata.pool_symbol(pool, record.name_index),
@@ -155,9 +156,8 @@ const std::optional<LocalSet>& Methods::reference_locals(const MethodRecord& met
   }
   if (method.is_native) return entry->second = parameters;
   std::vector<std::uint8_t> scratch;
-  const std::vector<ExceptionHandler> handlers = read_exception_table(
-      tables(method, scratch),
-      vm_.at(method.const_method).integer(fields_.member("ConstMethod::_flags")));
+  const std::vector<ExceptionHandler> handlers =
+      read_exception_table(tables(method, scratch), method.flags);
   const AddressRange code = method.bytecodes;
   return entry->second = find_reference_locals(
              Cursor(vm_.memory().bytes(code.begin, code.size(), scratch), code.begin), handlers,

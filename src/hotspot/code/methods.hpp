@@ -12,6 +12,8 @@ namespace vmcore::hotspot {
 struct MethodRecord : Method, std::enable_shared_from_this<MethodRecord> {
   Address const_method;
   Address pool;
+  std::uint16_t access = 0;
+  std::uint16_t flags = 0;  ///< the ConstMethod's
   unsigned max_locals = 0;
   unsigned max_stack = 0;
   unsigned parameter_slots = 0;
@@ -39,6 +41,8 @@ class Methods {
   std::vector<const LocalVariable*> variables_at(const MethodRecord& method, int bci);
   /// See find_reference_locals(). For a native method, its parameters that are references.
   const std::optional<LocalSet>& reference_locals(const MethodRecord& method, int bci);
+  /// What follows the bytecodes in a ConstMethod.
+  Cursor tables(const MethodRecord& method, std::vector<std::uint8_t>& scratch) const;
 
  private:
   MethodRecord read(Address address) const;
@@ -46,8 +50,6 @@ class Methods {
   void read_names(MethodRecord& method) const;
   std::vector<LocalVariable> read_parameters(const MethodRecord& method) const;
   std::vector<LocalVariable> read_variables(const MethodRecord& method) const;
-  /// What follows the bytecodes in a ConstMethod.
-  Cursor tables(const MethodRecord& method, std::vector<std::uint8_t>& scratch) const;
 
   const Vm& vm_;
   Capability fields_;

@@ -1,7 +1,5 @@
 #include "vmcore/report/writers/text_writer.hpp"
 
-#include <cmath>
-
 #include "vmcore/base/text.hpp"
 
 namespace vmcore::report {
@@ -59,23 +57,6 @@ void Table::write(TextWriter& text, std::size_t indent) const {
     line.erase(line.find_last_not_of(' ') + 1);
     text.line("{}", line);
   }
-}
-
-std::string show(const Datum& datum) {
-  return std::visit(
-      []<class T>(const T& content) -> std::string {
-        if constexpr (std::is_same_v<T, std::monostate>) {
-          return "null";
-        } else if constexpr (std::is_floating_point_v<T>) {
-          if (std::isnan(content)) return "NaN";
-          if (std::isinf(content)) return content > 0 ? "Infinity" : "-Infinity";
-          const std::string digits = fmt::to_string(content);
-          return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
-        } else {
-          return fmt::format("{}", content);
-        }
-      },
-      datum);
 }
 
 std::string quote(std::string_view text, std::size_t characters) {

@@ -54,9 +54,6 @@ class Table {
   std::vector<std::vector<std::string>> rows_;
 };
 
-/// A scalar as text. Floating-point numbers are the shortest that read back the same.
-std::string show(const Datum& datum);
-
 /// In double quotes, with quotes and backslashes escaped, and cut after `characters`.
 std::string quote(std::string_view text, std::size_t characters);
 
