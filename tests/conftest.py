@@ -13,6 +13,8 @@ def pytest_addoption(parser):
                      help="JDKs to use, such as system,8,25 (default: all)")
     parser.addoption("--require-jdks", action="store_true",
                      help="fail, rather than skip, when a JDK is missing")
+    parser.addoption("--native-images", type=lambda names: names.split(","), default=["25"],
+                     help="generations of GraalVM Native Image to use, of 22.3,21,24,25")
     parser.addoption("--thin", action="store_true",
                      help="run each test of the matrix on a third of its cases, not on all")
     parser.addoption("--single-corruptions", type=int, default=50,

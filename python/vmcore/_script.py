@@ -21,9 +21,9 @@ def refuse(kind: str, message: str, as_json: bool) -> NoReturn:
 
 
 def main() -> None:
-    core, sysroot, libjvm, structs, jobs, switch_list = sys.argv[1:7]
+    core, sysroot, libjvm, structs, classpath, jobs, switch_list = sys.argv[1:8]
     switches = switch_list.split()
-    del sys.argv[:7]
+    del sys.argv[:8]
     file = sys.argv[0]
 
     package = os.path.dirname(os.path.abspath(__file__))
@@ -47,8 +47,9 @@ def main() -> None:
     with open(0 if file == "-" else file, "rb", closefd=file != "-") as stream:
         source = stream.read()
     try:
-        dump = vmcore.open(core, sysroot=sysroot, libjvm=libjvm, structs=structs, jobs=int(jobs),
-                           verbose="verbose" in switches, no_cache="no-cache" in switches)
+        dump = vmcore.open(core, sysroot=sysroot, libjvm=libjvm, structs=structs,
+                           classpath=classpath, jobs=int(jobs), verbose="verbose" in switches,
+                           no_cache="no-cache" in switches)
     except vmcore.Error as error:
         refuse(error.kind, str(error), "json" in switches)
 

@@ -23,11 +23,13 @@ class Dump(DumpBase):
     """An open core. It stays open while this, or anything read from it, is referred to."""
 
     def __init__(self, path: Path, *, sysroot: Path = "", libjvm: Path = "", structs: Path = "",
-                 jobs: int = 0, verbose: bool = False, no_cache: bool = False) -> None:
+                 classpath: Path = "", jobs: int = 0, verbose: bool = False,
+                 no_cache: bool = False) -> None:
         super().__init__(os.fsencode(path), os.fsencode(sysroot), os.fsencode(libjvm),
-                         os.fsencode(structs), jobs, verbose, not no_cache)
+                         os.fsencode(structs), os.fsencode(classpath), jobs, verbose, not no_cache)
         self.path = os.fspath(path)
-        self._files = {"sysroot": sysroot, "libjvm": libjvm, "structs": structs}
+        self._files = {"sysroot": sysroot, "libjvm": libjvm, "structs": structs,
+                       "classpath": classpath}
         self._classes: dict[int, JavaClass] = {}
         self._map_indexes = {}
         if caveat := self._caveat():
@@ -153,11 +155,12 @@ class Dump(DumpBase):
         return known or self._classes.setdefault(class_id, JavaClass(self, class_id))
 
 
-def open(path: Path, *, sysroot: Path = "", libjvm: Path = "", structs: Path = "", jobs: int = 0,
-         verbose: bool = False, no_cache: bool = False) -> Dump:
+def open(path: Path, *, sysroot: Path = "", libjvm: Path = "", structs: Path = "",
+         classpath: Path = "", jobs: int = 0, verbose: bool = False,
+         no_cache: bool = False) -> Dump:
     """The keywords are the program's options of the same names. Raises InputError."""
-    return Dump(path, sysroot=sysroot, libjvm=libjvm, structs=structs, jobs=jobs, verbose=verbose,
-                no_cache=no_cache)
+    return Dump(path, sysroot=sysroot, libjvm=libjvm, structs=structs, classpath=classpath,
+                jobs=jobs, verbose=verbose, no_cache=no_cache)
 
 
 def _as_address(address: int | str) -> int:

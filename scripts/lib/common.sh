@@ -5,6 +5,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 # shellcheck source=scripts/lib/debian_jdk.sh
 source scripts/lib/debian_jdk.sh
+# shellcheck source=scripts/lib/native_image.sh
+source scripts/lib/native_image.sh
 
 # Debian's own Python, since another may come first on PATH and lack Debian's pytest.
 readonly python=/usr/bin/python3
@@ -60,6 +62,7 @@ install_jdks() {
         fi
     done
     install_aarch64 4k 17 25
+    install_native_images 25
 }
 
 # configure FOLDER [CMAKE_OPTION...]: a folder that is already configured keeps its generator.

@@ -55,6 +55,7 @@ ObjectDetail describe_object(const Object& object, Findings& findings) {
       if (field->injected) continue;
       detail.fields.push_back(
           describer.read(field->name, field->type, [&] { return object.field(*field); }));
+      detail.fields.back().inferred = field->inferred;
     }
   });
   findings.attempt("the object's content", [&] {

@@ -23,6 +23,7 @@ const std::vector<Option>& common_options() {
       {"sysroot", "DIR", "look for the process's files under DIR"},
       {"libjvm", "FILE", "the libjvm.so that the process ran, or its JDK's folder"},
       {"structs", "FILE", "more names and offsets for the VM's fields"},
+      {"classpath", "JARS", "a native image's jars, from which field names are inferred"},
       {"no-cache", "", "neither read nor keep the index of a large heap"},
       {"show-secrets", "", "mask nothing in summary, report and triage"},
       {"verbose,v", "", "log each step, with its time"},

@@ -44,9 +44,10 @@ std::uint64_t Invocation::top(std::uint64_t text_default) const {
 }
 
 OpenOptions Invocation::open_options() const {
-  return {option("sysroot"), option("libjvm"),
-          option("structs"), has("verbose") ? Log::verbose() : Log(),
-          progress(),        !has("no-cache")};
+  return {option("sysroot"),  option("libjvm"),
+          option("structs"),  has("verbose") ? Log::verbose() : Log(),
+          progress(),         !has("no-cache"),
+          option("classpath")};
 }
 
 Progress Invocation::progress() const {

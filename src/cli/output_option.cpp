@@ -1,5 +1,7 @@
 #include "cli/output_option.hpp"
 
+#include <sstream>
+
 #include <algorithm>
 #include <array>
 
@@ -35,6 +37,8 @@ std::filesystem::path checked_output(const Invocation& call, const std::filesyst
   for (const std::string& argument : call.arguments()) require_other_file(path, argument);
   for (const char* name : {"structs", "libjvm", "exe", "repository", "records"})
     require_other_file(path, call.option(name));
+  std::istringstream class_path(call.option("classpath"));
+  for (std::string entry; std::getline(class_path, entry, ':');) require_other_file(path, entry);
   // The shell's file of commands.
   if (!is_standard_output(path)) require_other_file(path, "/dev/stdin");
   return path;

@@ -155,7 +155,7 @@ Request parse_with_core(std::vector<std::string> words, const std::string& core)
 }
 
 void inherit_options(const Invocation& shell, Request& request) {
-  for (const char* fixed : {"sysroot", "libjvm", "structs", "no-cache"}) {
+  for (const char* fixed : {"sysroot", "libjvm", "structs", "classpath", "no-cache"}) {
     if (request.options.contains(fixed)) {
       throw UsageError(FindingKind::bad_option,
                        fmt::format("the core is open already; give --{} to `shell` itself", fixed));

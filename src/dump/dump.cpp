@@ -58,7 +58,7 @@ std::unique_ptr<Runtime> open_runtime(const Process& process, const RecognizedVm
                                  "shows its signal and native stack",
                                  process.core->path().string(), vm.info.name));
   }
-  auto runtime = vm.kind->open(process, options.structs, findings, options.log);
+  auto runtime = vm.kind->open(process, options, findings);
   if (!runtime) explain_missing_vm(process);
   return runtime;
 }

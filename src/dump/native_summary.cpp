@@ -32,6 +32,9 @@ std::optional<NativeSummary> native_summary(const Dump& dump, NativeFramesFor sc
     kind->explain_crash(summary.scene);
   summary.scene.context = read_fault_context(process, nullptr, summary.scene, findings);
   findings.add(what_is_left_out(process, *vm));
+  // A back end that refused says why, and what would help.
+  if (const VmKind* kind = dump.vm_kind(); kind != nullptr && kind->open != nullptr)
+    findings.attempt("the VM", [&] { dump.runtime(); });
   return summary;
 }
 

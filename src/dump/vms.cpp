@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "dump/native_image.hpp"
 #include "vmcore/hotspot/hotspot.hpp"
+#include "vmcore/native_image/native_image.hpp"
 #include "vmcore/openj9/openj9.hpp"
 
 namespace vmcore {
@@ -44,17 +44,32 @@ void explain_system_dump(CrashScene& scene) {
   }
 }
 
+template <auto kOpen>
+std::unique_ptr<Runtime> with_structs(const Process& process, const OpenOptions& options,
+                                      Findings& findings) {
+  return kOpen(process, options.structs, findings, options.log);
+}
+
+std::unique_ptr<Runtime> open_native_image(const Process& process, const OpenOptions& options,
+                                           Findings& findings) {
+  return native_image::open(process, options.class_path, findings, options.log);
+}
+
+constexpr std::array kWithoutImageHeap{FindingKind::missing_executable, FindingKind::unsupported_vm,
+                                       FindingKind::corrupt_data, FindingKind::truncated_core};
 constexpr std::array kWithoutDdr{FindingKind::missing_ddr, FindingKind::damaged_ddr,
                                  FindingKind::unsupported_vm, FindingKind::truncated_core};
 
 constexpr auto kVms = std::to_array<VmKind>({
     // OpenJ9 has a libjvm.so too, which would pass for HotSpot's if its file is not at hand.
-    {recognize_openj9_by_library, openj9::open, kWithoutDdr, explain_system_dump},
+    {recognize_openj9_by_library, with_structs<openj9::open>, kWithoutDdr, explain_system_dump},
     // HotSpot may have loaded a native image as a library.
-    {.recognize = hotspot::recognize, .open = hotspot::open, .archives = &hotspot::kCdsArchives},
+    {.recognize = hotspot::recognize,
+     .open = with_structs<hotspot::open>,
+     .archives = &hotspot::kCdsArchives},
     {recognize_art},
-    {recognize_native_image},
-    {recognize_openj9_by_anchor, openj9::open, std::span(kWithoutDdr).first(2)},
+    {native_image::recognize, open_native_image, kWithoutImageHeap},
+    {recognize_openj9_by_anchor, with_structs<openj9::open>, std::span(kWithoutDdr).first(2)},
 });
 
 }  // namespace

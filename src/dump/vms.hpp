@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vmcore/analysis/crash_scene.hpp"
+#include "vmcore/dump/dump.hpp"
 #include "vmcore/elf/core_file.hpp"
 
 namespace vmcore {
@@ -9,8 +10,8 @@ struct VmKind {
   /// What can be told of the VM without opening it; nothing if the process holds none.
   std::optional<VmInfo> (*recognize)(const Process& process) = nullptr;
   /// Null if no back end reads it.
-  std::unique_ptr<Runtime> (*open)(const Process& process, const std::filesystem::path& structs,
-                                   Findings& findings, const Log& log) = nullptr;
+  std::unique_ptr<Runtime> (*open)(const Process& process, const OpenOptions& options,
+                                   Findings& findings) = nullptr;
   /// The errors of `open` after which `summary` still gives the signal and the native stack.
   std::span<const FindingKind> tolerated;
   /// Adds what is known of how this VM ends, to a scene that was read from native stacks alone.

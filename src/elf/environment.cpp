@@ -8,7 +8,11 @@
 
 namespace vmcore::elf {
 
-std::vector<std::string> read_environment(const Process& process) {
+namespace {
+
+enum class StartList { arguments, environment };
+
+std::vector<std::string> read_start_list(const Process& process, StartList list) {
   constexpr std::uint64_t kLongestVariable = 128U << 10;
   // The kernel gives arguments and variables 6 MiB at most.
   constexpr std::uint64_t kMostBytes = 6U << 20;
@@ -37,11 +41,22 @@ std::vector<std::string> read_environment(const Process& process) {
   std::ranges::reverse(words);
   const std::uint64_t arguments = memory.pointer(slot).value() + 1;
 
-  std::vector<std::string> variables;
+  std::vector<std::string> texts;
   std::uint64_t bytes = 0;
-  for (std::size_t i = arguments; i < words.size() && words[i] && bytes < kMostBytes; ++i)
-    bytes += variables.emplace_back(memory.c_string(words[i], kLongestVariable)).size();
-  return variables;
+  for (std::size_t i = list == StartList::arguments ? 0 : arguments;
+       i < words.size() && words[i] && bytes < kMostBytes; ++i)
+    bytes += texts.emplace_back(memory.c_string(words[i], kLongestVariable)).size();
+  return texts;
+}
+
+}  // namespace
+
+std::vector<std::string> read_environment(const Process& process) {
+  return read_start_list(process, StartList::environment);
+}
+
+std::vector<std::string> read_arguments(const Process& process) {
+  return read_start_list(process, StartList::arguments);
 }
 
 }  // namespace vmcore::elf

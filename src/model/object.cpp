@@ -27,6 +27,10 @@ Value Object::field(const JavaField& field) const {
 
 Value Object::field(std::string_view name) const {
   const JavaField* found = find_instance_field(*runtime_, java_class(), name);
+  if (found == nullptr && java_class().may_lack_field_names) {
+    throw MissingName(address_, fmt::format("the image does not say which field of {} is {}",
+                                            java_class().name, name));
+  }
   if (found == nullptr) {
     throw CorruptData(
         address_, fmt::format("the {} at {} has no field {}", java_class().name, address_, name));

@@ -42,7 +42,10 @@ bool has_thread_ended(const Object& thread) {
   if (!as_virtual) {
     // Each points to the VM's own record of the thread, while there is one.
     const Object platform = as_thread(thread);
-    return platform.field(platform.has_field("eetop") ? "eetop" : "threadRef").bits == 0;
+    for (const std::string_view name : {"eetop", "isolateThread"}) {
+      if (platform.has_field(name)) return platform.field(name).bits == 0;
+    }
+    return platform.field("threadRef").bits == 0;
   }
   const auto terminated = static_value(thread.runtime(), as_virtual->java_class(), "TERMINATED");
   return terminated && terminated->integer() == as_virtual->field("state").integer();

@@ -23,7 +23,7 @@ std::string TypeRules::name_of(TypeId type) const {
 
 TypeId TypeRules::expected_by(const JavaClass& owner, const JavaField& field) {
   const bool is_init_lock = owner.name == "java.lang.Class" && field.name == "componentType";
-  return field.injected || is_init_lock ? kAnyObject : id_of(field.type);
+  return field.injected || field.inferred || is_init_lock ? kAnyObject : id_of(field.type);
 }
 
 bool TypeRules::is_instance_of(const JavaClass& actual, std::string_view expected) const {

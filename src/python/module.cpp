@@ -27,13 +27,13 @@ auto without_gil(const Work& work) {
 }
 
 Session* open_session(const std::string& core, const std::string& sysroot,
-                      const std::string& libjvm, const std::string& structs, unsigned jobs,
-                      bool verbose, bool uses_cache) {
+                      const std::string& libjvm, const std::string& structs,
+                      const std::string& class_path, unsigned jobs, bool verbose, bool uses_cache) {
   const py::gil_scoped_release released;
-  return new Session(
-      core,
-      {sysroot, libjvm, structs, verbose ? Log::verbose() : Log(), Progress::hidden, uses_cache},
-      std::min(jobs != 0 ? jobs : available_cpus(), Limits::kJobs));
+  return new Session(core,
+                     {sysroot, libjvm, structs, verbose ? Log::verbose() : Log(), Progress::hidden,
+                      uses_cache, class_path},
+                     std::min(jobs != 0 ? jobs : available_cpus(), Limits::kJobs));
 }
 
 bool answers_for_one_core(const cli::Request& request) {

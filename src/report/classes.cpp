@@ -58,7 +58,9 @@ void write_class_detail(TextWriter& text, const ClassDetail& detail) {
 
   Table fields("><<");
   for (const JavaField& field : detail.fields) {
-    if (!field.is_static) fields.row({fmt::format("+{}", field.offset), field.type, field.name});
+    if (!field.is_static)
+      fields.row(
+          {fmt::format("+{}", field.offset), field.type, show_name(field.name, field.inferred)});
   }
   if (detail.fields.size() > detail.statics.size()) text.line("Instance fields");
   fields.write(text, 2);
@@ -172,6 +174,7 @@ void write_json(JsonWriter& json, const ClassDetails& details, std::uint64_t top
       json.member("type", field.type);
       json.member("offset", field.offset);
       json.member("static", field.is_static);
+      if (field.inferred) json.member("inferred", true);
     });
     json.objects("statics", detail.statics,
                  [&](const NamedValue& value) { write_value_members(json, value); });

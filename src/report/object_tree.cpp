@@ -43,7 +43,8 @@ class TextTree {
   void write_content(const ObjectDetail& detail, std::size_t indent) {
     if (!detail.collection && !expansion_.is_flat()) {
       for (const NamedValue& field : detail.fields)
-        write_value(detail, field.type + ' ' + field.name, field, indent);
+        write_value(detail, field.type + ' ' + show_name(field.name, field.inferred), field,
+                    indent);
     } else if (!detail.collection || indent == kStep) {
       write_values(text_, detail.fields, indent);
     }

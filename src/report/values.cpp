@@ -30,10 +30,14 @@ std::string show_value(const NamedValue& value) {
   return show_primitive(*value.value);
 }
 
+std::string show_name(const std::string& name, bool is_inferred) {
+  return is_inferred ? name + " (inferred)" : name;
+}
+
 void write_values(TextWriter& text, const std::vector<NamedValue>& values, std::size_t indent) {
   Table table("<<<");
   for (const NamedValue& value : values)
-    table.row({value.type, value.name, "= " + show_value(value)});
+    table.row({value.type, show_name(value.name, value.inferred), "= " + show_value(value)});
   table.write(text, indent);
 }
 
@@ -45,6 +49,7 @@ void write_value_members(JsonWriter& json, const NamedValue& value) {
   json.member("name", value.name);
   json.member("type", value.type);
   json.member("value", value.value ? value.value->datum() : Datum());
+  if (value.inferred) json.member("inferred", true);
   if (!value.value) json.member("unreadable", true);
   if (value.value && value.value->kind == JavaKind::reference) {
     write_class_name(json, "class", value.referent.java_class);

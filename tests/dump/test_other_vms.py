@@ -96,8 +96,8 @@ def test_a_process_that_did_not_crash_shows_its_stack(program, scratch, ending, 
 
 
 @pytest.mark.parametrize("identity, version", [("GraalVM 22.3.0 Java 17 CE", "22.3.0"),
-                                               ("17.0.7+4", "17.0.7+4")])
-def test_a_native_image(scratch, identity, version):
+                                               ("Oracle GraalVM 17.0.7+4", "17.0.7+4")])
+def test_a_native_image_of_an_unknown_layout(scratch, identity, version):
     image = compile_standalone(scratch, "image", f'-DIDENTITY="{identity}"')
     core = die(image, "fault", scratch / "core")
     check_fault(answer("summary", core, status=PARTIAL))

@@ -11,8 +11,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 
 # Top to bottom. Layers in one row may not use each other.
-ROWS = ["base", "memory", "cpu", "elf", "layout", "model", "hotspot openj9", "analysis", "formats",
-        "dump", "report", "query", "launcher", "triage", "cli", "python"]
+ROWS = ["base", "memory", "cpu", "elf", "layout", "model", "hotspot native_image openj9",
+        "analysis", "formats", "dump", "report", "query", "launcher", "triage", "cli", "python"]
 HOTSPOT_FOLDERS = ["vm", "objects", "classes", "code", "class_files", "frames", "threads", "roots",
                    "gc", "vitals", "crash", "jfr"]
 RANK = {layer: rank for rank, row in enumerate(ROWS) for layer in row.split()}

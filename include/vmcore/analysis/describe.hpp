@@ -21,6 +21,7 @@ struct NamedValue {
   std::string type;            ///< the declared one
   std::optional<Value> value;  ///< empty if it cannot be read
   Referent referent;
+  bool inferred = false;  ///< as a JavaField may be
 };
 
 /// display_text() for an object that is only mentioned: damage inside it costs just that text.

@@ -50,6 +50,17 @@ class MissingMemory : public CorruptData {
  public:
   MissingMemory(Address address, const std::string& message)
       : CorruptData(FindingKind::missing_memory, address, message) {}
+
+ protected:
+  MissingMemory(FindingKind kind, Address address, const std::string& message)
+      : CorruptData(kind, address, message) {}
+};
+
+/// The VM does not keep the name by which something is looked for.
+class MissingName : public MissingMemory {
+ public:
+  MissingName(Address address, const std::string& message)
+      : MissingMemory(FindingKind::missing_field, address, message) {}
 };
 
 }  // namespace vmcore

@@ -19,6 +19,7 @@ struct OpenOptions {
   Log log;
   Progress progress = Progress::hidden;
   bool uses_cache = true;  ///< for the object graph of a large heap
+  std::string class_path;  ///< jars and folders between colons, for a native image's field names
 };
 
 /// An open core. It owns everything that is read from it, and must outlive all of that.

@@ -115,6 +115,8 @@ class Heap {
   virtual bool is_traced() const { return false; }
   /// Whether a walk meets dead objects whose references the collector no longer keeps right.
   virtual bool has_stale_garbage() const { return false; }
+  /// Where the objects lie that were built into the program, and are never collected.
+  virtual AddressRange permanent_range() const { return {}; }
   /// Up to three objects that lie directly before `address`, in address order. Empty unless the
   /// heap is traced, since a walk finds them anyway.
   virtual std::vector<StoredObject> stored_before(Address /*address*/) const { return {}; }

@@ -20,6 +20,7 @@ struct JavaField {
   std::uint32_t offset = 0;  ///< in an instance; for a static, from the class's `statics_base`
   bool is_static = false;
   bool injected = false;  ///< added by the VM, and invisible to Java code
+  bool inferred = false;  ///< the VM keeps no name for it, and this one follows from its layout
 };
 
 struct JavaClass {
@@ -34,6 +35,7 @@ struct JavaClass {
   /// False for a class that only the heap or old frames still refer to: one archived and never
   /// loaded, one whose definition failed, or a version that was redefined.
   bool loaded = true;
+  bool may_lack_field_names = false;  ///< its fields are then named by their offsets
 
   bool is_array = false;
   JavaKind element_kind = JavaKind::reference;

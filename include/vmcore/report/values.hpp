@@ -6,6 +6,7 @@
 
 namespace vmcore::report {
 
+std::string show_name(const std::string& name, bool is_inferred);
 std::string show_primitive(Value value);
 /// `null`, `0x7f10 a.B`, `0x7f10 java.lang.Long 5`, `0x7f10 a.State "OPEN"` or `0x7f10 "text"`.
 std::string show_reference(Address address, const Referent& referent);

@@ -16,7 +16,7 @@ class AccumulationPointFinder {
       : graph_(graph),
         tree_(graph.dominator_tree()),
         findings_(findings),
-        least_bytes_(std::max<std::uint64_t>(tree_.reachable_bytes() / kSuspectParts, 1)) {
+        least_bytes_(std::max<std::uint64_t>(suspected_bytes(graph) / kSuspectParts, 1)) {
     collect_large_nodes();
   }
 
@@ -155,6 +155,16 @@ class AccumulationPointFinder {
 };
 
 }  // namespace
+
+std::uint64_t suspected_bytes(const HeapGraph& graph) {
+  const Heap& heap = graph.runtime().heap();
+  std::uint64_t bytes = graph.dominator_tree().reachable_bytes();
+  const AddressRange permanent = heap.permanent_range();
+  for (const HeapRegion& region : heap.regions()) {
+    if (permanent.contains(region.start)) bytes -= std::min(bytes, region.used().size());
+  }
+  return std::max<std::uint64_t>(bytes, 1);
+}
 
 AccumulationPoints find_accumulation_points(const HeapGraph& graph, Findings& findings) {
   return AccumulationPointFinder(graph, findings).find();

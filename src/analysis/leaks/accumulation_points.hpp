@@ -7,6 +7,9 @@ namespace vmcore {
 /// A suspect retains at least one part in this many of the reachable bytes.
 inline constexpr std::uint64_t kSuspectParts = 20;
 
+/// The reachable bytes, less those that were built into the program and so cannot be a leak.
+std::uint64_t suspected_bytes(const HeapGraph& graph);
+
 /// Where the dominator tree's bytes gather.
 struct AccumulationPoints {
   /// Under each, the bytes spread out over many objects. None is under another.

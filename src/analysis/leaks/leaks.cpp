@@ -34,6 +34,12 @@ Leaks find_leaks(const HeapGraph& graph, Findings& findings) {
   constexpr ClassId kAbsent = std::numeric_limits<ClassId>::max();
   const ClassId string_class = strings ? strings->string_class() : kAbsent;
   const JavaClass* direct = graph.runtime().classes().boot_class("java.nio.DirectByteBuffer");
+  if (direct != nullptr && direct->may_lack_field_names &&
+      find_instance_field(graph.runtime(), *direct, "cleaner") == nullptr) {
+    findings.add({FindingKind::missing_field, Severity::note, Address(),
+                  "direct buffers are not counted, since the image does not name their fields"});
+    direct = nullptr;
+  }
   const ClassId buffer_class = direct != nullptr ? direct->id : kAbsent;
 
   std::vector<DirectBuffers> buffers(workers);

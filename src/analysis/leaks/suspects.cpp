@@ -49,6 +49,8 @@ class SuspectFinder {
       : graph_(graph),
         tree_(graph.dominator_tree()),
         findings_(findings),
+        permanent_(graph.runtime().heap().permanent_range()),
+        suspected_bytes_(suspected_bytes(graph)),
         owners_(tree_.size()),
         groups_(graph.runtime().classes().size()) {}
 
@@ -59,7 +61,9 @@ class SuspectFinder {
       if (!is_in_thread_local(node)) pass_on(node);
     }
     for (const Node node : found.points) {
-      if (!is_in_thread_local(node) && owners_[node] != kPassedOn) owners_[node] = add(node);
+      if (is_in_thread_local(node) || owners_[node] == kPassedOn) continue;
+      const HeapObject object = object_at(graph_, retainer_at(graph_, node).address);
+      owners_[node] = is_built_in(node, object) ? kNoOwner : add(node);
     }
     find_groups();
     tally_contents(along);
@@ -67,7 +71,7 @@ class SuspectFinder {
     owners_ = {};
     add_paths();
     name_whole_collections(graph_, suspects_, findings_);
-    std::uint64_t kept_bytes = tree_.reachable_bytes();
+    std::uint64_t kept_bytes = suspected_bytes_;
     for (Suspect& weak : find_weak_suspects(graph_)) {
       kept_bytes += weak.retained_bytes;
       suspects_.push_back(std::move(weak));
@@ -76,7 +80,8 @@ class SuspectFinder {
       return suspect.retained_bytes < kept_bytes / kSuspectParts || is_baseline(suspect);
     });
     for (Suspect& suspect : suspects_) {
-      suspect.share = static_cast<double>(suspect.retained_bytes) / static_cast<double>(kept_bytes);
+      suspect.share = static_cast<double>(std::min(suspect.retained_bytes, kept_bytes)) /
+                      static_cast<double>(kept_bytes);
       suspect.description = describe_suspect(graph_.runtime(), suspect, findings_);
       keep_largest(suspect.contents, kClassesShown);
     }
@@ -96,7 +101,7 @@ class SuspectFinder {
   /// What lies above their values, such as the threads, then only passes bytes on.
   void add_thread_locals() {
     for (const ThreadLocalValues& local :
-         find_large_thread_locals(graph_, tree_.reachable_bytes() / kSuspectParts)) {
+         find_large_thread_locals(graph_, suspected_bytes_ / kSuspectParts)) {
       const Owner owner = add(local.values.front());
       suspects_.back().instances = local.values.size();
       suspects_.back().retained_bytes = local.bytes;
@@ -147,6 +152,11 @@ class SuspectFinder {
                });
   }
 
+  /// Whether it was built into the program, and holds less than its own size beside.
+  bool is_built_in(Node node, const HeapObject& object) const {
+    return permanent_.contains(object.address) && tree_.retained_bytes(node) < 2 * object.bytes;
+  }
+
   /// Whether it is too small to be an accumulation point, and under none.
   bool is_loose(Node node) {
     const Node above = tree_.dominator(node);
@@ -168,7 +178,8 @@ class SuspectFinder {
     const auto visit_batch = [&](const ObjectBatch& batch) {
       Node node = node_of(batch.first);
       for (const HeapObject& object : batch.objects) {
-        if (is_loose(node)) visit(batch.worker, node, object.class_id);
+        if (is_loose(node) && !is_built_in(node, object))
+          visit(batch.worker, node, object.class_id);
         ++node;
       }
     };
@@ -190,7 +201,7 @@ class SuspectFinder {
     }
     const std::size_t before = suspects_.size();
     for (Group& group : groups_) {
-      if (group.instances < 2 || group.bytes * kSuspectParts < tree_.reachable_bytes()) continue;
+      if (group.instances < 2 || group.bytes * kSuspectParts < suspected_bytes_) continue;
       group.owner = add(group.largest);
       suspects_.back().instances = group.instances;
       suspects_.back().retained_bytes = group.bytes;
@@ -237,6 +248,8 @@ class SuspectFinder {
   const HeapGraph& graph_;
   const DominatorTree& tree_;
   Findings& findings_;
+  AddressRange permanent_;
+  std::uint64_t suspected_bytes_;
   FlatArray<Owner> owners_;
   std::bitset<1U << 16> may_pass_on_;
   std::vector<Group> groups_;

@@ -7,7 +7,11 @@ namespace {
 void run_memory(Invocation& call) {
   const Address address = address_argument(call.arguments()[1], "ADDR");
   const std::uint64_t length = count_argument(call.argument_or(2, "256"), "N");
-  call.answer(dump_memory(call.dump().process().memory, address, length, call.findings()));
+  const AddressSpace* memory = &call.dump().process().memory;
+  // A back end may have what the core leaves out, as with a native image's heap.
+  if (!memory->gaps({address, address + length}).empty())
+    Findings().attempt("the VM", [&] { memory = &call.dump().runtime().process().memory; });
+  call.answer(dump_memory(*memory, address, length, call.findings()));
 }
 
 }  // namespace

@@ -25,7 +25,8 @@ void run_script(Invocation& call) {
   }
   std::vector<std::string> command = launcher::python_command("_script.py");
   command.insert(command.end(), {arguments[0], call.option("sysroot"), call.option("libjvm"),
-                                 call.option("structs"), std::to_string(call.jobs()), switches});
+                                 call.option("structs"), call.option("classpath"),
+                                 std::to_string(call.jobs()), switches});
   command.insert(command.end(), arguments.begin() + 1, arguments.end());
   launcher::become(std::move(command));
 }

@@ -16,6 +16,7 @@ void read_shape_fields(const Runtime& runtime, const JavaClass& type, ClassShape
     const unsigned width =
         field.kind == JavaKind::reference ? reference_bytes : size_of(field.kind);
     whole.heap_bytes += width;
+    whole.fields_end = std::max(whole.fields_end, std::uint64_t{field.offset} + width);
     whole.value_bytes += size_of(field.kind);
     if (field.offset == 0 || std::uint64_t{field.offset} + width > type.fixed_bytes ||
         whole.heap_bytes > type.fixed_bytes)
@@ -27,11 +28,12 @@ void read_shape_fields(const Runtime& runtime, const JavaClass& type, ClassShape
 }
 
 void inherit_shape(const JavaClass& type, const ClassShape& super, ClassShape& shape) {
-  if (super.heap_bytes != 0 && type.super->fixed_bytes > type.fixed_bytes)
+  if (super.fields_end > type.fixed_bytes)
     throw CorruptData(type.address, "it is larger than the class itself");
   shape.super = &super;
   shape.value_bytes = super.value_bytes;
   shape.heap_bytes = super.heap_bytes;
+  shape.fields_end = super.fields_end;
 }
 
 }  // namespace

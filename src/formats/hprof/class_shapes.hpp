@@ -12,6 +12,7 @@ struct ClassShape {
   std::vector<const JavaField*> statics;
   std::uint32_t value_bytes = 0;  ///< of all an instance's fields, in the file
   std::uint32_t heap_bytes = 0;   ///< of the same in the heap
+  std::uint64_t fields_end = 0;
 };
 
 /// The shape of each class, by ClassId.

@@ -25,9 +25,13 @@ def disassembled(jdk, class_path, names, *options):
             for name, members in zip(names, classes)}
 
 
-def names_in(jar):
-    with zipfile.ZipFile(jar) as archive:
-        return [name.removesuffix(".class").replace("/", ".") for name in archive.namelist()]
+def classes_in(*jars):
+    found = {}
+    for jar in reversed(jars):
+        with zipfile.ZipFile(jar) as archive:
+            found |= {name.removesuffix(".class").replace("/", "."): archive.read(name)
+                      for name in archive.namelist()}
+    return found
 
 
 def facts_of(jdk, class_path, program, *arguments):
@@ -53,8 +57,8 @@ def constructs(module_jdk):
 def test_extracted_classes_verify_run_and_equal_their_originals(module_jdk, constructs, scratch):
     jdk, jar = module_jdk, scratch / "classes.jar"
     written = answer("extract", constructs, "fixture.*", "-o", jar)
-    assert written["classes"] == len(names_in(jar))
-    named = [each for each in names_in(jar) if not re.search(r"\$\$Lambda|\$Proxy|Switch", each)]
+    assert written["classes"] == len(classes_in(jar))
+    named = [each for each in classes_in(jar) if not re.search(r"\$\$Lambda|\$Proxy|Switch", each)]
     assert len(named) >= 10 and len(named) < written["classes"]
     assert disassembled(jdk, jar, named, "-l", "-constants") == disassembled(
         jdk, compiled_classes(jdk), named, "-l", "-constants")
@@ -138,7 +142,7 @@ def test_one_name_from_two_jars_and_names_that_are_unsafe_as_files(need_jdk, scr
                   for each in answer("classes", core, "--duplicates")["classes"]) == [
         ("acme.Pricing", f"file:{scratch}/v{version}.jar") for version in "12"]
     answer("extract", core, "acme.*", "-o", scratch / "out.jar")
-    *plain, second = sorted(names_in(scratch / "out.jar"))
+    *plain, second = sorted(classes_in(scratch / "out.jar"))
     assert plain == ["acme.C%3A%5C%1B1", "acme.C%3A%5C%1B2", "acme.Pricing"]
     assert re.fullmatch(r"duplicate-0x\w+\.acme\.Pricing", second)
     assert refusal("extract", core, "nothing.*", "-o", scratch / "none.jar", status=USAGE)
@@ -150,16 +154,17 @@ def test_tomcats_classes(jdk, scratch, pytestconfig):
     jars = ":".join(map(str, sorted(Path("/usr/share/java").glob(
         f"tomcat{10 if jdk.major > 8 else 9}-{pattern}.jar"))))
     with Jvm(jdk, "JarLoading", ["-Xmx256m", "-XX:MaxMetaspaceSize=256m"], [jars]) as jvm:
-        verified = jvm.facts["verified"]
         core = jvm.dump(scratch / "core")
     answer("extract", core, "*", "-o", scratch / "all.jar")
-    originals = {name for each in jars.split(":") for name in names_in(each)}
-    names = sorted(originals & set(names_in(scratch / "all.jar")))
-    with zipfile.ZipFile(scratch / "all.jar") as whole, \
-            zipfile.ZipFile(scratch / "tomcat.jar", "w") as part:
-        for entry in (name.replace(".", "/") + ".class" for name in names):
-            part.writestr(entry, whole.read(entry))
-    assert int(verified) >= 30
-    assert f"fact verified={verified}" in facts_of(jdk, compiled_classes(jdk), "JarLoading",
-                                                   scratch / "tomcat.jar")
-    assert disassembled(jdk, scratch / "tomcat.jar", names) == disassembled(jdk, jars, names)
+    originals = classes_in(*jars.split(":"))
+    extracted = classes_in(scratch / "all.jar")
+    names = sorted(originals.keys() & extracted.keys())
+    assert len(names) >= 30
+    results = []
+    for classes in (originals, extracted):
+        with zipfile.ZipFile(scratch / "chosen.jar", "w") as jar:
+            for name in names:
+                jar.writestr(name.replace(".", "/") + ".class", classes[name])
+        results.append((facts_of(jdk, compiled_classes(jdk), "JarLoading", jar.filename),
+                        disassembled(jdk, jar.filename, names)))
+    assert results[0] == results[1]

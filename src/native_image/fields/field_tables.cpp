@@ -1,0 +1,92 @@
+#include "native_image/fields/field_tables.hpp"
+
+#include <algorithm>
+
+#include "native_image/fields/sources.hpp"
+
+namespace vmcore::native_image {
+namespace {
+
+/// By class, where its subclasses have references of their own. They may use its padding.
+std::vector<std::vector<std::uint32_t>> references_of_subclasses(const Vm& vm) {
+  std::vector<std::vector<std::uint32_t>> below(vm.classes().size());
+  const std::vector<const JavaClass*>& classes = vm.hubs().from_the_top();
+  for (auto each = classes.rbegin(); each != classes.rend(); ++each) {
+    const JavaClass* super = (*each)->super;
+    if (super == nullptr || super->super == nullptr) continue;
+    std::vector<std::uint32_t>& own = below[(*each)->id];
+    std::vector<std::uint32_t>& above = below[super->id];
+    Findings().attempt("a class", [&] {
+      std::ranges::copy(vm.maps().references_of(**each), std::back_inserter(above));
+    });
+    std::ranges::copy(own, std::back_inserter(above));
+    std::ranges::sort(above);
+    above.erase(std::ranges::unique(above).begin(), above.end());
+  }
+  return below;
+}
+
+}  // namespace
+
+FieldTables::FieldTables(const Vm& vm)
+    : vm_(vm), fields_(vm.classes().size()), is_damaged_(fields_.size()) {
+  std::optional<KnownFields> recorded = fields_in_heap_dump_metadata(vm);
+  KnownFields known = recorded ? std::move(*recorded) : infer_fields(vm);
+  const std::vector<std::vector<std::uint32_t>> below = references_of_subclasses(vm);
+  for (const JavaClass* type : vm.hubs().from_the_top()) {
+    if (std::optional<std::vector<JavaField>>& named = known[type->id]) {
+      fields_[type->id] = std::move(*named);
+      continue;
+    }
+    if (type->name == "java.lang.Thread")
+      Findings().attempt("the threads",
+                         [&] { fields_[type->id] = probe_thread_fields(vm, *type); });
+    is_damaged_[type->id] =
+        !Findings().attempt("a class", [&] { add_unnamed(*type, below[type->id]); });
+  }
+}
+
+/// Nothing gives the type of a number, so those are shown as ints.
+void FieldTables::add_unnamed(const JavaClass& type, std::span<const std::uint32_t> taken_below) {
+  constexpr std::uint32_t kMostBytes = 1U << 14;
+  if (type.is_array || type.super == nullptr) return;
+  const LayoutWord layout = vm_.hubs().layout_of(type);
+  std::vector<bool> is_taken(type.fixed_bytes);
+  const auto take = [&](std::uint64_t offset, std::uint64_t bytes) {
+    for (; bytes != 0 && offset < is_taken.size(); --bytes) is_taken[offset++] = true;
+  };
+  for (const JavaClass* owner = &type; owner != nullptr; owner = owner->super) {
+    for (const JavaField& field : fields_[owner->id]) {
+      if (!field.is_static) take(field.offset, size_of(field.kind));
+    }
+  }
+  std::vector<JavaField>& fields = fields_[type.id];
+  for (const std::uint32_t offset : declared_references(vm_, type)) {
+    if (offset >= type.fixed_bytes || is_taken[offset]) continue;
+    fields.push_back(field_at_offset(offset, JavaKind::reference));
+    take(offset, kWord);
+  }
+  // The monitor follows the fields, and the hash follows them or fills a gap.
+  const std::uint32_t monitor = vm_.maps().monitor_of(type);
+  const std::uint32_t end =
+      std::min({monitor != 0 ? monitor : type.fixed_bytes, type.fixed_bytes, kMostBytes});
+  take(vm_.maps().hash_of(type), 4);
+  take(0, layout.has_elements() ? kArrayHeaderBytes : vm_.image().first_field());
+  for (const std::uint32_t offset : taken_below) take(offset, kWord);
+  for (std::uint32_t offset = 0; layout.has_objects() && offset < end; ++offset) {
+    if (is_taken[offset]) continue;
+    const auto word = is_taken.begin() + offset;
+    const bool is_int =
+        offset % 4 == 0 && offset + 4 <= end && std::find(word, word + 4, true) == word + 4;
+    fields.push_back(field_at_offset(offset, is_int ? JavaKind::int32 : JavaKind::int8));
+    take(offset, size_of(fields.back().kind));
+  }
+  std::ranges::sort(fields, {}, &JavaField::offset);
+}
+
+const std::vector<JavaField>& FieldTables::of(const JavaClass& type) const {
+  if (is_damaged_[type.id]) vm_.maps().references_of(type);
+  return fields_[type.id];
+}
+
+}  // namespace vmcore::native_image
