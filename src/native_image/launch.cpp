@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "native_image/fields/sources.hpp"
 #include "native_image/vm.hpp"
 #include "vmcore/elf/environment.hpp"
 #include "vmcore/model/collections.hpp"
@@ -52,18 +53,15 @@ std::vector<Setting> Vm::properties(Findings& findings) const {
   std::vector<Setting> found;
   findings.attempt("the properties", [&] {
     const StringReader strings(*this);
-    for (const Address support : hubs_.instances_of("SystemPropertiesSupport")) {
-      std::vector<Address> held = held_by(support, "java.util.Properties");
-      if (!held.empty()) held = held_by(held.front(), ".ConcurrentHashMap");
-      const auto map = held.empty() ? std::nullopt : Collection::of(Object(*this, held.front()));
-      if (!map) throw MissingName(support, "the image does not name the fields of Properties");
-      for (const CollectionItems next = map->items(); const auto item = next();) {
-        const Object key(*this, item->key);
-        const Object value(*this, item->value);
-        if (strings.is_string(key) && strings.is_string(value)) {
-          found.push_back({strings.text(key, Limits::kValueCharacters),
-                           strings.text(value, Limits::kValueCharacters)});
-        }
+    const Address slot = system_properties_slot(*this);
+    const auto map = slot ? Collection::of(Object(*this, reference(slot))) : std::nullopt;
+    if (!map) throw MissingName(slot, "the image does not name the fields of its Properties");
+    for (const CollectionItems next = map->items(); const auto item = next();) {
+      const Object key(*this, item->key);
+      const Object value(*this, item->value);
+      if (strings.is_string(key) && strings.is_string(value)) {
+        found.push_back({strings.text(key, Limits::kValueCharacters),
+                         strings.text(value, Limits::kValueCharacters)});
       }
     }
   });

@@ -32,5 +32,6 @@ def reported(image):
     """A core with the VM's own report, taken as the main thread opens its output."""
     with tempfile.TemporaryDirectory(prefix="vmcore-test-") as folder:
         with ClosureCompiler(image, ["-Xmx256m", "-Dplanted.key=planted-S3cret"]) as compiler:
+            compiler.dump_mapped_files_too()
             core = compiler.report(Path(folder, "core"))
         yield core

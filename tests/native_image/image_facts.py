@@ -1,11 +1,9 @@
 """What the VM's crash report says, and what the compiler's heap holds by construction."""
 
-import mmap
 import re
 from pathlib import Path
 
 from analyzer import COMPLETE, answer
-from corekit import elf
 from corekit.native_image import NUMBERS, STRINGS
 
 STRING_NODE = "com.google.javascript.rhino.Node$StringNode"
@@ -31,15 +29,6 @@ def reported_pcs(core):
 def java_stack(thread):
     return [(f"{each['class']}.{each['method']}", each["line"])
             for each in thread["frames"] if each["kind"] != "native"]
-
-
-def file_offset(core, address):
-    """Also in a part of the image heap that the core has only in the loader's mapping."""
-    if any(0 <= address - each.address < each.file_size for each in elf.segments(core)):
-        return elf.file_offset(core, address)
-    content = bytes.fromhex(answer("memory", core, hex(address), 4096)["hex"])
-    with core.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
-        return whole.find(content)
 
 
 def heap_base(core):

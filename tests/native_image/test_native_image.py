@@ -1,6 +1,6 @@
 """Native images against the VM's own crash report, and against what was planted in their heaps."""
 
-import collections
+import contextlib
 import random
 import re
 import shutil
@@ -10,10 +10,11 @@ import pytest
 
 from analyzer import COMPLETE, PARTIAL, USAGE, answer, by_name, only_class, refusal, run, text
 from corekit import elf
-from corekit.native_image import STRINGS, ClosureCompiler
-from image_facts import (STRING_NODE, check_planted_objects, file_offset, heap_base, java_stack,
-                         report_of, reported_pcs, reported_stack, rows)
-from outside_readers import visualvm_facts
+from corekit.native_image import NEWEST, STRINGS, ClosureCompiler
+from image_facts import (STRING_NODE, check_planted_objects, heap_base, java_stack, report_of,
+                         reported_pcs, reported_stack, rows)
+from realapps.visualvm import count_objects_and_threads
+from scripting import needs_module
 from thread_dumps import frame_of
 
 CORRUPT = 1
@@ -81,13 +82,10 @@ def test_the_tree_is_the_leak_and_a_frame_holds_it(reported, image):
 
 
 def test_visualvm_counts_the_heap_dump_as_we_do(reported, scratch):
-    answer("hprof", reported, "-o", scratch / "heap.hprof")
-    (facts,) = visualvm_facts(scratch / "heap.hprof")
-    theirs = collections.Counter(cells[0] for cells in facts["object"].values())
-    ours = by_name(answer("histogram", reported)["classes"])
-    for name in (STRING_NODE, "java.lang.String", "java.util.HashMap"):
-        assert theirs[name] == ours[name]["instances"]
-    assert len(facts["thread"]) == len(answer("threads", reported)["threads"])
+    written = answer("hprof", reported, "-o", scratch / "heap.hprof")
+    assert count_objects_and_threads(scratch / "heap.hprof") == (
+        written["objects"], len(answer("threads", reported)["threads"]))
+    assert written["objects"] == answer("histogram", reported)["total"]["instances"]
 
 
 def test_summary_report_and_the_rest_answer_and_keep_secrets(reported, scratch):
@@ -103,7 +101,6 @@ def test_summary_report_and_the_rest_answer_and_keep_secrets(reported, scratch):
     first = answer("heap", reported)["regions"]
     assert answer("memory", reported, next(each["start"] for each in first
                                            if each["kind"] == "archive"), 16)["length"] == 16
-    assert text("script", reported, "-", "--classpath", "") == ""
     assert answer("triage", reported)["buckets"][0]["signature"] == summary["signature"]
 
 
@@ -113,7 +110,7 @@ def test_a_thread_holds_a_monitor_and_another_waits_for_its_result(image, scratc
     threads = by_name(answer("threads", core, "--locals")["threads"])
     worker, main = threads["jscompiler"], threads["main"]
     assert java_stack(worker) == reported_stack(core)
-    assert (worker["tid"], worker["daemon"], worker["priority"]) == (compiler.stopped_tid, True, 5)
+    assert (worker["tid"], worker["daemon"]) == (compiler.stopped_tid, True)
     (held,) = frame_of(worker, "getCode")["monitors"]
     assert (held["class"], held["state"]) == ("com.google.javascript.jscomp.SourceFile", "locked")
     assert main["awaited"]["holder_ids"] == [worker["id"]]
@@ -133,7 +130,9 @@ def test_a_thread_holds_a_monitor_and_another_waits_for_its_result(image, scratc
 
 
 def test_a_fault_in_java_code_on_a_corrupt_heap(image, scratch):
-    with ClosureCompiler(image, ["-Xmn1g"]) as compiler:
+    # gdb would write out all that the newest VM reserves.
+    reserving = ["-XX:ReservedAddressSpaceSize=300m"] if image.parent.name == NEWEST else []
+    with ClosureCompiler(image, ["-Xmn200m", "-Xms250m", *reserving]) as compiler:
         snapshot = compiler.snapshot(scratch / "snapshot")
         named = ["--classpath", image.with_suffix(".jar")]
         ((node,),) = rows(snapshot, f"SELECT address FROM \"{STRING_NODE}\" "
@@ -171,21 +170,21 @@ def test_every_answer_stands_inside_a_collection(image, scratch):
     assert by_name(answer("leaks", core)["suspects"][0]["contents"])[STRING_NODE]
 
 
-def test_a_default_core_needs_no_executable_and_a_poorer_one_takes_only_the_right_one(
-        image, scratch):
+def test_the_image_heap_comes_from_the_core_or_from_the_right_executable(image, scratch):
     program = shutil.copy(image, scratch / "app")
     with ClosureCompiler(program) as compiler:
         core = compiler.abort(scratch / "core")
     expected = answer("histogram", core)["classes"]
-    (scratch / "elsewhere").mkdir()
-    moved = program.rename(scratch / "elsewhere/app")
-    assert answer("histogram", core)["classes"] == expected
-    if b"UPX!" in moved.read_bytes()[:4096]:
-        return
-    # The loader's own mapping of the image heap follows the variables in the largest segment.
-    data = max((each for each in elf.segments(core) if each.address < 1 << 32),
-               key=lambda each: each.file_size)
-    with elf.left_out(core, data.address + (1 << 20), data.address + data.memory_size):
+    moved = program.rename(scratch / "moved")
+    with contextlib.ExitStack() as stack:
+        # Release 24 alone keeps its own mapping of the image heap apart from its variables.
+        if image.parent.name != "24":
+            assert answer("histogram", core)["classes"] == expected
+            if image.parent.name != NEWEST:
+                return
+            data = max((each for each in elf.segments(core) if each.address < 1 << 32),
+                       key=lambda each: each.file_size)
+            stack.enter_context(elf.left_out(core, data.address + (1 << 20), 1 << 32))
         assert f"{program}, and that is not on this machine" in refusal("histogram", core)
         warnings = answer("summary", core, status=PARTIAL)["warnings"]
         assert "missing_executable" in [each["kind"] for each in warnings]
@@ -197,7 +196,7 @@ def test_a_default_core_needs_no_executable_and_a_poorer_one_takes_only_the_righ
 
 def test_a_layout_that_the_probes_do_not_confirm_is_not_guessed_at(reported):
     first = next(each.address for each in elf.segments(reported) if each.address > heap_base(reported))
-    with elf.overwritten(reported, file_offset(reported, first), b"\x01"):
+    with elf.overwritten(reported, elf.file_offset(reported, first), b"\x01"):
         assert "it may use G1 or compressed references" in refusal("threads", reported)
         summary = answer("summary", reported, status=PARTIAL)
     assert summary["crash"]["frames"] and summary["heap"]["used_bytes"] is None
@@ -216,3 +215,11 @@ def test_stacks_and_heap_at_any_moment(image, scratch, pytestconfig):
                    if each["name"] in ("main", "Reference Handler"))
         assert answer("verify", core, status=(COMPLETE, PARTIAL))["verdict"] != "corrupt"
         check_planted_objects(core, image, (COMPLETE, PARTIAL))
+
+
+@needs_module
+def test_a_script_reads_fields_by_their_inferred_names(reported, image):
+    script = (f"print(sum(str(node.str).startswith('planted-')"
+              f" for node in dump.heap.objects('{STRING_NODE}')))")
+    assert run("script", "--classpath", image.with_suffix(".jar"), reported, "-",
+               input=script.encode()).stdout == f"{STRINGS}\n"

@@ -10,7 +10,8 @@ import pytest
 from analyzer import ROOT, answer, by_name, only_class
 from corekit import elf
 from corekit.errors import run_tool
-from image_facts import NUMBER_NODE, STRING_NODE, file_offset, heap_base, report_of, rows
+from corekit.native_image import NEWEST
+from image_facts import NUMBER_NODE, STRING_NODE, heap_base, report_of, rows
 from thread_dumps import frame_of
 
 ILLEGAL, STACK_SLOT, REGISTER, RESERVED, CONSTANT, DEFAULT, VIRTUAL = range(7)
@@ -45,18 +46,17 @@ def memory(core, address, size):
 
 @contextlib.contextmanager
 def patched(core, changes):
-    offsets = {file_offset(core, address): data for address, data in changes.items()}
     with contextlib.ExitStack() as stack:
-        for offset, data in offsets.items():
-            stack.enter_context(elf.overwritten(core, offset, data))
+        for address, data in changes.items():
+            stack.enter_context(elf.overwritten(core, elf.file_offset(core, address), data))
         yield
 
 
 @pytest.fixture
-def newest(reported):
-    if answer("info", reported)["vm"]["major"] < 23:
-        pytest.skip("the unit tests have the older encodings")
-    return reported
+def newest(image, request):
+    if image.parent.name != NEWEST:
+        pytest.skip("the places that are written over are those of the newest image")
+    return request.getfixturevalue("reported")
 
 
 def record_position(core, index, entries, offset):
@@ -125,8 +125,8 @@ def test_recorded_values_become_locals_operands_and_monitors(newest):
     assert [each["value"] for each in outer["locals"]] == [base, None, None]
 
 
-def test_heap_dump_metadata_names_instance_fields_and_statics(reported, image):
-    core = reported
+def test_heap_dump_metadata_names_instance_fields_and_statics(newest, image):
+    core = newest
     hubs = {each["name"]: int(each["address"], 16) for each in answer("classes", core)["classes"]}
     type_ids = {name: number for number, name in enumerate(hubs)}
     (shape,) = answer("class", core, NUMBER_NODE, "--classpath", image.with_suffix(".jar"))["classes"]

@@ -58,6 +58,10 @@ class StackMixer {
     std::vector<Frame> java = std::exchange(thread.frames, {});
     auto next = java.begin();
     const auto add_run_from = [&](elf::UnwindStart start) {
+      // Java code that was compiled ahead of time lies in a module too.
+      if (next != java.end() && next->pc == start.registers.pc && next->sp == start.registers.sp &&
+          process_.module_at(next->pc) != nullptr)
+        return;
       // Unwind rules are trusted over a Java frame that was only guessed, and may be a stale one.
       const auto sure = is_crashed(thread, crash_)
                             ? std::ranges::find(next, java.end(), false, &Frame::approximate)

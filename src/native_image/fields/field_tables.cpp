@@ -44,6 +44,29 @@ FieldTables::FieldTables(const Vm& vm)
     is_damaged_[type->id] =
         !Findings().attempt("a class", [&] { add_unnamed(*type, below[type->id]); });
   }
+  Findings().attempt("the properties", [&] { name_system_properties(); });
+}
+
+/// Readers of heap dumps need System.props and its map, whatever else has no name.
+void FieldTables::name_system_properties() {
+  const Address slot = system_properties_slot(vm_);
+  const JavaClass* system = vm_.classes().boot_class("java.lang.System");
+  if (!slot || system == nullptr || std::ranges::count(of(*system), "props", &JavaField::name) != 0)
+    return;
+  fields_[system->id].push_back({.name = "props",
+                                 .type = "java.util.Properties",
+                                 .offset = static_cast<std::uint32_t>(slot - system->statics_base),
+                                 .is_static = true,
+                                 .inferred = true});
+  const Address properties = vm_.reference(slot);
+  for (JavaField& field : fields_[vm_.read_header(properties).java_class->id]) {
+    const JavaClass* held = field.name.starts_with("at_") && field.kind == JavaKind::reference
+                                ? vm_.class_at(vm_.reference(properties + field.offset))
+                                : nullptr;
+    if (held == nullptr || !held->name.ends_with(".ConcurrentHashMap")) continue;
+    field.name = "map";
+    field.inferred = true;
+  }
 }
 
 /// Nothing gives the type of a number, so those are shown as ints.

@@ -13,6 +13,7 @@ class FieldTables {
   const std::vector<JavaField>& of(const JavaClass& type) const;
 
  private:
+  void name_system_properties();
   void add_unnamed(const JavaClass& type, std::span<const std::uint32_t> taken_below);
 
   const Vm& vm_;

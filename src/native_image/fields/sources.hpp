@@ -20,6 +20,9 @@ KnownFields infer_fields(const Vm& vm);
 /// what the live threads hold in them.
 std::vector<JavaField> probe_thread_fields(const Vm& vm, const JavaClass& thread);
 
+/// The slot in which the VM keeps what System.getProperties() gives; null if it is not found.
+Address system_properties_slot(const Vm& vm);
+
 /// Its map without the VM's own slot.
 std::vector<std::uint32_t> declared_references(const Vm& vm, const JavaClass& type);
 

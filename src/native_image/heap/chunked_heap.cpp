@@ -62,6 +62,8 @@ Finding ChunkedHeap::explain_skip(AddressRange skipped) const {
 /// While the collector copies, every object and reference can be followed. After that it frees the
 /// originals, and moves chunks from list to list.
 std::optional<BenignCause> ChunkedHeap::benign_cause_of(AddressRange extent) const {
+  if (plan_.lacks_chunks)
+    return BenignCause{FindingKind::missing_memory, "when a core lacks some of the heap's chunks"};
   if (const std::optional<GcState> state = vm_.gc_state())
     return state->kind == GcKind::unknown ? std::optional(kDuringCollection) : std::nullopt;
   if (extent.empty() || !std::ranges::binary_search(plan_.allocation_tops, extent.end))

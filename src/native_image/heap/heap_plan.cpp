@@ -23,6 +23,8 @@ class HeapPlanner {
       add_list(space.name, space.unaligned, false, space.kind);
     }
     bool is_any_running = false;
+    // Threads may be lost with the core's end, and their TLABs with them.
+    plan_.lacks_chunks = vm_.process().bytes_cut_off != 0;
     damage_.attempt("the TLABs", [&] {
       for (const IsolateThread& thread : vm_.thread_list().threads()) {
         is_any_running |= thread.is_running;
@@ -38,6 +40,7 @@ class HeapPlanner {
     std::ranges::sort(plan_.holes, {}, &AddressRange::begin);
     std::ranges::sort(plan_.allocation_tops);
     for (Finding& finding : damage_.list()) {
+      plan_.lacks_chunks |= finding.kind == FindingKind::missing_memory;
       if (vm_.is_in_gc_pause() && finding.severity == Severity::corrupt)
         kDuringCollection.apply(finding);
       vm_.findings().add(std::move(finding));

@@ -26,6 +26,11 @@ std::optional<Chunk> unaligned_chunk_after(const Image& image, Address end) {
 
 ImageHeap::ImageHeap(const Image& image, Findings& findings) : image_(image) {
   read_chunks(findings);
+  // Any class or table may be in a part that is missing, up to the last chunk's successor.
+  const Address end = chunks_.back().next ? chunks_.back().next + kWord : chunks_.back().top;
+  for (const Segment& gap : image.memory->gaps({image.first_chunk, end})) {
+    if (gap.presence == Presence::cut_off) image.memory->fault(gap.range.begin, kWord);
+  }
   for (const Chunk& chunk : chunks_) index_objects(chunk);
 }
 

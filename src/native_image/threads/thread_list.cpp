@@ -11,6 +11,9 @@ ThreadList::ThreadList(const Vm& vm) : vm_(vm) {
   allocation_offset_ = offset_of("VMThreads.unalignedIsolateThreadMemory");
   next_offset_ = offset_of("VMThreads.next");
   const std::vector<Address> list = find_list();
+  if (list.empty() && vm.process().bytes_cut_off != 0)
+    throw MissingMemory(vm.image().base,
+                        "the VM's list of threads is not in what remains of the core");
   if (list.empty()) throw CorruptData(vm.image().base, "the VM's list of threads is not found");
   if (const Address next(vm.image().word(list.back() + next_offset_)); next) {
     const bool is_in_core = vm.memory().presence(next) != Presence::cut_off;
