@@ -11,8 +11,8 @@ from pathlib import Path
 from corekit.errors import FixtureError
 from corekit.jdks import SYSTEM, require_jdk
 
-from . import (cold, collection, histogram, hprof, jfr, leaks, memory, native, native_image, opening,
-               openj9, query, scale, scripting, threads, verify)
+from . import (cold, collection, histogram, hprof, jfr, leaks, memory, native, native_image,
+               opening, openj9, query, scale, scripting, threads, verify)
 from .figures import Figure, table
 from .workload import Workload
 

@@ -83,7 +83,7 @@ const Runtime& Invocation::runtime_of(const Dump& dump) const {
   if (works(*request_.command)) return runtime;
   std::vector<std::string_view> working;
   for (const Command& each : all_commands()) {
-    if (works(each)) working.push_back(each.name);
+    if (works(each) && each.topic != Topic::jhsdb) working.push_back(each.name);
   }
   throw InputError(
       FindingKind::unsupported_vm,

@@ -53,9 +53,7 @@ bool Runtime::has(Part part) const {
 void Runtime::require(Part part, std::string_view what) const {
   if (has(part)) return;
   throw InputError(FindingKind::unsupported_vm,
-                   fmt::format("{} is not supported for {}; its classes and structures can be "
-                               "read, and the VM's own tools do the rest",
-                               what, vm().name));
+                   fmt::format("{} is not supported for {}", what, vm().name));
 }
 
 std::optional<Crash> Runtime::crash(Findings& findings) const {

@@ -18,7 +18,8 @@ class ImageLinks final : public ObjectLinks {
 
   std::vector<Root> roots(unsigned /*jobs*/, Findings& findings) const override {
     std::vector<Root> found;
-    findings.attempt("the statics", [&] { add_statics(found); });
+    for (const JavaClass& type : vm_.classes())
+      findings.attempt("the statics", [&] { add_statics(type, found); });
     findings.attempt("the threads", [&] {
       for (const IsolateThread& thread : vm_.thread_list().threads())
         add_roots_of(thread, found, findings);
@@ -71,12 +72,10 @@ class ImageLinks final : public ObjectLinks {
 
  private:
   /// The image heap holds them anyway, but under no name.
-  void add_statics(std::vector<Root>& roots) const {
-    for (const JavaClass& type : vm_.classes()) {
-      for (const Slot& slot : vm_.class_slots(type, SlotState::statics)) {
-        roots.push_back({RootKind::vm, slot.referent, slot.address,
-                         fmt::format("static {}.{}", type.name, slot.name)});
-      }
+  void add_statics(const JavaClass& type, std::vector<Root>& roots) const {
+    for (const Slot& slot : vm_.class_slots(type, SlotState::statics)) {
+      roots.push_back({RootKind::vm, slot.referent, slot.address,
+                       fmt::format("static {}.{}", type.name, slot.name)});
     }
   }
 

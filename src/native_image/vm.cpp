@@ -6,7 +6,6 @@
 #include "native_image/fields/class_path.hpp"
 #include "native_image/fields/field_tables.hpp"
 #include "native_image/heap/chunked_heap.hpp"
-#include "native_image/heap/collection.hpp"
 #include "native_image/parts.hpp"
 #include "native_image/threads/thread_list.hpp"
 
@@ -38,7 +37,7 @@ Vm::Vm(std::unique_ptr<const Process> process, const Image& image, VmInfo info,
   const bool is_epsilon = std::ranges::any_of(
       classes(), [](const JavaClass& each) { return each.name.ends_with(".NoRememberedSet"); });
   info_.collector = is_epsilon ? "Epsilon" : "Serial";
-  gc_state_ = find_collection(*this);
+  activity_ = find_heap_activity(*this);
 }
 
 Vm::~Vm() = default;

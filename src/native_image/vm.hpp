@@ -1,5 +1,6 @@
 #pragma once
 
+#include "native_image/heap/activity.hpp"
 #include "native_image/image/instance_maps.hpp"
 #include "vmcore/base/lazy.hpp"
 #include "vmcore/model/runtime.hpp"
@@ -50,8 +51,8 @@ class Vm final : public Runtime,
   Address resolve(Address pointer, Address slot) const override;
 
   bool is_in_heap(Address address) const override;
-  bool is_in_gc_pause() const override { return gc_state_.has_value(); }
-  std::optional<GcState> gc_state() const override { return gc_state_; }
+  bool is_in_gc_pause() const override { return activity_.collection.has_value(); }
+  std::optional<GcState> gc_state() const override { return activity_.collection; }
   const Heap& heap() const override;
   std::optional<std::uint64_t> max_heap_bytes() const override;
 
@@ -59,6 +60,7 @@ class Vm final : public Runtime,
   const ImageHeap& image_heap() const { return image_heap_; }
   const Hubs& hubs() const { return hubs_; }
   const ClassPath& class_path() const { return *class_path_; }
+  const HeapActivity& activity() const { return activity_; }
   const Headers& headers() const;
   const InstanceMaps& maps() const;
   const CodeInfo& code() const;
@@ -81,7 +83,7 @@ class Vm final : public Runtime,
   ImageHeap image_heap_;
   Hubs hubs_;
   std::unique_ptr<NativeNames> names_;
-  std::optional<GcState> gc_state_;
+  HeapActivity activity_;
   Lazy<Headers> headers_;
   Lazy<InstanceMaps> maps_;
   Lazy<CodeInfo> code_;

@@ -95,13 +95,20 @@ def test_summary_report_and_the_rest_answer_and_keep_secrets(reported, scratch):
     run("report", reported, "-o", scratch / "page.html")
     assert "S3cret" not in (scratch / "page.html").read_text() + str(summary)
     info = answer("info", reported)
-    assert (info["properties"]["planted.key"], info["jvm_args"][0]) == ("planted-S3cret", "-Xmx256m")
+    assert info["properties"]["planted.key"] == "planted-S3cret"
+    assert info["jvm_args"][0] == "-Xmx256m"
     assert reported_stack(reported)[0][0] in answer(
         "whatis", reported, hex(reported_pcs(reported)[0]))["description"]
     first = answer("heap", reported)["regions"]
     assert answer("memory", reported, next(each["start"] for each in first
                                            if each["kind"] == "archive"), 16)["length"] == 16
     assert answer("triage", reported)["buckets"][0]["signature"] == summary["signature"]
+
+
+def test_nothing_is_said_of_parts_that_an_image_does_not_have(reported):
+    assert "metaspace" not in text("native", reported).lower()
+    assert "has no table of structures" in refusal("structs", reported)
+    assert "jstack" not in refusal("jfr", reported)
 
 
 def test_a_thread_holds_a_monitor_and_another_waits_for_its_result(image, scratch):
@@ -195,7 +202,8 @@ def test_the_image_heap_comes_from_the_core_or_from_the_right_executable(image, 
 
 
 def test_a_layout_that_the_probes_do_not_confirm_is_not_guessed_at(reported):
-    first = next(each.address for each in elf.segments(reported) if each.address > heap_base(reported))
+    base = heap_base(reported)
+    first = next(each.address for each in elf.segments(reported) if each.address > base)
     with elf.overwritten(reported, elf.file_offset(reported, first), b"\x01"):
         assert "it may use G1 or compressed references" in refusal("threads", reported)
         summary = answer("summary", reported, status=PARTIAL)

@@ -114,7 +114,8 @@ def test_recorded_values_become_locals_operands_and_monitors(newest):
     (below,) = struct.unpack("<q", memory(core, sp - 8, 8))
     assert [(each["location"], each["value"]) for each in inner["locals"]] == [
         ("stack_slot", hex(held)), ("constant", -42), ("optimized_out", None), ("constant", None),
-        ("virtual_object", None), ("constant", 2.5), ("register", below), ("constant", hex(hubs[1]))]
+        ("virtual_object", None), ("constant", 2.5), ("register", below),
+        ("constant", hex(hubs[1]))]
     assert inner["inlined"] and inner["locals"][0]["compressed"] == is_relative
     assert [(each["name"], each["value"]) for each in inner["locals"][4]["fields"]] == [
         ("value", 1 << 40)]
@@ -129,7 +130,8 @@ def test_heap_dump_metadata_names_instance_fields_and_statics(newest, image):
     core = newest
     hubs = {each["name"]: int(each["address"], 16) for each in answer("classes", core)["classes"]}
     type_ids = {name: number for number, name in enumerate(hubs)}
-    (shape,) = answer("class", core, NUMBER_NODE, "--classpath", image.with_suffix(".jar"))["classes"]
+    jar = image.with_suffix(".jar")
+    (shape,) = answer("class", core, NUMBER_NODE, "--classpath", jar)["classes"]
     string = by_name(only_class(core, "java.lang.String")["fields"])
     # Only code refers to the array of statics.
     ((statics, length),) = rows(core, """

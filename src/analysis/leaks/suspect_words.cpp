@@ -82,7 +82,9 @@ std::optional<std::string> name_container(const Runtime& runtime, Path path, Fin
 }
 
 std::string describe_holding(const Runtime& runtime, const Suspect& suspect, Findings& findings) {
-  const std::string share = fmt::format("{:.0f}% of the reachable heap", 100 * suspect.share);
+  const std::string share =
+      fmt::format("{:.0f}% of the reachable heap{}", 100 * suspect.share,
+                  runtime.heap().permanent_range().empty() ? "" : " outside the image heap");
   const Path& path = suspect.path;
   if (suspect.solidity != Solidity::hard) {
     const bool is_soft = suspect.solidity == Solidity::soft;

@@ -18,8 +18,11 @@ MemoryLayout::MemoryLayout(const Process& process, const Runtime* runtime, unsig
   } else if (runtime != nullptr && runtime->has(Part::heap)) {
     findings.attempt("the heap", [&] {
       for (const HeapRegion& region : runtime->heap().regions())
-        vm.java_heap.push_back({region.start, region.end});
-      for (const JavaClass& each : runtime->classes()) vm.metadata.push_back(each.address);
+        vm.java_heap.push_back({region.start - region.start.value() % process.page_bytes,
+                                Address(align_up(region.end.value(), process.page_bytes))});
+      for (const JavaClass& each : runtime->classes()) {
+        if (!runtime->gc().is_in_heap(each.address)) vm.metadata.push_back(each.address);
+      }
     });
   }
   // From what is known exactly to what is known by its mapping, which the kernel may have joined to

@@ -9,9 +9,11 @@ namespace vmcore::native_image {
 CodeInfo::CodeInfo(const Image& image, const Hubs& hubs, const InstanceMaps& maps)
     : image_(image), hubs_(hubs) {
   const std::vector<Address> infos = hubs.instances_of(".code.ImageCodeInfo");
-  if (infos.empty()) throw CorruptData(image.first_chunk, "the image heap has no ImageCodeInfo");
-  const Address info = infos.front();
-  const JavaClass& type = *hubs.classes().at(image.hub_of(info));
+  const Address info = infos.empty() ? Address() : infos.front();
+  const JavaClass* found = hubs.classes().at(image.hub_of(info));
+  if (found == nullptr)
+    throw CorruptData(image.first_chunk, "the image heap has no valid ImageCodeInfo");
+  const JavaClass& type = *found;
   const std::vector<std::uint32_t> references = maps.references_of(type);
   read_tables(info, references);
   // The code's address is followed by its size, on which the index must agree.

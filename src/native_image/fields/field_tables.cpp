@@ -7,6 +7,11 @@
 namespace vmcore::native_image {
 namespace {
 
+/// Beyond this offset no number is shown.
+constexpr std::uint32_t kLastNumberOffset = 1U << 14;
+/// Of one instance of every class. The largest programs have a tenth of it.
+constexpr std::uint64_t kMostBytesOfAllClasses = 32U << 20;
+
 /// By class, where its subclasses have references of their own. They may use its padding.
 std::vector<std::vector<std::uint32_t>> references_of_subclasses(const Vm& vm) {
   std::vector<std::vector<std::uint32_t>> below(vm.classes().size());
@@ -20,6 +25,7 @@ std::vector<std::vector<std::uint32_t>> references_of_subclasses(const Vm& vm) {
       std::ranges::copy(vm.maps().references_of(**each), std::back_inserter(above));
     });
     std::ranges::copy(own, std::back_inserter(above));
+    std::erase_if(above, [](std::uint32_t offset) { return offset >= kLastNumberOffset; });
     std::ranges::sort(above);
     above.erase(std::ranges::unique(above).begin(), above.end());
   }
@@ -33,6 +39,7 @@ FieldTables::FieldTables(const Vm& vm)
   std::optional<KnownFields> recorded = fields_in_heap_dump_metadata(vm);
   KnownFields known = recorded ? std::move(*recorded) : infer_fields(vm);
   const std::vector<std::vector<std::uint32_t>> below = references_of_subclasses(vm);
+  std::uint64_t bytes = 0;
   for (const JavaClass* type : vm.hubs().from_the_top()) {
     if (std::optional<std::vector<JavaField>>& named = known[type->id]) {
       fields_[type->id] = std::move(*named);
@@ -41,8 +48,10 @@ FieldTables::FieldTables(const Vm& vm)
     if (type->name == "java.lang.Thread")
       Findings().attempt("the threads",
                          [&] { fields_[type->id] = probe_thread_fields(vm, *type); });
-    is_damaged_[type->id] =
-        !Findings().attempt("a class", [&] { add_unnamed(*type, below[type->id]); });
+    bytes += type->fixed_bytes;
+    is_damaged_[type->id] = bytes > kMostBytesOfAllClasses || !Findings().attempt("a class", [&] {
+      add_unnamed(*type, below[type->id]);
+    });
   }
   Findings().attempt("the properties", [&] { name_system_properties(); });
 }
@@ -71,7 +80,6 @@ void FieldTables::name_system_properties() {
 
 /// Nothing gives the type of a number, so those are shown as ints.
 void FieldTables::add_unnamed(const JavaClass& type, std::span<const std::uint32_t> taken_below) {
-  constexpr std::uint32_t kMostBytes = 1U << 14;
   if (type.is_array || type.super == nullptr) return;
   const LayoutWord layout = vm_.hubs().layout_of(type);
   std::vector<bool> is_taken(type.fixed_bytes);
@@ -92,7 +100,7 @@ void FieldTables::add_unnamed(const JavaClass& type, std::span<const std::uint32
   // The monitor follows the fields, and the hash follows them or fills a gap.
   const std::uint32_t monitor = vm_.maps().monitor_of(type);
   const std::uint32_t end =
-      std::min({monitor != 0 ? monitor : type.fixed_bytes, type.fixed_bytes, kMostBytes});
+      std::min({monitor != 0 ? monitor : type.fixed_bytes, type.fixed_bytes, kLastNumberOffset});
   take(vm_.maps().hash_of(type), 4);
   take(0, layout.has_elements() ? kArrayHeaderBytes : vm_.image().first_field());
   for (const std::uint32_t offset : taken_below) take(offset, kWord);
@@ -108,8 +116,11 @@ void FieldTables::add_unnamed(const JavaClass& type, std::span<const std::uint32
 }
 
 const std::vector<JavaField>& FieldTables::of(const JavaClass& type) const {
-  if (is_damaged_[type.id]) vm_.maps().references_of(type);
-  return fields_[type.id];
+  if (!is_damaged_[type.id]) return fields_[type.id];
+  vm_.maps().references_of(type);
+  throw CorruptData(type.address, fmt::format("the fields of {} are not read, as the sizes or maps "
+                                              "of the classes before it are not valid",
+                                              type.name));
 }
 
 }  // namespace vmcore::native_image

@@ -64,9 +64,12 @@ Finding ChunkedHeap::explain_skip(AddressRange skipped) const {
 std::optional<BenignCause> ChunkedHeap::benign_cause_of(AddressRange extent) const {
   if (plan_.lacks_chunks)
     return BenignCause{FindingKind::missing_memory, "when a core lacks some of the heap's chunks"};
+  if (vm_.activity().is_moving_chunks) return kWhileChunksMove;
   if (const std::optional<GcState> state = vm_.gc_state())
     return state->kind == GcKind::unknown ? std::optional(kDuringCollection) : std::nullopt;
-  if (extent.empty() || !std::ranges::binary_search(plan_.allocation_tops, extent.end))
+  const Chunk* chunk = extent.empty() ? nullptr : chunk_at(extent.begin);
+  if (chunk == nullptr || !(std::ranges::binary_search(plan_.allocation_tops, extent.end) ||
+                            std::ranges::binary_search(plan_.chunks_being_filled, chunk->header)))
     return std::nullopt;
   return BenignCause{FindingKind::half_built_object, "while a thread is allocating"};
 }

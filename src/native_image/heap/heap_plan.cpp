@@ -39,10 +39,18 @@ class HeapPlanner {
     for (const auto& [header, chunk] : chunks_) add_unless_overlapping(chunk);
     std::ranges::sort(plan_.holes, {}, &AddressRange::begin);
     std::ranges::sort(plan_.allocation_tops);
+    note_chunks_being_filled();
+    const bool is_moving_chunks = vm_.activity().is_moving_chunks;
+    if (is_moving_chunks) {
+      damage_.add({kWhileChunksMove.kind, Severity::inconclusive, Address(),
+                   "a thread was moving chunks of the heap between lists, and one may be missing"});
+    }
     for (Finding& finding : damage_.list()) {
       plan_.lacks_chunks |= finding.kind == FindingKind::missing_memory;
       if (vm_.is_in_gc_pause() && finding.severity == Severity::corrupt)
         kDuringCollection.apply(finding);
+      if (is_moving_chunks && finding.severity == Severity::corrupt)
+        kWhileChunksMove.apply(finding);
       vm_.findings().add(std::move(finding));
     }
     return std::move(plan_);
@@ -82,6 +90,16 @@ class HeapPlanner {
       plan_.allocation_tops.push_back(found->second.top);
   }
 
+  void note_chunks_being_filled() {
+    std::vector<Address> words = vm_.activity().allocators_words;
+    std::ranges::sort(words);
+    for (const Chunk& chunk : plan_.chunks) {
+      const auto word = std::ranges::lower_bound(words, chunk.header);
+      if (chunk.kind == RegionKind::eden && word != words.end() && *word < chunk.end)
+        plan_.chunks_being_filled.push_back(chunk.header);
+    }
+  }
+
   void add_tlab(const IsolateThread& thread) {
     const Tlab& tlab = thread.tlab;
     add_list("a TLAB", {tlab.unaligned_chunks}, false, RegionKind::eden);
@@ -107,12 +125,13 @@ class HeapPlanner {
         FindingKind::bad_region);
   }
 
-  /// The collector takes room for a copy, fills it, and only then points the original to it. Eden
-  /// is released first, and with it the evidence.
+  /// The collector takes room for a copy, fills it, and only then points the original to it. After
+  /// the copying eden is released first, and with it the evidence.
   void leave_out_unfinished_copy(std::span<const Space> spaces) {
+    const bool is_copying = vm_.gc_state().value_or(GcState()).kind != GcKind::unknown;
     std::map<Address, Address> copied_up_to;  // by chunk
     for (const Space& space : spaces) {
-      if (space.kind == RegionKind::eden && !space.aligned.first) return;
+      if (!is_copying && space.kind == RegionKind::eden && !space.aligned.first) return;
       if (space.is_to_space && chunks_.contains(space.aligned.last))
         copied_up_to[space.aligned.last] = chunks_.at(space.aligned.last).start;
     }

@@ -73,8 +73,8 @@ JavaThread StackReader::read(const IsolateThread& record, Findings& findings,
   thread.broken_because = stack.broken_because;
   if (!stack.broken_because.empty()) {
     damage.add({FindingKind::broken_stack,
-                stack.is_cut_off ? Severity::inconclusive : Severity::corrupt, record.address,
-                "its stack cannot be followed: " + stack.broken_because});
+                stack.is_cut_off || stack.is_sound ? Severity::inconclusive : Severity::corrupt,
+                record.address, "its stack cannot be followed: " + stack.broken_because});
   }
   for (const PhysicalFrame& physical : stack.frames)
     damage.attempt("a frame", [&] { add_frames(record, physical, thread); });

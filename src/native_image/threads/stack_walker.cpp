@@ -18,6 +18,13 @@ struct Anchor {
   Address previous;
 };
 
+/// The image has no tables for a frame of such code.
+class RunTimeCode : public CorruptData {
+ public:
+  explicit RunTimeCode(Address pc)
+      : CorruptData(pc, fmt::format("it goes on at {}, in code compiled at run time", pc)) {}
+};
+
 class StackWalker {
  public:
   StackWalker(const Vm& vm, const IsolateThread& thread)
@@ -49,9 +56,14 @@ class StackWalker {
         add_callers(anchor.pc, anchor.sp, stack.frames);
         add_native_caller(stack);
       }
+      if (thread_.is_running && thread_.os_thread == nullptr) {
+        stack.broken_because = "it was running, and the core has no registers for its stack";
+        stack.is_cut_off = true;
+      }
     } catch (const CorruptData& damage) {
       stack.broken_because = damage.what();
       stack.is_cut_off = dynamic_cast<const MissingMemory*>(&damage) != nullptr;
+      stack.is_sound = dynamic_cast<const RunTimeCode*>(&damage) != nullptr;
     }
     return stack;
   }
@@ -68,6 +80,11 @@ class StackWalker {
 
  private:
   bool is_in_java_code() const { return code_.range().contains(thread_.os_thread->registers.pc); }
+
+  bool is_run_time_code(Address pc) const {
+    const Segment* segment = vm_.memory().segment_at(pc);
+    return segment != nullptr && segment->executable && vm_.process().module_at(pc) == nullptr;
+  }
 
   Address return_address_below(Address sp) const {
     return cpu_.code_address(vm_.memory().pointer(sp - kWord));
@@ -89,8 +106,8 @@ class StackWalker {
   Anchor read_anchor(Address address) const {
     for (const Address start : {address, address + kWord}) {
       const auto anchor = vm_.memory().read<Anchor>(start);
-      if (code_.range().contains(anchor.pc) && anchor.sp <= address &&
-          thread_.stack.contains(anchor.sp))
+      if ((code_.range().contains(anchor.pc) || is_run_time_code(anchor.pc)) &&
+          anchor.sp <= address && thread_.stack.contains(anchor.sp))
         return anchor;
     }
     throw CorruptData(address, fmt::format("the frame anchor at {} is not valid", address));
@@ -99,6 +116,7 @@ class StackWalker {
   void add_callers(Address pc, Address sp, Run& frames) const {
     for (;; pc = return_address_below(sp)) {
       const std::optional<CodeEntry> site = code_.call_site_at(pc);
+      if (!site && is_run_time_code(pc)) throw RunTimeCode(pc);
       if (!site || site->frame_bytes == 0 || sp + site->frame_bytes > thread_.stack.end) {
         throw CorruptData(sp - kWord,
                           fmt::format("the return address at {} is {}, which follows no "

@@ -21,6 +21,7 @@ struct WalkedStack {
   std::vector<Registers> native_callers;
   std::string broken_because;
   bool is_cut_off = false;  ///< it broke for lack of memory in the core
+  bool is_sound = false;    ///< it broke where a healthy stack can
 };
 
 /// Starts where the fault happened, for a thread that is in the VM's handler.
