@@ -7,6 +7,7 @@
 #include "vmcore/base/names.hpp"
 #include "vmcore/model/class_iterator.hpp"
 #include "vmcore/model/display.hpp"
+#include "vmcore/model/field_path.hpp"
 
 namespace vmcore {
 namespace {
@@ -113,7 +114,7 @@ ClassDetails class_details(const Runtime& runtime, std::string_view name, Findin
                            bool with_bytecodes) {
   const Describer describer(runtime, findings);
   ClassDetails details;
-  for (const JavaClass* java_class : runtime.classes().named(name)) {
+  for (const JavaClass* java_class : chosen_classes(runtime, name)) {
     ClassDetail& detail = details.classes.emplace_back(ClassDetail{java_class});
     findings.attempt(fmt::format("the fields of class {}", java_class->name), [&] {
       std::ranges::copy_if(runtime.class_reader().declared_fields(*java_class),

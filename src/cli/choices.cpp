@@ -6,6 +6,7 @@
 #include "cli/invocation.hpp"
 #include "vmcore/analysis/classes.hpp"
 #include "vmcore/base/names.hpp"
+#include "vmcore/model/field_path.hpp"
 
 namespace vmcore::cli {
 
@@ -35,7 +36,7 @@ std::vector<std::size_t> choices_argument(std::string_view list,
 
 std::vector<const JavaClass*> classes_argument(const Runtime& runtime, const std::string& name) {
   const bool is_glob = name.find_first_of("*?") != std::string::npos;
-  return is_glob ? list_classes(runtime, name).classes : runtime.classes().named(name);
+  return is_glob ? list_classes(runtime, name).classes : chosen_classes(runtime, name);
 }
 
 Histogram chosen_histogram(Invocation& call, const Dump& dump, Findings& findings) {

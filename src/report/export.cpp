@@ -74,8 +74,9 @@ void write_text(TextWriter& text, const JarFile& jar) {
     return each.name.starts_with("duplicate-0x");
   };
   if (const auto count = std::ranges::count_if(jar.entries, is_duplicate); count != 0) {
-    text.line("Classes whose name was taken are in folders such as that of {} ({} in all)",
-              std::ranges::find_if(jar.entries, is_duplicate)->name, with_commas(count));
+    text.line("{} the name of another, and a folder for the loader, as in {}",
+              counted(count, "class has", "classes have"),
+              std::ranges::find_if(jar.entries, is_duplicate)->name);
   }
 }
 

@@ -8,6 +8,9 @@ namespace {
 
 void run_extract(Invocation& call) {
   const std::filesystem::path path = required_output(call, "classes.jar");
+  if (path.extension() == ".class")
+    throw UsageError(FindingKind::bad_option,
+                     "`extract` writes a jar; give -o a name that ends in .jar");
   const std::string& glob = call.arguments()[1];
   std::vector<const JavaClass*> classes = classes_argument(call.runtime(), glob);
   std::erase_if(classes, [](const JavaClass* each) { return each->is_array; });

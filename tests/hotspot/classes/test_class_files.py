@@ -71,8 +71,8 @@ def test_generated_and_boot_classes_can_be_read_by_javap(module_jdk, constructs,
     written = answer("extract", constructs, "*", "-o", jar)
     assert {each["kind"] for each in written["warnings"]} <= {"attribute_dropped"}
     with zipfile.ZipFile(jar) as archive:
-        chosen = [name for name in archive.namelist()
-                  if re.search(r"Constructs\$\$Lambda|\$Proxy\d|lang/String\.|util/HashMap\.", name)]
+        wanted = r"Constructs\$\$Lambda|\$Proxy\d|lang/String\.|util/HashMap\."
+        chosen = [name for name in archive.namelist() if re.search(wanted, name)]
         listing = run_tool(module_jdk.tool("javap"), *QUICK_START, "-c", "-p",
                            *(archive.extract(name, scratch) for name in chosen))
     assert "Method fixture/Constructs.lambda$main$" in listing
@@ -145,6 +145,11 @@ def test_one_name_from_two_jars_and_names_that_are_unsafe_as_files(need_jdk, scr
     *plain, second = sorted(classes_in(scratch / "out.jar"))
     assert plain == ["acme.C%3A%5C%1B1", "acme.C%3A%5C%1B2", "acme.Pricing"]
     assert re.fullmatch(r"duplicate-0x\w+\.acme\.Pricing", second)
+    chosen = f"acme.Pricing@{second.split('.')[0].removeprefix('duplicate-')}"
+    assert answer("extract", core, chosen, "-o", scratch / "one.jar")["classes"] == 1
+    assert len(answer("class", core, chosen)["classes"]) == 1
+    assert "writes a jar" in refusal("extract", core, chosen, "-o", scratch / "a.class",
+                                     status=USAGE)
     assert refusal("extract", core, "nothing.*", "-o", scratch / "none.jar", status=USAGE)
     assert not (scratch / "none.jar").exists()
 
