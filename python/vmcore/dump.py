@@ -14,7 +14,7 @@ from .heap import Heap, Root
 from .records import Record
 from .structs import Struct, VmField, checked_struct
 from .threads import Thread
-from .values import Box, Object, String
+from .values import Object
 
 Path = str | os.PathLike[str]
 
@@ -116,9 +116,7 @@ class Dump(DumpBase):
 
     def query(self, sql: str, *values: Any) -> list[Record]:
         """The rows of a SELECT, with Objects for references. `values` stand for its `?`s."""
-        bound = [each.value() if isinstance(each, (String, Box)) else
-                 hex(each.address) if isinstance(each, Object) else each for each in values]
-        columns, rows, findings = self._query(os.fsencode(sql), bound)
+        columns, rows, findings = self._query(os.fsencode(sql), list(values))
         if len(set(columns)) < len(columns):
             raise UsageError("two columns have one name; give one another with AS", "bad_query")
         warn_incomplete([message for *_, message in findings + self._damage()])

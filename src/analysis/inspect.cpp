@@ -1,5 +1,7 @@
 #include "vmcore/analysis/inspect.hpp"
 
+#include <algorithm>
+
 #include "vmcore/analysis/whatis.hpp"
 
 namespace vmcore {
@@ -45,6 +47,26 @@ CollectionDetail describe_collection(const Collection& collection, const Describ
   return detail;
 }
 
+/// Whether an object's readable value leaves something out: the inside of what a holder holds, or
+/// the fields that an application's subclass adds.
+bool has_more_than_display(const Runtime& runtime, const JavaClass& type, Findings& findings) {
+  if (type.is_subclass_of("java.util.concurrent.atomic.AtomicReference") ||
+      type.name == "java.util.Optional")
+    return true;
+  const auto is_of_jdk = [](const std::string& name) {
+    return name.starts_with("java.") || name.starts_with("jdk.") || name.starts_with("sun.");
+  };
+  bool adds_fields = false;
+  findings.attempt(fmt::format("the fields of class {}", type.name), [&] {
+    for (const JavaClass* each = &type;
+         each != nullptr && !each->is_array && !is_of_jdk(each->name); each = each->super) {
+      adds_fields |= !std::ranges::all_of(runtime.class_reader().declared_fields(*each),
+                                          &JavaField::is_static);
+    }
+  });
+  return adds_fields;
+}
+
 ObjectDetail describe_object(const Object& object, Findings& findings) {
   const Runtime& runtime = object.runtime();
   const JavaClass& type = object.java_class();
@@ -83,7 +105,7 @@ ObjectDetail describe_object(const Object& object, Findings& findings) {
   detail.open = [&runtime, &findings](const NamedValue& value) -> std::optional<ObjectDetail> {
     const Referent& target = value.referent;
     if (!value.value || target.java_class == nullptr || target.text || target.boxed ||
-        target.display)
+        (target.display && !has_more_than_display(runtime, *target.java_class, findings)))
       return std::nullopt;
     return describe_object({runtime, value.value->address()}, findings);
   };

@@ -12,6 +12,8 @@ Datum as_datum(py::handle value) {
   if (py::isinstance<py::int_>(value)) return value.cast<std::int64_t>();
   if (py::isinstance<py::float_>(value)) return value.cast<double>();
   if (py::isinstance<py::str>(value)) return value.cast<std::string>();
+  if (py::isinstance(value, py::module_::import("vmcore.values").attr("Object")))
+    return Address(value.attr("address").cast<std::uint64_t>());
   throw py::type_error("a query's value is None, a number, a str or an Object");
 }
 

@@ -35,6 +35,18 @@ Cell cell_of(sqlite3_value* value) {
   }
 }
 
+Datum datum_of(const Cell& cell) {
+  return std::visit(
+      []<class T>(const T& content) -> Datum {
+        if constexpr (std::is_same_v<T, std::string_view>) {
+          return from_utf8(content);
+        } else {
+          return content;
+        }
+      },
+      cell);
+}
+
 void set_result(sqlite3_context* call, const Cell& cell) {
   if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
     sqlite3_result_int64(call, *integer);
@@ -85,6 +97,20 @@ std::uint64_t hash_of(const Cell& cell) {
 std::optional<Address> address_in(const Cell& cell) {
   const auto* text = std::get_if<std::string_view>(&cell);
   return text != nullptr && text->starts_with("0x") ? parse_address(*text) : std::nullopt;
+}
+
+void refuse_value() {
+  throw UsageError(FindingKind::bad_query,
+                   "a function that needs a reference was given the value of a String, an enum, a "
+                   "box or a primitive; ref(address, 'name') gives a field's reference, and "
+                   "value_address an item's");
+}
+
+std::optional<Object> GivenCells::object_in(CellReader& cells, const Cell& cell) {
+  std::optional<Object> object = cells.object_in(cell);
+  has_reference_ |= object || address_in(cell);
+  has_value_ |= !object && cell.index() != 0;
+  return object;
 }
 
 CellReader::CellReader(const Runtime& runtime, Findings& findings)

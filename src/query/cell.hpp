@@ -11,6 +11,7 @@ namespace vmcore::query {
 using Cell = std::variant<std::monostate, std::int64_t, double, std::string_view>;
 
 Cell cell_of(sqlite3_value* value);
+Datum datum_of(const Cell& cell);
 void set_result(sqlite3_context* call, const Cell& cell);
 void bind_value(sqlite3_stmt* statement, int position, const Datum& value);
 
@@ -65,5 +66,23 @@ class CellReader {
 
 /// The address in a cell such as '0x7f10'.
 std::optional<Address> address_in(const Cell& cell);
+
+/// For a text or a number where a reference is needed.
+[[noreturn]] void refuse_value();
+
+/// What a function was given. A column may mix objects with Strings and boxes, so these are a
+/// mistake only if nothing else comes.
+class GivenCells {
+ public:
+  /// CellReader::object_in, which takes note.
+  std::optional<Object> object_in(CellReader& cells, const Cell& cell);
+  void require_reference() const {
+    if (has_value_ && !has_reference_) refuse_value();
+  }
+
+ private:
+  bool has_value_ = false;
+  bool has_reference_ = false;
+};
 
 }  // namespace vmcore::query

@@ -52,6 +52,11 @@ class FieldColumns {
   }
 
   void add_class(const JavaClass& type) {
+    if (has_subclasses_ && type.is_array && type.element_kind == JavaKind::reference) {
+      throw UsageError(FindingKind::bad_query,
+                       "+ and INSTANCEOF do not find the subtypes of an array; name one class, or "
+                       "choose several as in FROM objects WHERE class LIKE '[L%'");
+    }
     std::set<std::string> taken{"address"};
     std::vector<std::pair<std::string, const JavaField*>> named;
     for (const JavaClass* owner = &type; owner != nullptr; owner = owner->super) {
@@ -147,9 +152,11 @@ std::vector<Column> columns_of(const Runtime& runtime, std::string_view name) {
 std::unique_ptr<VirtualTable> open_class_table(Context& context, std::string_view name) {
   auto layout = std::make_unique<FieldColumns>(context.runtime, name);
   FieldsByClass fields(context.runtime.classes().size());
+  std::vector<const JavaClass*>& covered = context.table_classes.emplace_back();
   for (const JavaClass& each : context.runtime.classes()) {
     context.findings.attempt("the interfaces of a class",
                              [&] { fields[each.id] = layout->fields_of(each); });
+    if (fields[each.id] != nullptr) covered.push_back(&each);
   }
   return std::make_unique<InstancesTable>(context, std::move(layout), std::move(fields));
 }

@@ -27,6 +27,8 @@ struct Context : QuerySource {
   Findings& findings;
   CellReader cells;
   std::exception_ptr failure;
+  /// For each of the query's tables of instances, the classes that it covers.
+  std::vector<std::vector<const JavaClass*>> table_classes;
   /// Each may throw, for a mistake that shows only when all rows have been read.
   std::vector<std::function<void()>> last_checks;
 };

@@ -1,5 +1,7 @@
 #include "query/functions.hpp"
 
+#include <algorithm>
+#include <charconv>
 #include <map>
 
 #include "query/regexp.hpp"
@@ -17,14 +19,28 @@ struct FollowedPath {
   FieldPath path;
   std::size_t most_steps = 0;
   std::optional<FieldPath::End> miss;  // the furthest at which a field was lacking
+  GivenCells starts;
 };
+
+/// An integer if it is one that fits. Null unless the whole text is a number.
+Cell number_in(std::string_view text) {
+  const auto parse = [&](auto& number) {
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    return error == std::errc() && end == text.end();
+  };
+  if (std::int64_t integer = 0; parse(integer)) return integer;
+  double real = 0;
+  return parse(real) ? real : Cell();
+}
 
 class Functions {
  public:
   explicit Functions(Context& context) : context_(context), cells_(context.cells) {
     context.last_checks.emplace_back([this] {
       for (const auto& [text, each] : paths_) {
-        if (each.miss && each.miss->steps == each.most_steps) throw each.path.explain(*each.miss);
+        each.starts.require_reference();
+        if (each.miss && each.miss->steps == each.most_steps && !is_of_relative(text, *each.miss))
+          throw each.path.explain(*each.miss);
       }
     });
   }
@@ -85,6 +101,22 @@ class Functions {
     return text ? cells_.of_text(std::move(*text)) : Cell();
   }
 
+  Cell number_of(Arguments given) {
+    const Cell cell = cell_of(given[0]);
+    if (!std::holds_alternative<std::string_view>(cell)) return cell;
+    const Cell text = text_of(given);
+    return text.index() != 0 ? number_in(std::get<std::string_view>(text)) : Cell();
+  }
+
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): kFunctions takes members
+  Cell address_number(Arguments given) {
+    const Cell cell = cell_of(given[0]);
+    if (const std::optional<Address> address = address_in(cell))
+      return static_cast<std::int64_t>(address->value());
+    if (std::holds_alternative<std::string_view>(cell)) refuse_value();
+    return cell;
+  }
+
   /// A text's is in UTF-16 units, as Java's is.
   Cell length_of(Arguments given) {
     const std::optional<Object> object = object_if_any(given[0]);
@@ -119,7 +151,10 @@ class Functions {
   }
 
   std::optional<Object> object_if_any(sqlite3_value* value) const {
-    const std::optional<Address> address = address_in(cell_of(value));
+    const Cell cell = cell_of(value);
+    if (const auto* number = std::get_if<std::int64_t>(&cell))
+      return cells_.object_at(Address(*number));
+    const std::optional<Address> address = address_in(cell);
     return address ? cells_.object_at(*address) : std::nullopt;
   }
 
@@ -127,11 +162,26 @@ class Functions {
     const Cell cell = cell_of(value);
     std::optional<Object> object = cells_.object_in(cell);
     if (object || cell.index() == 0 || address_in(cell)) return object;
-    throw UsageError(
-        FindingKind::bad_query,
-        "a function that needs a reference was given the value of a String, an enum, a "
-        "box or a primitive; ref(address, 'name') gives a field's reference, and "
-        "value_address an item's");
+    refuse_value();
+  }
+
+  /// Whether the field that a path starts with is in another class of the object's table, whose
+  /// instances the query may have left out.
+  bool is_of_relative(std::string_view path, const FieldPath::End& miss) const {
+    if (miss.steps != 0) return false;
+    if (path.starts_with('.')) path.remove_prefix(1);
+    const std::string_view name = path.substr(0, path.find_first_of(".["));
+    const Object object(context_.runtime, miss.value.address());
+    const auto has_field = [&](const JavaClass* type) {
+      const JavaField* found = nullptr;
+      Findings().attempt("a class's fields",
+                         [&] { found = find_instance_field(context_.runtime, *type, name); });
+      return found != nullptr;
+    };
+    return std::ranges::any_of(context_.table_classes, [&](const auto& classes) {
+      return std::ranges::count(classes, &object.java_class()) != 0 &&
+             std::ranges::any_of(classes, has_field);
+    });
   }
 
   Address in_graph(sqlite3_value* value) {
@@ -144,7 +194,7 @@ class Functions {
     FollowedPath& followed = cached(paths_, text_in(given[1]), [&](std::string_view text) {
       return FollowedPath{{context_.runtime, text}};
     });
-    const std::optional<Object> start = cells_.object_in(cell_of(given[0]));
+    const std::optional<Object> start = followed.starts.object_in(cells_, cell_of(given[0]));
     if (!start) return std::nullopt;
     const FieldPath::End end =
         followed.path.follow({JavaKind::reference, start->address().value()});
@@ -190,6 +240,8 @@ constexpr auto kFunctions = std::to_array<FunctionRow>({
     {"dominator", 1, call_function<&Functions::dominator>},
     {"solidity", 1, call_function<&Functions::solidity>},
     {"text_of", 1, call_function<&Functions::text_of>},
+    {"number_of", 1, call_function<&Functions::number_of>},
+    {"address_number", 1, call_function<&Functions::address_number>},
     {"length_of", 1, call_function<&Functions::length_of>},
     {"regexp", 2, call_function<&Functions::regexp>},
 });

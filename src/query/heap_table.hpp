@@ -14,6 +14,8 @@ class ObjectRows {
   virtual ~ObjectRows() = default;
   /// Returns how many it has.
   virtual std::size_t load(const HeapObject& /*object*/) { return 1; }
+  /// The same for an object that an index may lead to once for each of its rows.
+  virtual std::size_t load_again(const HeapObject& object) { return load(object); }
   /// Not for the first column, which is the object's address.
   virtual Cell cell(const HeapObject& object, std::size_t row, std::size_t column) = 0;
 };
@@ -35,11 +37,12 @@ class HeapTable : public VirtualTable {
   struct IndexEntry {
     std::uint64_t hash;
     Address object;
+    std::size_t row;
     auto operator<=>(const IndexEntry&) const = default;
   };
 
   std::unique_ptr<HeapRows> scan();
-  std::unique_ptr<HeapRows> rows_of(std::span<const Address> objects);
+  std::unique_ptr<HeapRows> rows_of(Address address);
   FlatArray<IndexEntry> build_index(std::size_t column);
 
   ClassSet classes_;

@@ -65,7 +65,9 @@ class ItemsTable final : public VirtualTable {
                                {"key"},
                                {"value"},
                                {"key_address"},
-                               {"value_address"}}) {}
+                               {"value_address"}}) {
+    context.last_checks.emplace_back([this] { containers_.require_reference(); });
+  }
 
   std::unique_ptr<Rows> rows(const std::optional<Equality>& equality) override {
     if (!equality || equality->column != 0) {
@@ -73,8 +75,12 @@ class ItemsTable final : public VirtualTable {
                        "elements() and entries() need a collection, as in "
                        "FROM \"a.Cart\" c, elements(c.items)");
     }
-    return std::make_unique<ItemRows>(context(), context().cells.object_in(equality->value));
+    return std::make_unique<ItemRows>(context(),
+                                      containers_.object_in(context().cells, equality->value));
   }
+
+ private:
+  GivenCells containers_;
 };
 
 }  // namespace

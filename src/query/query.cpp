@@ -50,12 +50,34 @@ std::optional<std::string> named_in(std::string_view message, std::string_view l
                                    : std::nullopt;
 }
 
+/// The values of a query's parameters as columns have them, and the addresses that they also mean.
+struct Parameters {
+  Parameters(Context& context, std::span<const Datum> given)
+      : values(given.begin(), given.end()), addresses(given.size()) {
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      if (const auto* object = std::get_if<Address>(&given[i])) {
+        const Cell cell = context.cells.of({JavaKind::reference, object->value()});
+        values[i] = datum_of(cell);
+        if (address_in(cell) != *object) addresses[i] = *object;
+      } else if (const auto* number = std::get_if<std::int64_t>(&given[i])) {
+        if (may_be_reference(context.runtime, Address(*number))) addresses[i] = Address(*number);
+      }
+    }
+  }
+
+  std::vector<Datum> values;
+  std::vector<Address> addresses;
+};
+
 }  // namespace
 
 class Query::Statement {
  public:
-  Statement(QuerySource source, std::string_view sql, Findings& findings)
-      : context_(std::move(source), findings), sql_(as_sqlite_reads_it(context_.runtime, sql)) {
+  Statement(QuerySource source, std::string_view sql, Findings& findings,
+            std::span<const Datum> values)
+      : context_(std::move(source), findings) {
+    const Parameters parameters(context_, values);
+    sql_ = as_sqlite_reads_it(context_.runtime, sql, parameters.addresses);
     add_functions(context_, database_.get());
     require_one_select();
     // SQLite names the tables that it lacks one by one.
@@ -77,10 +99,21 @@ class Query::Statement {
           return context->guard(context->poll);
         },
         &context_);
+    bind(parameters.values);
   }
 
   const std::vector<std::string>& columns() const { return columns_; }
 
+  std::optional<std::vector<Datum>> next_row() {
+    try {
+      return step();
+    } catch (const UsageError& mistake) {
+      if (mistake.kind() != FindingKind::unknown_field) throw;
+      throw UsageError(mistake.kind(), mistake.what() + advice_on_names());
+    }
+  }
+
+ private:
   void bind(std::span<const Datum> values) {
     const int wanted = sqlite3_bind_parameter_count(statement_.get());
     if (std::ssize(values) != wanted) {
@@ -91,7 +124,7 @@ class Query::Statement {
     for (int i = 0; i < wanted; ++i) bind_value(statement_.get(), i + 1, values[i]);
   }
 
-  std::optional<std::vector<Datum>> next_row() {
+  std::optional<std::vector<Datum>> step() {
     if (std::exchange(is_done_, true)) return std::nullopt;
     const int status = sqlite3_step(statement_.get());
     if (status == SQLITE_DONE) {
@@ -101,22 +134,21 @@ class Query::Statement {
     if (status != SQLITE_ROW) fail();
     is_done_ = false;
     std::vector<Datum> row(columns_.size());
-    for (int i = 0; i < std::ssize(row); ++i) {
-      std::visit(
-          [&]<class T>(const T& content) {
-            if constexpr (std::is_same_v<T, std::string_view>) {
-              row[i] = from_utf8(content);
-            } else {
-              row[i] = content;
-            }
-          },
-          cell_of(sqlite3_column_value(statement_.get(), i)));
-    }
+    for (int i = 0; i < std::ssize(row); ++i)
+      row[i] = datum_of(cell_of(sqlite3_column_value(statement_.get(), i)));
     return row;
   }
 
- private:
   std::string_view message() const { return sqlite3_errmsg(database_.get()); }
+
+  /// For a field that is not found.
+  std::string advice_on_names() const {
+    return std::ranges::any_of(context_.runtime.classes(), &JavaClass::may_lack_field_names)
+               ? " (a native image keeps few names: --classpath adds those of instance fields, and "
+                 "a "
+                 "build with --enable-monitoring=heapdump has statics too)"
+               : "";
+  }
 
   [[noreturn]] static void refuse_statement() {
     throw UsageError(FindingKind::bad_query,
@@ -192,12 +224,13 @@ class Query::Statement {
       NearestName nearest(column->substr(column->rfind('.') + 1));
       for (const std::string& each : known_columns_) nearest.consider(each);
       std::string advice = nearest.suggestion();
-      if (advice.empty() && sql_.find(quote_name(*column)) != std::string::npos)
-        advice = "; text goes in single quotes";
+      if (sql_.find(quote_name(*column)) != std::string::npos)
+        advice.insert(0, "; text goes in single quotes");
       if (advice.empty() && column->find('.') != std::string::npos)
         advice = "; field(a, 'b.c') follows references";
       throw UsageError(FindingKind::unknown_column,
-                       fmt::format("there is no column {}{}", *column, advice));
+                       fmt::format("there is no column {}{}{}", *column, advice,
+                                   context_.table_classes.empty() ? "" : advice_on_names()));
     }
     std::string advice;
     if (const std::optional<std::string> function = named_in(message(), "no such function: ")) {
@@ -226,9 +259,7 @@ class Query::Statement {
 
 Query::Query(QuerySource source, std::string_view sql, Findings& findings,
              std::span<const Datum> values)
-    : statement_(std::make_unique<Statement>(std::move(source), sql, findings)) {
-  statement_->bind(values);
-}
+    : statement_(std::make_unique<Statement>(std::move(source), sql, findings, values)) {}
 
 Query::~Query() = default;
 

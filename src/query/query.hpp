@@ -17,7 +17,8 @@ struct QuerySource {
 /// its address. A mistake throws UsageError, and damage goes into `findings`.
 class Query {
  public:
-  /// `values` stand for its question marks.
+  /// `values` stand for its question marks. An Address stands for its object: it equals both the
+  /// reference and what a column reads it as.
   Query(QuerySource source, std::string_view sql, Findings& findings,
         std::span<const Datum> values = {});
   ~Query();

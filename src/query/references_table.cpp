@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "analysis/graph/link_names.hpp"
 #include "query/heap_table.hpp"
 #include "query/tables.hpp"
@@ -16,17 +18,34 @@ class ReferencesTable final : public HeapTable {
         scanner_(maps_) {}
 
  private:
+  struct Scanned {
+    std::vector<Link> links;
+    std::deque<HiddenLink> hidden;  // which the links point into
+  };
+
   class Links final : public ObjectRows {
    public:
     explicit Links(ReferencesTable& table) : table_(table) {}
 
     std::size_t load(const HeapObject& object) override {
-      links_.clear();
-      hidden_.clear();
+      own_.links.clear();
+      own_.hidden.clear();
       table_.scanner_.scan(object, [&](Link link) {
-        if (link.hidden != nullptr) link.hidden = &hidden_.emplace_back(*link.hidden);
-        links_.push_back(link);
+        if (link.hidden != nullptr) link.hidden = &own_.hidden.emplace_back(*link.hidden);
+        own_.links.push_back(link);
       });
+      links_ = own_.links;
+      return links_.size();
+    }
+
+    /// To scan a large array for each of its elements would take quadratic time.
+    std::size_t load_again(const HeapObject& object) override {
+      constexpr std::size_t kFewestKept = 64;
+      if (const auto kept = table_.kept_.find(object.address); kept != table_.kept_.end()) {
+        links_ = kept->second.links;
+      } else if (load(object) >= kFewestKept) {
+        links_ = table_.kept_.emplace(object.address, std::exchange(own_, {})).first->second.links;
+      }
       return links_.size();
     }
 
@@ -39,14 +58,15 @@ class ReferencesTable final : public HeapTable {
 
    private:
     ReferencesTable& table_;
-    std::vector<Link> links_;
-    std::deque<HiddenLink> hidden_;
+    Scanned own_;
+    std::span<const Link> links_;
   };
 
   std::unique_ptr<ObjectRows> object_rows() override { return std::make_unique<Links>(*this); }
 
   LinkMaps maps_;
   LinkScanner scanner_;
+  std::map<Address, Scanned> kept_;
 };
 
 }  // namespace

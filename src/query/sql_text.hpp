@@ -26,7 +26,12 @@ std::string fold_case(std::string_view name);
 std::string quote_name(std::string_view name);
 
 /// Accepts what people type: a class's name without quotes, MAT's INSTANCEOF, and an address that
-/// is a number or has leading zeros.
-std::string as_sqlite_reads_it(const Runtime& runtime, std::string_view sql);
+/// is a number or has leading zeros. `parameters` has, for each value, the address that it also
+/// stands for, or null. Throws UsageError for an address that would be taken for a number.
+std::string as_sqlite_reads_it(const Runtime& runtime, std::string_view sql,
+                               std::span<const Address> parameters);
+
+/// Whether it lies in the heap or is that of a class.
+bool may_be_reference(const Runtime& runtime, Address address);
 
 }  // namespace vmcore::query

@@ -34,20 +34,39 @@ int connect_table(sqlite3* database, void* own, int /*count*/, const char* const
   return status;
 }
 
+/// How well a constraint serves to find rows, the worst first.
+enum class Merit { none, constant, join, first_column };
+
+Merit merit_of(sqlite3_index_info* plan, int constraint) {
+  const auto& tested = plan->aConstraint[constraint];
+  if (tested.usable == 0 ||
+      sqlite3_stricmp(sqlite3_vtab_collation(plan, constraint), "BINARY") != 0)
+    return Merit::none;
+  if (tested.iColumn == 0) return Merit::first_column;
+  // A search for each value of a list would build an index, where one walk does.
+  if (sqlite3_vtab_in(plan, constraint, -1) != 0) return Merit::none;
+  // In a join, a constant would give the same rows again for each row of the other table.
+  sqlite3_value* constant = nullptr;
+  return sqlite3_vtab_rhs_value(plan, constraint, &constant) == SQLITE_OK ? Merit::constant
+                                                                          : Merit::join;
+}
+
 /// The plan's number is that of the column whose value is given, plus one.
 int choose_plan(sqlite3_vtab* connected, sqlite3_index_info* plan) {
   constexpr int kOfScan = 1'000'000;
   constexpr int kOfSearch = 100;
   const bool needs_first = table_of(connected).columns().front().type == "HIDDEN";
   int chosen = -1;
+  Merit best = Merit::none;
   bool is_first_unusable = false;
   for (int i = 0; i < plan->nConstraint; ++i) {
     const auto& each = plan->aConstraint[i];
     if (each.op != SQLITE_INDEX_CONSTRAINT_EQ || each.iColumn < 0) continue;
     is_first_unusable |= each.iColumn == 0 && each.usable == 0;
-    if (each.usable != 0 && (chosen < 0 || each.iColumn == 0) &&
-        sqlite3_stricmp(sqlite3_vtab_collation(plan, i), "BINARY") == 0)
+    if (const Merit merit = merit_of(plan, i); merit > best) {
+      best = merit;
       chosen = i;
+    }
   }
   plan->idxNum = chosen < 0 ? 0 : plan->aConstraint[chosen].iColumn + 1;
   if (needs_first && plan->idxNum != 1 && is_first_unusable) return SQLITE_CONSTRAINT;

@@ -45,7 +45,8 @@ def test_the_manuals_ten_queries(each_core):
         rows(each_core, sql) for sql in block.split("\n\n"))
     assert of_bob == [[i] for i in IDS if i % 50 == 1]
     assert states == [["ACTIVE", 1500], ["EXPIRED", 500]]
-    assert sorted(of_os) == sorted(["bob" if i == 1 else f"user{i}"] for i in range(50) if i % 3 < 2)
+    assert sorted(of_os) == sorted(["bob" if i == 1 else f"user{i}"]
+                                   for i in range(50) if i % 3 < 2)
     assert by_city == [[city, sum(i for i in IDS if CITIES[i % 50 % 3] == city) / 100]
                        for city in sorted(CITIES)]
     assert sorted(each for each, _ in largest) == ADMINS
@@ -93,7 +94,84 @@ def test_a_class_is_chosen_by_its_loader_or_its_interface(core):
     assert "java.util.ArrayList" in lists and "java.util.HashMap" not in lists
 
 
+@pytest.mark.parametrize("test, count", [
+    ("user = {:#x}", 40), ("{:#x} = user", 40), ("{:d} = s.user", 40), ("{:#X} <> user", 1960),
+    ("'{:#018x}' = user", 40), ("user IN (1, {:#x})", 40), ("user NOT IN ({:#x})", 1960),
+    ("field({:#x}, 'name') = field(user, 'name')", 40), ("id & {:#x} = 0 AND id = 0", 1),
+    ("address_number(user) BETWEEN address_number({0:#x}) AND address_number('{0:#x}')", 40),
+    ("id = 0x10", 1), ("id < 0x10", 16)])
+def test_an_address_may_be_written_as_a_number(core, test, count):
+    (bob,) = map(address, column(core, "SELECT address FROM shop.User WHERE name = 'bob'"))
+    assert column(core, "SELECT count(*) FROM INSTANCEOF shop.Session s WHERE " + test.format(bob)
+                  ) == [count]
+
+
+def test_the_address_of_a_class_or_an_array_needs_no_quotes(core):
+    (user,) = column(core, "SELECT address FROM classes WHERE name = 'shop.User'")
+    for test in (f"= {user}", f"IN ({user})"):
+        assert column(core, f"SELECT name FROM classes WHERE address {test}") == [
+            in_fixture("shop.User")]
+    notes = address(static_value(core, "fixture.Sessions", "NOTES"))
+    assert rows(core, f"SELECT length_of({notes:#x}), length_of({notes})") == [[len(NOTES)] * 2]
+
+
+@pytest.mark.parametrize("test", [
+    "address IS {}", "address > {}", "address BETWEEN {0} AND {0}", "{} = ref(address, 'user')",
+    "CASE address WHEN {} THEN 1 END"])
+def test_an_address_is_refused_where_it_would_be_a_number(core, test):
+    first = static_value(core, "fixture.Sessions", "first")
+    sql = in_fixture(f"SELECT id FROM shop.Session WHERE {test.format(first)}")
+    assert f"write '{first}'" in refusal("query", core, sql, status=USAGE)
+
+
+def test_numbers_in_objects_compare_as_numbers(core):
+    assert column(core, "SELECT id FROM shop.Session+ WHERE number_of(total) > 19.5 ORDER BY id"
+                  ) == list(IDS[1951:])
+    found = dict(rows(core, "SELECT expected, number_of(value) FROM shop.Sample"))
+    expected = {"-4": -4, str(2**40): 2**40, "-77": -77, "12.50": 12.5, "1E+9": 1e9, "0": 0,
+                str(1 - 10**40): -1e40, "EXPIRED": None, "0987-06-05": None, None: None}
+    assert {each: found[each] for each in expected} == expected
+
+
+def test_what_only_some_rows_have_is_null_in_the_others(core):
+    roles = "SELECT field(address, 'role') FROM shop.Session+ WHERE id IN ({}) ORDER BY id"
+    assert column(core, roles.format("1, 499")) == [None, "root"]
+    assert column(core, roles.format("1, 2")) == [None, None]
+    assert column(core, "SELECT count(field(value, 'intCompact')) FROM shop.Sample") == [5]
+
+
+def test_a_join_on_targets_gives_each_reference_once(core):
+    found = rows(core, "SELECT r.via, s.expected FROM shop.Sample s CROSS JOIN refs r "
+                       "ON r.strength = 'strong' AND r.target = s.address "
+                       "WHERE r.source || '' = static('shop.Sessions.SAMPLES.elementData')")
+    assert sorted(found) == sorted(rows(
+        core, "SELECT '[' || position || ']', field(value, 'expected') "
+              "FROM elements(static('shop.Sessions.SAMPLES'))"))
+    in_table = ("SELECT count(*), count(DISTINCT r.via) "
+                "FROM elements(static('shop.Sessions.BY_ID.table')) e CROSS JOIN refs r "
+                "ON r.target = e.value WHERE r.source || '' = e.container")
+    (used,) = column(core, "SELECT count(value) FROM elements(static('shop.Sessions.BY_ID.table'))")
+    assert used > 1000 and rows(core, in_table) == [[used, used]]
+
+
+def test_a_join_searches_by_the_joined_column(core):
+    def inner_plan(test):
+        return rows(core, "EXPLAIN QUERY PLAN SELECT 1 FROM shop.User u CROSS JOIN refs r "
+                          f"WHERE {test}")[-1][-1]
+
+    by_target = inner_plan("r.target = u.address")
+    assert inner_plan("r.via = 'user' AND r.target = u.address") == by_target
+    assert inner_plan("r.via IN ('user', 'home')") == inner_plan("1") != by_target
+
+
 @pytest.mark.parametrize("sql, advice", [
+    ("SELECT field(state, 'ordinal') FROM shop.Session", "ref(address"),
+    ("SELECT 1 FROM shop.User u, elements(u.name)", "ref(address"),
+    ("SELECT 1 FROM shop.Session s, entries(s.visits)", "ref(address"),
+    ("SELECT field(address, 'rol') FROM shop.Session+", "no field rol"),
+    ("SELECT field(user, 'role') FROM shop.Session+", "no field role"),
+    ('SELECT * FROM "java.lang.Object[]+"', "subtypes of an array"),
+    ('SELECT * FROM shop.User WHERE name = "nam"', "nam; text goes in single quotes;"),
     ('SELECT * FROM "shop.Sesion"', "fixture.Sessions$Session?"),
     ('SELECT visitz FROM "shop.Session"', "visits?"),
     ("SELECT field(user, 'hom.city') FROM \"shop.Session\"", "home?"),
@@ -182,6 +260,30 @@ def test_python_gets_records_and_objects(core):
                ) == 40
     with pytest.raises(vmcore.UsageError, match="threads"):
         dump.query("SELECT * FROM threds")
+
+
+@needs_module
+def test_a_python_value_matches_what_the_column_holds(core):
+    dump = import_vmcore().open(core)
+    first = dump.find_class("fixture.Sessions").statics["first"]
+
+    def count(test, *values):
+        sql = f"SELECT count(*) AS n FROM shop.Session+ WHERE {test}"
+        return dump.query(in_fixture(sql), *values)[0].n
+
+    name, visits = dump.query(in_fixture(
+        "SELECT ref(user, 'name') AS a, ref(address, 'visits') AS b FROM shop.Session WHERE id = 1"
+    ))[0].values()
+    for test in ("user = ?", "? = user", "user IN (?)", "user = :user"):
+        assert count(test, first.user.address) == count(test, first.user) == 40
+    for test in ("state = ?", "state IS ?", "ref(address, 'state') = ?"):
+        assert count(test, first.state) == 500
+    for test in ("field(user, 'name') = ?", "ref(user, 'name') = ?"):
+        assert count(test, name) == 40
+    assert count("visits = ?", visits) == count("ref(address, 'visits') = ?", visits) == 1
+    assert count("id < ? AND class_of(?) = 'java.lang.String' AND state = ?", 8, name,
+                 first.state) == 2
+    assert count("user = ?2 AND id < ?1", 100, first.user.address) == 2
 
 
 @needs_module

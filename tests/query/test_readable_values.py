@@ -54,6 +54,15 @@ def test_a_tree_is_as_deep_as_asked(core):
     assert re.search(r'^ {6}java.lang.String +city += 0x\w+ "Oslo"$', shown(3), re.MULTILINE)
 
 
+def test_a_tree_opens_holders_but_not_plain_values(core):
+    tree = answer("inspect", core, "fixture.Sessions.SAMPLES", "--depth", 3)
+    values = [by_name(each["object"]["fields"])["value"] for each in tree["elements"]]
+    opened = {each["display"]: each["object"] for each in values
+              if each.get("display") and "object" in each}
+    assert sorted(opened) == ["Optional.empty", "Optional[7]", "held", "null"]
+    assert by_name(opened["held"]["fields"])["value"]["text"] == "held"
+
+
 @needs_module
 def test_in_python_a_field_is_an_attribute(core):
     first = import_vmcore().open(core).find_class("fixture.Sessions").statics["first"]
