@@ -263,6 +263,7 @@ void add_functions(Context& context, sqlite3* database) {
 
 std::vector<std::string_view> function_names() {
   std::vector<std::string_view> names;
+  names.reserve(kFunctions.size());
   for (const FunctionRow& each : kFunctions) names.emplace_back(each.name);
   return names;
 }

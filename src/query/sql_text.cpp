@@ -214,7 +214,8 @@ std::string Token::content() const {
   if (kind != TokenKind::quoted_name && kind != TokenKind::string) return std::string(text);
   std::string inner;
   for (std::size_t i = 1; i < text.size(); ++i) {
-    if (text[i] != text.front() || ++i < text.size()) inner += text[i];
+    if (text[i] == text.front()) ++i;
+    if (i < text.size()) inner += text[i];
   }
   return inner;
 }
