@@ -12,7 +12,7 @@ from corekit.errors import FixtureError
 from corekit.jdks import SYSTEM, require_jdk
 
 from . import (cold, collection, histogram, hprof, jfr, leaks, memory, native, native_image,
-               opening, openj9, query, scale, scripting, threads, verify)
+               opening, openj9, peers, query, scale, scripting, threads, verify)
 from .figures import Figure, table
 from .workload import Workload
 
@@ -21,8 +21,8 @@ BENCHMARKS: dict[str, Callable[[Workload], Iterable[Figure]]] = {
     "threads": threads.run, "verify": verify.run, "leaks": leaks.run, "hprof": hprof.run,
     "scripting": scripting.run, "jfr": jfr.run, "cold": cold.run, "collection": collection.run,
     "native": native.run, "query": query.run, "openj9": openj9.run,
-    "native-image": native_image.run, "scale": scale.run}
-USUAL = [name for name in BENCHMARKS if name != "scale"]
+    "native-image": native_image.run, "peers": peers.run, "scale": scale.run}
+USUAL = [name for name in BENCHMARKS if name not in ("peers", "scale")]
 
 
 def parse_arguments() -> argparse.Namespace:
