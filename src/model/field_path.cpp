@@ -85,9 +85,9 @@ Value take_static(const Runtime& runtime, std::string_view& text) {
     NearestName nearest(name);
     if (const std::optional<Value> value = inherited_static(runtime, type, name, nearest))
       return *value;
-    throw UsageError(
-        FindingKind::unknown_field,
-        fmt::format("class {} has no static {}{}", type.name, name, nearest.suggestion()));
+    throw UsageError(FindingKind::unknown_field,
+                     fmt::format("class {} has no static {}{}{}", type.name, name,
+                                 nearest.suggestion(), advice_on_field_names(runtime)));
   }
   throw likeliest.value_or(
       UsageError(FindingKind::bad_path, "a path starts with a class or an address"));
@@ -147,9 +147,16 @@ UsageError FieldPath::explain(const End& end) const {
   NearestName nearest(step.name);
   for (const JavaField* each : instance_fields(*runtime_, object.java_class()))
     nearest.consider(each->name);
-  return {step.is_item ? FindingKind::bad_path : FindingKind::unknown_field,
-          fmt::format("the {} at {} has no {}{}", object.java_class().name, object.address(),
-                      wanted, step.is_item ? "" : nearest.suggestion())};
+  return {
+      step.is_item ? FindingKind::bad_path : FindingKind::unknown_field,
+      fmt::format("the {} at {} has no {}{}", object.java_class().name, object.address(), wanted,
+                  step.is_item ? "" : nearest.suggestion() + advice_on_field_names(*runtime_))};
+}
+
+std::string advice_on_field_names(const Runtime& runtime) {
+  if (std::ranges::none_of(runtime.classes(), &JavaClass::may_lack_field_names)) return {};
+  return " (a native image keeps few names: --classpath adds those of instance fields, and a "
+         "build with --enable-monitoring=heapdump has statics too)";
 }
 
 std::vector<const JavaClass*> chosen_classes(const Runtime& runtime, std::string_view text) {

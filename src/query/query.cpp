@@ -10,6 +10,7 @@
 #include "query/tables.hpp"
 #include "vmcore/base/names.hpp"
 #include "vmcore/base/text.hpp"
+#include "vmcore/model/field_path.hpp"
 
 namespace vmcore::query {
 namespace {
@@ -109,7 +110,7 @@ class Query::Statement {
       return step();
     } catch (const UsageError& mistake) {
       if (mistake.kind() != FindingKind::unknown_field) throw;
-      throw UsageError(mistake.kind(), mistake.what() + advice_on_names());
+      throw UsageError(mistake.kind(), mistake.what() + advice_on_field_names(context_.runtime));
     }
   }
 
@@ -140,15 +141,6 @@ class Query::Statement {
   }
 
   std::string_view message() const { return sqlite3_errmsg(database_.get()); }
-
-  /// For a field that is not found.
-  std::string advice_on_names() const {
-    return std::ranges::any_of(context_.runtime.classes(), &JavaClass::may_lack_field_names)
-               ? " (a native image keeps few names: --classpath adds those of instance fields, and "
-                 "a "
-                 "build with --enable-monitoring=heapdump has statics too)"
-               : "";
-  }
 
   [[noreturn]] static void refuse_statement() {
     throw UsageError(FindingKind::bad_query,
@@ -228,9 +220,11 @@ class Query::Statement {
         advice.insert(0, "; text goes in single quotes");
       if (advice.empty() && column->find('.') != std::string::npos)
         advice = "; field(a, 'b.c') follows references";
-      throw UsageError(FindingKind::unknown_column,
-                       fmt::format("there is no column {}{}{}", *column, advice,
-                                   context_.table_classes.empty() ? "" : advice_on_names()));
+      throw UsageError(
+          FindingKind::unknown_column,
+          fmt::format(
+              "there is no column {}{}{}", *column, advice,
+              context_.table_classes.empty() ? "" : advice_on_field_names(context_.runtime)));
     }
     std::string advice;
     if (const std::optional<std::string> function = named_in(message(), "no such function: ")) {

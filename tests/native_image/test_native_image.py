@@ -108,6 +108,7 @@ def test_summary_report_and_the_rest_answer_and_keep_secrets(reported, scratch):
 def test_nothing_is_said_of_parts_that_an_image_does_not_have(reported):
     assert "metaspace" not in text("native", reported).lower()
     assert "has no table of structures" in refusal("structs", reported)
+    assert "--classpath" in refusal("inspect", reported, f"{STRING_NODE}.NAME", status=2)
     assert "jstack" not in refusal("jfr", reported)
 
 

@@ -45,6 +45,9 @@ class FieldPath {
 /// the class. Throws UsageError if there is none.
 std::vector<const JavaClass*> chosen_classes(const Runtime& runtime, std::string_view text);
 
+/// For the end of a message about a field that is not found. Empty if the VM keeps all names.
+std::string advice_on_field_names(const Runtime& runtime);
+
 /// Follows a path that starts at a static, as `a.Cache.INSTANCE.map` does, or at an address that
 /// starts with 0x. A class alone is its mirror. Throws UsageError if the path leads nowhere.
 Value value_at_path(const Runtime& runtime, std::string_view text);

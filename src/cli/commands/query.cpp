@@ -52,8 +52,8 @@ Command query_command() {
           "`address` and its fields; \"a.B+\" includes subclasses. The other tables are objects, "
           "classes, threads, frames, roots, refs, and elements(X) or entries(X) for a "
           "collection. The functions are field(X, 'a.b'), ref, static, class_of, loader_of, "
-          "size_of, retained_size, dominator, solidity, text_of and length_of. SQL may also be a "
-          ".sql file, or - for standard input.",
+          "size_of, retained_size, dominator, solidity, text_of, number_of, address_number and "
+          "length_of. SQL may also be a .sql file, or - for standard input.",
       .example = "core.1234 'SELECT path FROM \"java.io.File\"'",
       .options = {kTopOption, {"csv", "", "write every row as CSV"}},
       .run = run_query,
