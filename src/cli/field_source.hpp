@@ -13,14 +13,7 @@ class FieldSource {
                      ? std::nullopt
                      : openj9::read_ddr_file(call.arguments().front(), call.option("structs"),
                                              call.findings())),
-        runtime_(in_file_ ? nullptr : &call.runtime()) {
-    if (is_core() && table().types().empty()) {
-      throw InputError(FindingKind::unsupported_vm,
-                       fmt::format("{} has no table of structures; its own parts are Java objects, "
-                                   "which `objects` and `inspect` show",
-                                   runtime_->vm().name));
-    }
-  }
+        runtime_(in_file_ ? nullptr : &call.runtime()) {}
 
   bool is_core() const { return runtime_ != nullptr; }
   const FieldTable& table() const { return is_core() ? runtime_->field_table() : *in_file_; }

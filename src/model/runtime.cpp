@@ -22,6 +22,8 @@ std::string_view name_of(Initialization state) {
 
 bool Runtime::has(Part part) const {
   switch (part) {
+    case Part::structures:
+      return !field_table().types().empty();
     case Part::flags:
       return parts_.flags != nullptr;
     case Part::heap:

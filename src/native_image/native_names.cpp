@@ -1,4 +1,3 @@
-#include "native_image/code/code_info.hpp"
 #include "native_image/parts.hpp"
 #include "native_image/threads/thread_list.hpp"
 #include "vmcore/model/frame.hpp"
@@ -19,13 +18,7 @@ class ImageNames final : public NativeNames {
       if (thread.stack.contains(address))
         return VmArea{thread.stack, PlaceKind::thread_stack, "the stack", thread.address};
     }
-    const CodeInfo& code = vm_.code();
-    if (!code.range().contains(address)) return std::nullopt;
-    const std::optional<RecordedFrame> frame = code.method_around(address);
-    if (!frame) return VmArea{code.range(), PlaceKind::code, "the image's Java code"};
-    const Method method = code.method_of(*frame);
-    return VmArea{code.range(), PlaceKind::code,
-                  fmt::format("the image's Java code, in {}.{}", method.class_name, method.name)};
+    return std::nullopt;
   }
 
   std::string vm_thread_name(const OsThread& /*thread*/) const override { return {}; }

@@ -8,6 +8,7 @@
 #include "native_image/heap/chunked_heap.hpp"
 #include "native_image/parts.hpp"
 #include "native_image/threads/thread_list.hpp"
+#include "vmcore/model/parts/code_reader.hpp"
 
 namespace vmcore::native_image {
 
@@ -33,6 +34,7 @@ Vm::Vm(std::unique_ptr<const Process> process, const Image& image, VmInfo info,
          .integrity = [this]() -> auto& {
            return integrity_.get([&] { return open_integrity(*this); });
          },
+         .code = [this] { return open_code_reader(*this); },
          .crash = [this](Findings&) { return read_crash(*this); }});
   const bool is_epsilon = std::ranges::any_of(
       classes(), [](const JavaClass& each) { return each.name.ends_with(".NoRememberedSet"); });

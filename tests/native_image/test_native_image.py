@@ -105,9 +105,25 @@ def test_summary_report_and_the_rest_answer_and_keep_secrets(reported, scratch):
     assert answer("triage", reported)["buckets"][0]["signature"] == summary["signature"]
 
 
+def test_the_calls_of_the_reported_stack_have_its_lines_in_the_disassembly(reported):
+    callers = list(zip(reported_pcs(reported), reported_stack(reported)))
+    callers = [each for each in callers if each[0] != callers[0][0]]
+    noted = []
+    for pc in dict(callers):
+        listed = answer("disassemble", reported, hex(pc), "--top", 100_000)
+        (call,) = (each for each in listed["instructions"]
+                   if int(each["address"], 16) + each["length"] == pc)
+        assert call["text"].startswith("call")
+        assert dict(callers)[pc][0] in listed["description"]
+        assert listed["instructions"][0]["text"].startswith(("sub", "push"))
+        noted += [(pc, (f"{each['class']}.{each['method']}", each["line"]))
+                  for each in call["frames"]]
+    assert sorted(noted, key=str) == sorted(set(callers), key=str)
+
+
 def test_nothing_is_said_of_parts_that_an_image_does_not_have(reported):
     assert "metaspace" not in text("native", reported).lower()
-    assert "has no table of structures" in refusal("structs", reported)
+    assert "`field`" not in refusal("structs", reported)
     assert "--classpath" in refusal("inspect", reported, f"{STRING_NODE}.NAME", status=2)
     assert "jstack" not in refusal("jfr", reported)
 

@@ -36,6 +36,7 @@ class Vitals;
 
 /// What only some back ends read.
 enum class Part {
+  structures,
   flags,
   heap,
   links,

@@ -31,7 +31,8 @@ Command field_command() {
               "CORE may also be OpenJ9's j9ddr.dat.",
           .example = "core.1234 Universe::_collectedHeap --as value",
           .options = {{"as", "WHAT", "offset, address or value"}},
-          .run = run_field};
+          .run = run_field,
+          .needs = {Part::structures}};
 }
 
 }  // namespace vmcore::cli

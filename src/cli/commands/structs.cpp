@@ -33,7 +33,8 @@ Command structs_command() {
               "shown with its ancestors, or a glob. CORE may also be OpenJ9's j9ddr.dat.",
           .example = "core.1234 InstanceKlass --at 0x800001000",
           .options = {{"at", "ADDR", "show the values of the TYPE at ADDR"}, kTopOption},
-          .run = run_structs};
+          .run = run_structs,
+          .needs = {Part::structures}};
 }
 
 }  // namespace vmcore::cli

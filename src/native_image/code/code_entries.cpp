@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::array<unsigned, 4> kNumberBytes{0, 1, 2, 4};
 constexpr std::array<unsigned, 4> kStackMapBytes{0, 0, 2, 4};
+constexpr std::uint64_t kBlocksOfLargestMethod = 1U << 14;
 enum RecordKind : unsigned { no_record, deoptimization_entry, call_site, method_default };
 
 std::uint32_t read_little_endian(Cursor& stream, unsigned bytes) {
@@ -68,7 +69,6 @@ CodeEntry CodeEntries::at(std::uint64_t offset) const {
 }
 
 std::optional<CodeEntry> CodeEntries::naming(std::uint64_t offset) const {
-  constexpr std::uint64_t kBlocksOfLargestMethod = 1U << 14;
   const std::uint64_t own = offset / kBlockBytes;
   std::optional<CodeEntry> first;
   bool is_at_start = false;
@@ -90,6 +90,24 @@ std::optional<CodeEntry> CodeEntries::naming(std::uint64_t offset) const {
     }
   }
   return first;
+}
+
+std::pair<std::uint64_t, std::uint64_t> CodeEntries::method_around(std::uint64_t offset) const {
+  const std::uint64_t own = offset / kBlockBytes;
+  const std::uint64_t lowest = own - std::min(own, kBlocksOfLargestMethod);
+  const std::uint64_t beyond = std::min(blocks(), own + kBlocksOfLargestMethod);
+  std::optional<std::uint64_t> begin;
+  for (std::uint64_t block = own + 1; !begin && block-- > lowest;) {
+    for (const CodeEntry& each : of_block(block)) {
+      if (each.starts_method && each.offset <= offset) begin = each.offset;
+    }
+  }
+  for (std::uint64_t block = own; block < beyond; ++block) {
+    for (const CodeEntry& each : of_block(block)) {
+      if (each.starts_method && each.offset > offset) return {begin.value_or(offset), each.offset};
+    }
+  }
+  return {begin.value_or(offset), beyond * kBlockBytes};
 }
 
 std::vector<StackSlot> decode_stack_map(Cursor map) {

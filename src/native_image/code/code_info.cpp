@@ -108,6 +108,11 @@ std::optional<RecordedFrame> CodeInfo::method_around(Address pc) const {
                        std::min<std::int64_t>(outermost.line, -1)};
 }
 
+AddressRange CodeInfo::extent_of_method(Address pc) const {
+  const auto [begin, end] = entries().method_around(pc - range_.begin);
+  return {range_.begin + begin, std::min(range_.begin + end, range_.end)};
+}
+
 FrameRecord CodeInfo::record_of(const CodeEntry& entry) const {
   return entry.frame_record ? decode_frame_record(records_.cursor(), *entry.frame_record, format_)
                             : FrameRecord();
@@ -153,6 +158,22 @@ Method CodeInfo::method_of(const RecordedFrame& frame) const {
     method.file = hubs_.source_file_of(*owner);
   }
   return method;
+}
+
+std::vector<Frame> frames_of(
+    const FrameRecord& record,
+    const std::function<std::shared_ptr<const Method>(const RecordedFrame&)>& method_of) {
+  std::vector<Frame> frames;
+  frames.reserve(record.frames.size());
+  for (const RecordedFrame& each : record.frames) {
+    frames.push_back({.kind = each.line == RecordedFrame::kNativeLine ? FrameKind::native_method
+                                                                      : FrameKind::compiled,
+                      .java_method = method_of(each),
+                      .line = each.line >= 0 ? std::optional<int>(each.line) : std::nullopt,
+                      .bci = each.bci >= 0 ? std::optional<int>(each.bci) : std::nullopt,
+                      .inlined = &each != &record.frames.back()});
+  }
+  return frames;
 }
 
 }  // namespace vmcore::native_image

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "native_image/code/code_entries.hpp"
 #include "native_image/code/frame_record.hpp"
 #include "native_image/image/instance_maps.hpp"
-#include "vmcore/model/method.hpp"
+#include "vmcore/model/frame.hpp"
 
 namespace vmcore::native_image {
 
@@ -20,6 +21,7 @@ class CodeInfo {
   std::optional<CodeEntry> call_site_at(Address pc) const;
   /// The method around any `pc`, without a line. Nothing if the image does not name it.
   std::optional<RecordedFrame> method_around(Address pc) const;
+  AddressRange extent_of_method(Address pc) const;
 
   FrameRecord record_of(const CodeEntry& entry) const;
   std::vector<StackSlot> stack_map_of(const CodeEntry& entry) const;
@@ -53,5 +55,10 @@ class CodeInfo {
   std::uint64_t method_row_bytes_ = 0;
   FrameFormat format_ = FrameFormat::method_table;
 };
+
+/// Innermost first, and without a place on a stack.
+std::vector<Frame> frames_of(
+    const FrameRecord& record,
+    const std::function<std::shared_ptr<const Method>(const RecordedFrame&)>& method_of);
 
 }  // namespace vmcore::native_image

@@ -137,9 +137,8 @@ std::uint64_t ClassPath::add_jar(Bytes content, unsigned depth) {
     if (archive_entry_pathname(entry) == nullptr) continue;
     const std::string name = archive_entry_pathname(entry);
     const std::int64_t size = archive_entry_size(entry);
-    if (size < 0 || size > kLargestEntry ||
-        !(name.ends_with(".class") || (depth == 0 && is_jar_name(name))))
-      continue;
+    const bool is_wanted = name.ends_with(".class") || (depth == 0 && is_jar_name(name));
+    if (!is_wanted || size < 0 || size > kLargestEntry) continue;
     bytes.resize(size);
     if (archive_read_data(jar.get(), bytes.data(), bytes.size()) == size)
       count += add_file(name, bytes, depth + 1);

@@ -1,6 +1,7 @@
 #include "native_image/fields/field_tables.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "native_image/fields/sources.hpp"
 
@@ -16,13 +17,13 @@ constexpr std::uint64_t kMostBytesOfAllClasses = 32U << 20;
 std::vector<std::vector<std::uint32_t>> references_of_subclasses(const Vm& vm) {
   std::vector<std::vector<std::uint32_t>> below(vm.classes().size());
   const std::vector<const JavaClass*>& classes = vm.hubs().from_the_top();
-  for (auto each = classes.rbegin(); each != classes.rend(); ++each) {
-    const JavaClass* super = (*each)->super;
+  for (const JavaClass* each : classes | std::views::reverse) {
+    const JavaClass* super = each->super;
     if (super == nullptr || super->super == nullptr) continue;
-    std::vector<std::uint32_t>& own = below[(*each)->id];
+    std::vector<std::uint32_t>& own = below[each->id];
     std::vector<std::uint32_t>& above = below[super->id];
     Findings().attempt("a class", [&] {
-      std::ranges::copy(vm.maps().references_of(**each), std::back_inserter(above));
+      std::ranges::copy(vm.maps().references_of(*each), std::back_inserter(above));
     });
     std::ranges::copy(own, std::back_inserter(above));
     std::erase_if(above, [](std::uint32_t offset) { return offset >= kLastNumberOffset; });

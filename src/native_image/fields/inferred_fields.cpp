@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "native_image/fields/class_path.hpp"
 #include "native_image/fields/layout_rule.hpp"
@@ -28,13 +29,13 @@ class FieldInference {
       reported_with_its_fields.attempt("a class", [&] { matches_[type->id] = find_match(*type); });
     }
     KnownFields known(matches_.size());
-    for (auto each = classes.rbegin(); each != classes.rend(); ++each) {
-      std::optional<Match>& match = matches_[(*each)->id];
+    for (const JavaClass* each : classes | std::views::reverse) {
+      std::optional<Match>& match = matches_[each->id];
       if (!match || !match->has_instance) continue;
       const bool is_known = match->is_declared || match->is_needed;
-      if (is_known) known[(*each)->id] = std::move(match->fields);
-      if ((*each)->super == nullptr) continue;
-      if (std::optional<Match>& above = matches_[(*each)->super->id]) {
+      if (is_known) known[each->id] = std::move(match->fields);
+      if (each->super == nullptr) continue;
+      if (std::optional<Match>& above = matches_[each->super->id]) {
         above->has_instance = true;
         above->is_needed |= is_known;
       }

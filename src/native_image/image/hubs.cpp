@@ -1,6 +1,7 @@
 #include "native_image/image/hubs.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 
 #include "vmcore/base/chain_guard.hpp"
@@ -89,11 +90,11 @@ void Hubs::link_superclasses(std::span<JavaClass* const> all, Findings& findings
     if (classes_.at(follow(*each, path)) != nullptr) ordered.push_back(each);
   }
   // An abstract class has no size of its own. Its fields fit in that of each subclass.
-  for (auto each = ordered.rbegin(); each != ordered.rend(); ++each) {
-    const JavaClass* super = (*each)->super;
-    if (super == nullptr || (*each)->fixed_bytes == 0 || !layout_of(*super).is_abstract()) continue;
+  for (const JavaClass* each : ordered | std::views::reverse) {
+    const JavaClass* super = each->super;
+    if (super == nullptr || each->fixed_bytes == 0 || !layout_of(*super).is_abstract()) continue;
     std::uint32_t& bytes = all[super->id]->fixed_bytes;
-    bytes = bytes != 0 ? std::min(bytes, (*each)->fixed_bytes) : (*each)->fixed_bytes;
+    bytes = bytes != 0 ? std::min(bytes, each->fixed_bytes) : each->fixed_bytes;
   }
   for (JavaClass* each : ordered) {
     if (each->fixed_bytes == 0 && each->super != nullptr && layout_of(*each).is_abstract())

@@ -101,15 +101,7 @@ void StackReader::add_frames(const IsolateThread& record, const PhysicalFrame& p
   const bool is_exact = !noted.frames.empty();
   if (const auto around = is_exact ? std::nullopt : code.method_around(physical.pc))
     noted.frames.push_back(*around);
-  std::vector<Frame> frames;
-  for (const RecordedFrame& each : noted.frames) {
-    frames.push_back({.kind = each.line == RecordedFrame::kNativeLine ? FrameKind::native_method
-                                                                      : FrameKind::compiled,
-                      .java_method = method_of(each),
-                      .line = each.line >= 0 ? std::optional<int>(each.line) : std::nullopt,
-                      .bci = each.bci >= 0 ? std::optional<int>(each.bci) : std::nullopt,
-                      .inlined = &each != &noted.frames.back()});
-  }
+  std::vector<Frame> frames = frames_of(noted, std::bind_front(&StackReader::method_of, this));
   if (frames.empty()) {
     frames.push_back(
         {.kind = FrameKind::compiled,

@@ -162,10 +162,10 @@ class StackWalker {
     if (!is_at_start && registers.sp.value() % kFrameAlignment == 0 && entry.frame_bytes != 0)
       callers.insert(callers.begin(), above(entry.frame_bytes));
     for (const auto& [pc, sp] : callers) {
-      const Run top{{registers.pc,
-                     {registers.sp, sp},
-                     entry,
-                     site && sp - registers.sp == entry.frame_bytes}};
+      Run top{{registers.pc,
+               {registers.sp, sp},
+               entry,
+               site && sp - registers.sp == entry.frame_bytes}};
       if (entry.is_called_from_c) return top;
       if (Run run = try_callers(pc, sp, top); !run.empty()) return run;
     }

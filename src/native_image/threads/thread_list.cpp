@@ -1,6 +1,7 @@
 #include "native_image/threads/thread_list.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace vmcore::native_image {
@@ -24,9 +25,9 @@ ThreadList::ThreadList(const Vm& vm) : vm_(vm) {
   }
   std::map<Address, const OsThread*> by_sp;
   for (const OsThread& each : vm.process().threads) by_sp.emplace(each.registers.sp, &each);
-  for (auto each = list.rbegin(); each != list.rend(); ++each) {
+  for (const Address each : list | std::views::reverse) {
     vm.findings().attempt("a thread", [&] {
-      IsolateThread& thread = threads_.emplace_back(read_thread(*each));
+      IsolateThread& thread = threads_.emplace_back(read_thread(each));
       // A stack that overflowed has its sp just below its end.
       const auto above = by_sp.lower_bound(thread.stack.end);
       if (above != by_sp.begin() &&
