@@ -45,6 +45,11 @@ class JavaClass:
         """All that it implements, directly or not."""
         return [self.dump._class(each) for each in self.dump._interfaces(self._id)]
 
+    @cached_property
+    def source(self) -> str | None:
+        """The URL of the jar, folder or module that it came from."""
+        return self.dump._source(self._id)
+
     def is_subclass_of(self, other: JavaClass | str) -> bool:
         """Whether it is, extends or implements `other`."""
         return (any(other in (each, each.name) for each in self.ancestry)

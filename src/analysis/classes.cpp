@@ -45,22 +45,25 @@ ClassList list_classes(const Runtime& runtime, std::string_view glob) {
   return list;
 }
 
-std::optional<std::string> source_of(const Runtime& runtime, const JavaClass& java_class,
-                                     Findings& findings) {
+std::optional<std::string> source_of(const Runtime& runtime, const JavaClass& java_class) {
   // A hidden class has the protection domain of the class that made it.
   if (java_class.is_array || java_class.hidden) return std::nullopt;
+  const std::optional<Object> mirror = Object::at(runtime, java_class.mirror);
+  for (const char* domain : {"protectionDomain", "protection_domain"}) {
+    if (const auto location = follow_fields(mirror, {domain, "codesource", "location"}))
+      return display_text(*location);
+  }
+  if (java_class.loader) return std::nullopt;
+  const std::optional<Object> module = follow_fields(mirror, {"module", "name"});
+  if (!module || java_class.name.find("$Proxy") != std::string::npos) return std::nullopt;
+  return "jrt:/" + StringReader(runtime).text(*module, Limits::kValueCharacters);
+}
+
+std::optional<std::string> source_of(const Runtime& runtime, const JavaClass& java_class,
+                                     Findings& findings) {
   std::optional<std::string> source;
-  findings.attempt(fmt::format("the source of class {}", java_class.name), [&] {
-    const std::optional<Object> mirror = Object::at(runtime, java_class.mirror);
-    for (const char* domain : {"protectionDomain", "protection_domain"}) {
-      if (const auto location = follow_fields(mirror, {domain, "codesource", "location"}))
-        source = display_text(*location);
-    }
-    if (source || java_class.loader) return;
-    const std::optional<Object> module = follow_fields(mirror, {"module", "name"});
-    if (module && java_class.name.find("$Proxy") == std::string::npos)
-      source = "jrt:/" + StringReader(runtime).text(*module, Limits::kValueCharacters);
-  });
+  findings.attempt(fmt::format("the source of class {}", java_class.name),
+                   [&] { source = source_of(runtime, java_class); });
   return source;
 }
 

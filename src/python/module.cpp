@@ -77,6 +77,11 @@ py::list find_classes(const Session& session, const std::string& name) {
   return class_ids(without_gil([&] { return cli::classes_argument(session.runtime(), name); }));
 }
 
+py::object source_of_class(const Session& session, std::size_t id) {
+  const std::optional<std::string> source = source_of(session.runtime(), session.java_class(id));
+  return source ? to_text(*source) : py::none();
+}
+
 py::tuple describe_class(const Session& session, std::size_t id) {
   const JavaClass& type = session.java_class(id);
   return py::make_tuple(to_text(type.name), type.address.value(), id_or_none(type.super),
@@ -242,6 +247,7 @@ void define_module(py::module_& module) {
            [](const Session& self, std::size_t id) {
              return class_ids(self.runtime().class_reader().interfaces(self.java_class(id)));
            })
+      .def("_source", source_of_class)
       .def("_class_of_mirror",
            [](const Session& self, std::uint64_t mirror) {
              return id_or_none(self.runtime().class_reader().class_of_mirror(Address(mirror)));

@@ -16,7 +16,9 @@ struct ClassList {
 ClassList list_classes(const Runtime& runtime, std::string_view glob = "*");
 
 /// The URL of the jar, folder or module that a class came from. Nothing for a generated class, an
-/// array, and one that the boot loader found outside a module.
+/// array, and one that the boot loader found outside a module. Throws CorruptData.
+std::optional<std::string> source_of(const Runtime& runtime, const JavaClass& java_class);
+/// The same, but damage is a finding.
 std::optional<std::string> source_of(const Runtime& runtime, const JavaClass& java_class,
                                      Findings& findings);
 

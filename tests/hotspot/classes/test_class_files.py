@@ -13,6 +13,7 @@ from analyzer import USAGE, answer, by_name, only_class, refusal, text
 from corekit.errors import run_tool
 from corekit.javac import QUICK_START, SOURCES, compiled_classes
 from corekit.jvm import Jvm
+from scripting import import_vmcore, needs_module
 
 
 def disassembled(jdk, class_path, names, *options):
@@ -90,6 +91,13 @@ def test_class_shows_source_state_and_compiled_methods(module_jdk, constructs):
     assert only_class(constructs, "fixture.Constructs$Idle")["state"] == "loaded"
     assert only_class(constructs, "java.lang.String")["source"] == (
         "jrt:/java.base" if module_jdk.major > 8 else None)
+
+
+@needs_module
+def test_a_script_gets_the_source_of_a_class(module_jdk, constructs):
+    dump = import_vmcore().open(constructs)
+    assert dump.find_class("fixture.Constructs").source == f"file:{compiled_classes(module_jdk)}/"
+    assert dump.find_class("[B").source is None
 
 
 def test_bytecode_is_listed_as_javap_lists_it(module_jdk, constructs):
