@@ -34,7 +34,9 @@ std::optional<std::vector<HeapObject>> list_few_instances(Context& context,
       std::vector<HeapObject>& own = shares[worker].instances;
       const std::size_t before = own.size();
       copy_instances(objects, classes, own);
-      if (own.size() != before && (count += own.size() - before) > kMost) throw EndOfWalk();
+      if (own.size() == before) return;
+      count += own.size() - before;
+      if (count > kMost) throw EndOfWalk();
     }
     const ClassSet& classes;
     std::vector<Share> shares;

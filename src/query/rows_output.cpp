@@ -17,7 +17,8 @@ std::string csv_text(std::string_view text) {
   for (std::size_t at = 0; at <= text.size(); ++at) {
     const std::size_t end = std::min(text.find_first_of("\"\n\t", at), text.size());
     quoted += escape_for_terminal(text.substr(at, end - at));
-    if ((at = end) < text.size()) quoted.append(text[at] == '"' ? 2 : 1, text[at]);
+    at = end;
+    if (at < text.size()) quoted.append(text[at] == '"' ? 2 : 1, text[at]);
   }
   return quoted + '"';
 }
@@ -70,6 +71,7 @@ void RowsOutput::write_table(report::TextWriter& text) {
   std::uint64_t count = 0;
   for_each_row([&](const std::vector<Datum>& row) {
     std::vector<std::string> cells;
+    cells.reserve(row.size());
     for (const Datum& each : row) cells.push_back(shorten(show(each), kShownCharacters));
     table.row(std::move(cells));
     ++count;

@@ -158,7 +158,7 @@ def test_threads_that_wait_for_a_mutex_of_the_vm(need_jdk, name, scratch):
     # In JDK 8 they queue for a Java monitor first. JDK 11 has the same kind of mutex.
     with hangs(need_jdk("11" if name == "8" else name), "safepoint", flags=NO_POLLS) as jvm:
         jvm.tell("collect")
-        jvm.await_cpu_seconds(1.5)
+        jvm.await_cpu_seconds(0.5, thread="cruncher")
         core = jvm.dump(scratch / "core", at_rest=False)
     mutexes = by_name(answer("summary", core, status=EITHER)["vm_mutexes"])
     threads = by_name(answer("threads", core, status=EITHER)["threads"])

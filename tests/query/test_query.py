@@ -10,8 +10,8 @@ import subprocess
 
 import pytest
 
-from analyzer import (COMPLETE, PARTIAL, PROGRAM, ROOT, USAGE, answer, by_name, refusal, run,
-                      static_value, text)
+from analyzer import (COMPLETE, PARTIAL, PROGRAM, ROOT, USAGE, answer, by_name, heed_ctrl_c,
+                      refusal, run, static_value, text)
 from core_patcher import address, java_offset
 from corekit import elf
 from scripting import import_vmcore, needs_module
@@ -243,7 +243,7 @@ ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELEC
 
 def test_ctrl_c_stops_a_query(core):
     with subprocess.Popen([PROGRAM, "query", core, ENDLESS.format("i"), "--csv"],
-                          stdout=subprocess.PIPE) as query:
+                          stdout=subprocess.PIPE, preexec_fn=heed_ctrl_c) as query:
         assert query.stdout.readline() == b'"i"\n'
         query.send_signal(signal.SIGINT)
         query.communicate(timeout=60)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 from pathlib import Path
 
@@ -20,6 +21,11 @@ def _environment():
     ours = f"exitcode={SANITIZER_REPORT}:halt_on_error=1"
     return os.environ | {name: f"{os.environ.get(name, '')}:{ours}"
                          for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS")}
+
+
+def heed_ctrl_c():
+    """For preexec_fn: a test run that a script started in the background ignores SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def run(*args, status=COMPLETE, input=b"", most_kilobytes=None):

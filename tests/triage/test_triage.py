@@ -13,8 +13,8 @@ from pathlib import Path
 
 import pytest
 
-from analyzer import (IS_SANITIZED, NO_ANSWER, PARTIAL, PROGRAM, USAGE, answer, refusal, run,
-                      static_value, text)
+from analyzer import (IS_SANITIZED, NO_ANSWER, PARTIAL, PROGRAM, USAGE, answer, heed_ctrl_c,
+                      refusal, run, static_value, text)
 from cluster import dask_cluster
 from corekit import elf
 from corekit.errors import run_tool
@@ -100,7 +100,7 @@ def wait_for(condition):
 def started(*args):
     with subprocess.Popen([PROGRAM, "triage", *args, "--json"], stdout=subprocess.PIPE,
                           start_new_session=True,
-                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as batch:
+                          preexec_fn=heed_ctrl_c) as batch:
         try:
             yield batch
         finally:
