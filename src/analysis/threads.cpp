@@ -49,6 +49,15 @@ void add_virtual_threads(const Runtime& runtime, const StackOptions& options, un
   });
 }
 
+std::vector<FrameValue*> values_of(Frame& frame) {
+  std::vector<FrameValue*> values;
+  values.reserve(frame.locals.size() + frame.stack.size() + frame.monitors.size());
+  for (FrameValue& value : frame.locals) values.push_back(&value);
+  for (FrameValue& value : frame.stack) values.push_back(&value);
+  for (FrameMonitor& monitor : frame.monitors) values.push_back(&monitor.owner);
+  return values;
+}
+
 /// Adds the text of Strings and other values, and reports the references that must lead to an
 /// object and do not.
 void describe_frame_values(const Runtime& runtime, std::vector<JavaThread>& threads,
@@ -56,12 +65,9 @@ void describe_frame_values(const Runtime& runtime, std::vector<JavaThread>& thre
   Findings ignored;
   const Describer certain(runtime, findings);
   const Describer doubtful(runtime, ignored);
-  std::vector<FrameValue*> pending;
   for (JavaThread& thread : threads) {
     for (Frame& frame : thread.frames) {
-      for (FrameValue& value : frame.locals) pending.push_back(&value);
-      for (FrameValue& value : frame.stack) pending.push_back(&value);
-      for (FrameMonitor& monitor : frame.monitors) pending.push_back(&monitor.owner);
+      std::vector<FrameValue*> pending = values_of(frame);
       while (!pending.empty()) {
         FrameValue& value = *pending.back();
         pending.pop_back();

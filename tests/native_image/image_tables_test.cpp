@@ -31,6 +31,7 @@ struct TableWriter {
 
 std::vector<std::array<std::int64_t, 4>> places_in(const FrameRecord& record) {
   std::vector<std::array<std::int64_t, 4>> places;
+  places.reserve(record.frames.size());
   for (const RecordedFrame& each : record.frames)
     places.push_back({each.class_or_method, each.name, each.line, each.bci});
   return places;

@@ -53,25 +53,31 @@ class StackMixer {
 
  private:
   using Located = std::pair<elf::CodeLocation, std::vector<elf::SourceFrame>>;
+  using JavaFrame = std::vector<Frame>::iterator;
+
+  /// Adds the native frames that are newer than `next`, and moves that past frames they disprove.
+  void add_run_below(JavaFrame& next, JavaFrame end, JavaThread& thread, elf::UnwindStart start) {
+    // Java code that was compiled ahead of time lies in a module too.
+    if (next != end && next->pc == start.registers.pc && next->sp == start.registers.sp &&
+        process_.module_at(next->pc) != nullptr)
+      return;
+    // Unwind rules are trusted over a Java frame that was only guessed, and may be a stale one.
+    const auto sure = is_crashed(thread, crash_)
+                          ? std::ranges::find(next, end, false, &Frame::approximate)
+                          : next;
+    if (next != end) start.limit = (sure != end ? sure : next)->sp;
+    if (start.is_return || add_stub(thread, start)) add_run(thread, start);
+    if (thread.frames.empty() || sure == end || start.is_return) return;
+    const Frame& last = thread.frames.back();
+    const bool is_exact = !last.module.empty() && !last.approximate && !last.signal;
+    while (is_exact && next != sure && next->sp < last.sp) ++next;
+  }
 
   void mix(JavaThread& thread) {
     std::vector<Frame> java = std::exchange(thread.frames, {});
     auto next = java.begin();
-    const auto add_run_from = [&](elf::UnwindStart start) {
-      // Java code that was compiled ahead of time lies in a module too.
-      if (next != java.end() && next->pc == start.registers.pc && next->sp == start.registers.sp &&
-          process_.module_at(next->pc) != nullptr)
-        return;
-      // Unwind rules are trusted over a Java frame that was only guessed, and may be a stale one.
-      const auto sure = is_crashed(thread, crash_)
-                            ? std::ranges::find(next, java.end(), false, &Frame::approximate)
-                            : next;
-      if (next != java.end()) start.limit = (sure != java.end() ? sure : next)->sp;
-      if (start.is_return || add_stub(thread, start)) add_run(thread, start);
-      if (thread.frames.empty() || sure == java.end() || start.is_return) return;
-      const Frame& last = thread.frames.back();
-      const bool is_exact = !last.module.empty() && !last.approximate && !last.signal;
-      while (is_exact && next != sure && next->sp < last.sp) ++next;
+    const auto add_run_from = [&](const elf::UnwindStart& start) {
+      add_run_below(next, java.end(), thread, start);
     };
     if (is_crashed(thread, crash_) && crash_->registers) {
       const Registers& registers = *crash_->registers;

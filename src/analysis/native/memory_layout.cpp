@@ -7,24 +7,31 @@
 #include "vmcore/model/parts/vitals.hpp"
 
 namespace vmcore {
+namespace {
+
+VmMemoryMap memory_map_of(const Runtime& runtime, Findings& findings) {
+  if (runtime.has(Part::vitals)) return runtime.vitals().memory_map(findings);
+  VmMemoryMap vm;
+  if (!runtime.has(Part::heap)) return vm;
+  const std::uint64_t page = runtime.process().page_bytes;
+  findings.attempt("the heap", [&] {
+    for (const HeapRegion& region : runtime.heap().regions())
+      vm.java_heap.push_back({region.start - region.start.value() % page,
+                              Address(align_up(region.end.value(), page))});
+    for (const JavaClass& each : runtime.classes()) {
+      if (!runtime.gc().is_in_heap(each.address)) vm.metadata.push_back(each.address);
+    }
+  });
+  return vm;
+}
+
+}  // namespace
 
 MemoryLayout::MemoryLayout(const Process& process, const Runtime* runtime, unsigned jobs,
                            Findings& findings)
     : process_(process), touched_(process, jobs) {
   const AddressSpace& memory = process.memory;
-  VmMemoryMap vm;
-  if (runtime != nullptr && runtime->has(Part::vitals)) {
-    vm = runtime->vitals().memory_map(findings);
-  } else if (runtime != nullptr && runtime->has(Part::heap)) {
-    findings.attempt("the heap", [&] {
-      for (const HeapRegion& region : runtime->heap().regions())
-        vm.java_heap.push_back({region.start - region.start.value() % process.page_bytes,
-                                Address(align_up(region.end.value(), process.page_bytes))});
-      for (const JavaClass& each : runtime->classes()) {
-        if (!runtime->gc().is_in_heap(each.address)) vm.metadata.push_back(each.address);
-      }
-    });
-  }
+  const VmMemoryMap vm = runtime != nullptr ? memory_map_of(*runtime, findings) : VmMemoryMap();
   // From what is known exactly to what is known by its mapping, which the kernel may have joined to
   // the next.
   for (const AddressRange range : vm.code_cache) claim(range, Area::code_cache);

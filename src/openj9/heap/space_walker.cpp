@@ -79,7 +79,10 @@ Address SpaceWalker::walk_linear(const Space& space, AddressRange range, bool gi
       continue;
     }
     const Address stop = std::min(range.end, buffer.begin);
-    if (cursor < stop && (cursor = scan(cursor, stop, buffer.begin)) >= stop) continue;
+    if (cursor < stop) {
+      cursor = scan(cursor, stop, buffer.begin);
+      if (cursor >= stop) continue;
+    }
     // A buffer that was given back is a hole, even while its thread still points to it.
     Block block = blocks_.at(cursor, space.top);
     if (block.object && block.room > buffer.begin - cursor) block = {};

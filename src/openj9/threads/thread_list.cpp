@@ -19,7 +19,7 @@ ThreadRecord read_record(const Capability& fields, const StructPtr& thread) {
   const std::optional<Member> in_native = fields.optional_member("J9VMThread::inNative");
   record.is_running = (thread.integer(fields.member("J9VMThread::publicFlags")) &
                        fields.constant("J9Consts::J9_PUBLIC_FLAGS_VM_ACCESS")) != 0 &&
-                      !(in_native && thread.integer(*in_native) != 0);
+                      (!in_native || thread.integer(*in_native) == 0);
   return record;
 }
 
