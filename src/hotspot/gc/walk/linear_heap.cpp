@@ -71,28 +71,25 @@ const Space* LinearHeap::space_of(Address address) const {
   return space;
 }
 
-std::optional<BenignCause> LinearHeap::benign_cause_of(AddressRange extent) const {
-  const Space* space = space_of(extent.begin);
-  return benign_causes_.make(vm_, plan_).at(space != nullptr ? *space : Space(), extent);
-}
-
-/// A filler covers stale objects by right. It is taken for too long if they run on into a new
+/// A filler covers stale objects by right. It is skipped as too long if they run on into a new
 /// buffer after it, so the cause may lie just past the end that it claims.
-std::optional<BenignCause> LinearHeap::benign_cause_of_skip(AddressRange skipped) const {
-  if (const auto benign_cause = benign_cause_of(skipped)) return benign_cause;
-  const DecodedObject first = vm_.objects().decode(skipped.begin);
-  const Address end = skipped.begin + first.bytes;
-  const Space* space = space_of(skipped.begin);
+std::optional<BenignCause> LinearHeap::benign_cause_of(AddressRange extent) const {
+  const BenignCauses& causes = benign_causes_.make(vm_, plan_);
+  const Space* space = space_of(extent.begin);
+  if (space == nullptr) return causes.at(Space(), extent);
+  if (const std::optional<BenignCause> own = causes.at(*space, extent)) return own;
+  const DecodedObject first = vm_.objects().decode(extent.begin);
+  const Address end = extent.begin + first.bytes;
   const bool may_be_filler = first && first.java_class->is_array &&
-                             first.java_class->element_kind == JavaKind::int32 &&
-                             space != nullptr && skipped.end < end && end < space->top;
-  return may_be_filler ? benign_cause_of({end, end + kWord}) : std::nullopt;
+                             first.java_class->element_kind == JavaKind::int32 && !extent.empty() &&
+                             extent.end < end && end < space->top;
+  return may_be_filler ? causes.at(*space, {end, end + kWord}) : std::nullopt;
 }
 
 Finding LinearHeap::explain_skip(AddressRange skipped) const {
   Finding finding = explain_bad_header(vm_, skipped.begin);
   if (const std::optional<BenignCause> benign_cause =
-          finding.severity == Severity::corrupt ? benign_cause_of_skip(skipped) : std::nullopt) {
+          finding.severity == Severity::corrupt ? benign_cause_of(skipped) : std::nullopt) {
     benign_cause->apply(finding);
   }
   finding.message +=
@@ -142,7 +139,7 @@ WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& finding
       if (vm_.findings().knows_cause_at(skipped.begin)) continue;
       Finding finding = explain_skip(skipped);
       if (earlier && finding.severity == Severity::corrupt) earlier->apply(finding);
-      if (!earlier) earlier = benign_cause_of_skip(skipped);
+      if (!earlier) earlier = benign_cause_of(skipped);
       findings.add(std::move(finding));
     }
   }

@@ -28,7 +28,6 @@ class LinearHeap final : public Heap {
 
  private:
   const Space* space_of(Address address) const;
-  std::optional<BenignCause> benign_cause_of_skip(AddressRange skipped) const;
   Finding explain_skip(AddressRange skipped) const;
 
   const Vm& vm_;
