@@ -16,7 +16,7 @@ def pytest_addoption(parser):
     parser.addoption("--native-images", type=lambda names: names.split(","), default=["25"],
                      help="generations of GraalVM Native Image to use, of 22.3,21,24,25")
     parser.addoption("--thin", action="store_true",
-                     help="run each test of the matrix on a third of its cases, not on all")
+                     help="run each test on a third of its JDKs or cases of the matrix, not on all")
     parser.addoption("--single-corruptions", type=int, default=50,
                      help="corruptions in the campaign that measures how well verify locates them")
     parser.addoption("--random-corruptions", type=int, default=100,

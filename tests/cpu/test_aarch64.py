@@ -28,7 +28,8 @@ def test_a_crash(need_aarch64_jdk, scratch):
     check_against_jcmd(core, live, moved_on="main")
     threads = answer("threads", core)
     check_locks(threads)
-    check_frame_kinds(by_name(threads["threads"]))
+    # A thread that runs as the VM dies can be between two places that its code records.
+    check_frame_kinds(by_name(each for each in threads["threads"] if each["state"] != "RUNNABLE"))
     check_native_frames(core)
     assert application_rows(reported_rows(answer("histogram", core, "--top", "all"))) == (
         application_rows(histogram))

@@ -28,16 +28,29 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("shop", cases, ids=str, indirect=True, scope="session")
 
 
+def _vm_parameter(item):
+    """The parameter that chooses the JDK or the case of the matrix, if there is one."""
+    params = item.callspec.params if hasattr(item, "callspec") else {}
+    if "name" in params and "need_jdk" in item.fixturenames:
+        return "name"
+    return next((name for name in ("shop", "module_jdk", "jdk") if name in params), None)
+
+
 def _thinned(items):
     """Every test keeps some cases, and each starts at another, so every case keeps many tests."""
     by_test = collections.defaultdict(list)
     for item in items:
-        if "shop" in item.fixturenames:
-            others = [index for name, index in item.callspec.indices.items() if name != "shop"]
-            by_test[item.path, item.originalname, *others].append(item)
-    kept = {item for turn, cases in enumerate(by_test.values())
-            for item in cases[turn % min(3, len(cases))::3]}
-    return [item for item in items if item in kept or "shop" not in item.fixturenames]
+        if chooser := _vm_parameter(item):
+            others = [repr(value) for name, value in item.callspec.params.items()
+                      if name != chooser]
+            by_test[chooser, item.path, item.originalname, *others].append(item)
+    files = list(dict.fromkeys(item.path for item in items))
+    dropped = set()
+    for number, ((chooser, path, *_), cases) in enumerate(by_test.items()):
+        # The tests of a file that share a core keep the same JDKs.
+        turn = files.index(path) if chooser == "module_jdk" else number
+        dropped |= set(cases) - set(cases[turn % min(3, len(cases))::3])
+    return [item for item in items if item not in dropped]
 
 
 def pytest_collection_modifyitems(config, items):

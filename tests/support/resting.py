@@ -55,7 +55,8 @@ def check_frame_kinds(threads):
     assert frame_of(threads["compiled"], "pause")["kind"] == "interpreted"
     assert frame_of(threads["deoptimized"], "measure")["deoptimized"]
     assert frame_of(threads["upcall"], "callBack")["kind"] == "native_method"
-    assert not any(frame["approximate"] for each in threads.values() for frame in each["frames"])
+    assert not [(name, each["state"], frame) for name, each in threads.items()
+                for frame in each["frames"] if frame["approximate"]]
 
 
 def check_native_frames(core):
