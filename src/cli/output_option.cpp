@@ -1,10 +1,9 @@
 #include "cli/output_option.hpp"
 
-#include <sstream>
-
 #include <algorithm>
 #include <array>
 
+#include "base/class_path.hpp"
 #include "vmcore/formats/output_file.hpp"
 
 namespace vmcore::cli {
@@ -37,8 +36,10 @@ std::filesystem::path checked_output(const Invocation& call, const std::filesyst
   for (const std::string& argument : call.arguments()) require_other_file(path, argument);
   for (const char* name : {"structs", "libjvm", "exe", "repository", "records"})
     require_other_file(path, call.option(name));
-  std::istringstream class_path(call.option("classpath"));
-  for (std::string entry; std::getline(class_path, entry, ':');) require_other_file(path, entry);
+  for (const std::filesystem::path& entry : class_path_entries(call.option("classpath"))) {
+    for (const std::filesystem::path& file : files_of_class_path_entry(entry))
+      require_other_file(path, file);
+  }
   // The shell's file of commands.
   if (!is_standard_output(path)) require_other_file(path, "/dev/stdin");
   return path;

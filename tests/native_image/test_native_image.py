@@ -121,6 +121,14 @@ def test_the_calls_of_the_reported_stack_have_its_lines_in_the_disassembly(repor
     assert sorted(noted, key=str) == sorted(set(callers), key=str)
 
 
+@pytest.mark.parametrize("entry", ["app.jar", "", "*"])
+def test_no_output_replaces_a_jar_of_the_class_path(reported, image, scratch, entry):
+    jar = shutil.copy(image.with_suffix(".jar"), scratch / "app.jar")
+    assert "this command reads it" in refusal(
+        "hprof", reported, "--classpath", f"{scratch}/{entry}", "-o", jar)
+    assert jar.read_bytes() == image.with_suffix(".jar").read_bytes()
+
+
 def test_nothing_is_said_of_parts_that_an_image_does_not_have(reported):
     assert "metaspace" not in text("native", reported).lower()
     assert "`field`" not in refusal("structs", reported)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/class_path.hpp"
 #include "vmcore/base/cursor.hpp"
 #include "vmcore/base/finding.hpp"
 #include "vmcore/base/text.hpp"
@@ -31,10 +32,6 @@ std::vector<Cursor> read_pool_entries(Cursor& file) {
     if (bytes == 8) ++index;
   }
   return entries;
-}
-
-bool is_jar_name(std::string_view name) {
-  return name.ends_with(".jar") || name.ends_with(".war") || name.ends_with(".jmod");
 }
 
 }  // namespace
@@ -76,16 +73,15 @@ std::pair<std::string, Declaration> read_declaration(Bytes class_file) {
 }
 
 ClassPath::ClassPath(std::string_view entries) {
-  while (!entries.empty()) {
-    std::string_view entry = entries.substr(0, entries.find(':'));
-    entries.remove_prefix(std::min(entry.size() + 1, entries.size()));
-    if (entry.empty()) continue;
-    if (entry.ends_with('*')) entry.remove_suffix(1);
-    if (add_entry(entry.empty() ? "." : entry) == 0) {
+  for (const std::filesystem::path& entry : class_path_entries(entries)) {
+    std::uint64_t count = 0;
+    for (const std::filesystem::path& file : files_of_class_path_entry(entry))
+      count += add_file(file.string(), MappedFile(file).bytes(), 0);
+    if (count == 0) {
       throw InputError(FindingKind::no_classes,
                        fmt::format("--classpath {} holds no class; give the application's jars, or "
                                    "a folder of them or of its classes",
-                                   entry));
+                                   entry.string()));
     }
   }
 }
@@ -93,27 +89,6 @@ ClassPath::ClassPath(std::string_view entries) {
 const Declaration* ClassPath::find(const std::string& class_name) const {
   const auto found = classes_.find(class_name);
   return found != classes_.end() ? &found->second : nullptr;
-}
-
-std::uint64_t ClassPath::add_entry(const std::filesystem::path& entry) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  if (!fs::is_directory(entry, error))
-    return add_file(entry.string(), MappedFile(entry).bytes(), 0);
-  std::vector<fs::path> files;
-  for (fs::recursive_directory_iterator each(entry, fs::directory_options::skip_permission_denied,
-                                             error);
-       !error && each != fs::end(each); each.increment(error)) {
-    if (each->path().extension() == ".class" || is_jar_name(each->path().string()))
-      files.push_back(each->path());
-  }
-  std::ranges::sort(files);
-  std::uint64_t count = 0;
-  for (const fs::path& file : files) {
-    if (fs::is_regular_file(file, error))
-      count += add_file(file.string(), MappedFile(file).bytes(), 0);
-  }
-  return count;
 }
 
 /// A class that cannot be read costs only its own names.

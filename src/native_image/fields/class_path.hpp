@@ -19,7 +19,6 @@ class ClassPath {
 
  private:
   /// These return how many classes they met.
-  std::uint64_t add_entry(const std::filesystem::path& entry);
   std::uint64_t add_file(std::string_view name, Bytes content, unsigned depth);
   std::uint64_t add_jar(Bytes content, unsigned depth);
 
