@@ -11,9 +11,10 @@ std::optional<Crash> read_crash(const Vm& vm) {
   reported_with_threads.attempt("the threads", [&] {
     for (const IsolateThread& thread : vm.thread_list().threads()) {
       const std::optional<SignalFrame> fault = find_handled_fault(vm, thread);
-      if (crash || !fault) continue;
+      if (!fault) continue;
       crash = crash_in_handler(vm.process(), *fault, thread.os_thread);
       crash->is_reported_by_vm = true;
+      return;
     }
   });
   return crash ? crash : native_crash(vm.process(), elf::NativeCode(vm.process()));

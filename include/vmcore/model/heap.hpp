@@ -90,6 +90,8 @@ struct BenignCause {
 };
 
 inline constexpr BenignCause kDuringCollection{FindingKind::gc_in_progress, "during a collection"};
+inline constexpr BenignCause kWhileAllocating{FindingKind::half_built_object,
+                                              "while a thread is allocating"};
 
 class Heap {
  public:

@@ -62,7 +62,7 @@ class SuspectFinder {
     }
     for (const Node node : found.points) {
       if (is_in_thread_local(node) || owners_[node] == kPassedOn) continue;
-      const HeapObject object = object_at(graph_, retainer_at(graph_, node).address);
+      const HeapObject object = object_at(graph_, address_of(graph_, node));
       owners_[node] = is_built_in(node, object) ? kNoOwner : add(node);
     }
     find_groups();

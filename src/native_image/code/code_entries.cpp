@@ -92,7 +92,7 @@ std::optional<CodeEntry> CodeEntries::naming(std::uint64_t offset) const {
   return first;
 }
 
-std::pair<std::uint64_t, std::uint64_t> CodeEntries::method_around(std::uint64_t offset) const {
+std::pair<std::uint64_t, std::uint64_t> CodeEntries::extent_of_method(std::uint64_t offset) const {
   const std::uint64_t own = offset / kBlockBytes;
   const std::uint64_t lowest = own - std::min(own, kBlocksOfLargestMethod);
   const std::uint64_t beyond = std::min(blocks(), own + kBlocksOfLargestMethod);

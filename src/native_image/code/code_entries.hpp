@@ -34,7 +34,7 @@ class CodeEntries {
   /// The first entry of the method around `offset` that has a record. Nothing if none has.
   std::optional<CodeEntry> naming(std::uint64_t offset) const;
   /// Where that method starts, and where the next one does.
-  std::pair<std::uint64_t, std::uint64_t> method_around(std::uint64_t offset) const;
+  std::pair<std::uint64_t, std::uint64_t> extent_of_method(std::uint64_t offset) const;
 
  private:
   std::optional<std::vector<CodeEntry>> try_block(std::uint64_t block, bool is_lazy) const;

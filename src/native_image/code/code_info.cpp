@@ -109,7 +109,7 @@ std::optional<RecordedFrame> CodeInfo::method_around(Address pc) const {
 }
 
 AddressRange CodeInfo::extent_of_method(Address pc) const {
-  const auto [begin, end] = entries().method_around(pc - range_.begin);
+  const auto [begin, end] = entries().extent_of_method(pc - range_.begin);
   return {range_.begin + begin, std::min(range_.begin + end, range_.end)};
 }
 

@@ -4,8 +4,8 @@
 #include <mutex>
 
 #include "memory/read_ahead.hpp"
+#include "model/skipped_ranges.hpp"
 #include "vmcore/base/parallel.hpp"
-#include "vmcore/base/text.hpp"
 
 namespace vmcore::native_image {
 
@@ -41,22 +41,13 @@ WalkCoverage ChunkedHeap::walk(ObjectSink& sink, unsigned jobs, Findings& findin
     coverage.used_bytes += bytes;
     std::ranges::copy(walker.skipped(), std::back_inserter(coverage.skipped));
   });
-  std::ranges::sort(coverage.skipped, {}, &AddressRange::begin);
-  for (const AddressRange skipped : coverage.skipped) {
-    coverage.skipped_bytes += skipped.size();
-    if (!vm_.findings().knows_cause_at(skipped.begin)) findings.add(explain_skip(skipped));
-  }
-  coverage.used_bytes += coverage.skipped_bytes;
+  account_for_skips(coverage, vm_.findings(),
+                    [&](AddressRange skipped) { findings.add(explain_skip(skipped)); });
   return coverage;
 }
 
 Finding ChunkedHeap::explain_skip(AddressRange skipped) const {
-  Finding finding = ChunkWalker(vm_, {}).explain(skipped.begin);
-  const std::optional<BenignCause> cause = benign_cause_of(skipped);
-  if (cause && finding.severity == Severity::corrupt) cause->apply(finding);
-  finding.message +=
-      fmt::format("; skipped {} up to {}", counted(skipped.size(), "byte"), skipped.end);
-  return finding;
+  return skip_finding(*this, skipped, ChunkWalker(vm_, {}).explain(skipped.begin));
 }
 
 /// While the collector copies, every object and reference can be followed. After that it frees the
@@ -71,7 +62,7 @@ std::optional<BenignCause> ChunkedHeap::benign_cause_of(AddressRange extent) con
   if (chunk == nullptr || !(std::ranges::binary_search(plan_.allocation_tops, extent.end) ||
                             std::ranges::binary_search(plan_.chunks_being_filled, chunk->header)))
     return std::nullopt;
-  return BenignCause{FindingKind::half_built_object, "while a thread is allocating"};
+  return kWhileAllocating;
 }
 
 std::optional<HeapObject> ChunkedHeap::object_containing(Address address,

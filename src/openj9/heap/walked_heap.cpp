@@ -5,8 +5,8 @@
 #include <deque>
 
 #include "memory/read_ahead.hpp"
+#include "model/skipped_ranges.hpp"
 #include "vmcore/base/parallel.hpp"
-#include "vmcore/base/text.hpp"
 
 namespace vmcore::openj9 {
 namespace {
@@ -105,12 +105,8 @@ WalkCoverage WalkedHeap::walk(ObjectSink& sink, unsigned jobs, Findings& finding
     coverage.used_bytes += bytes;
     std::ranges::copy(walker.skipped(), std::back_inserter(coverage.skipped));
   });
-  std::ranges::sort(coverage.skipped, {}, &AddressRange::begin);
-  for (const AddressRange skipped : coverage.skipped) {
-    coverage.skipped_bytes += skipped.size();
-    if (!vm_.findings().knows_cause_at(skipped.begin)) findings.add(explain_skip(skipped));
-  }
-  coverage.used_bytes += coverage.skipped_bytes;
+  account_for_skips(coverage, vm_.findings(),
+                    [&](AddressRange skipped) { findings.add(explain_skip(skipped)); });
   return coverage;
 }
 
@@ -143,13 +139,7 @@ std::vector<HeapRegion> WalkedHeap::regions_with_free_bytes() const {
 }
 
 Finding WalkedHeap::explain_skip(AddressRange skipped) const {
-  Finding finding = blocks_.explain(skipped.begin);
-  if (const std::optional<BenignCause> cause =
-          finding.severity == Severity::corrupt ? benign_cause_of(skipped) : std::nullopt)
-    cause->apply(finding);
-  finding.message +=
-      fmt::format("; skipped {} up to {}", counted(skipped.size(), "byte"), skipped.end);
-  return finding;
+  return skip_finding(*this, skipped, blocks_.explain(skipped.begin));
 }
 
 std::optional<BenignCause> WalkedHeap::benign_cause_of(AddressRange extent) const {
@@ -161,7 +151,7 @@ std::optional<BenignCause> WalkedHeap::benign_cause_of(AddressRange extent) cons
     return buffer.is_in_use && extent.end == buffer.range.begin;
   });
   if (!is_newest) return std::nullopt;
-  return BenignCause{FindingKind::half_built_object, "while a thread is allocating"};
+  return kWhileAllocating;
 }
 
 std::optional<HeapObject> WalkedHeap::object_containing(Address address, Findings& findings) const {

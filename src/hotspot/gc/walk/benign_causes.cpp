@@ -8,12 +8,6 @@
 #include "vmcore/base/parallel.hpp"
 
 namespace vmcore::hotspot {
-namespace {
-
-constexpr BenignCause kWhileAllocating{FindingKind::half_built_object,
-                                       "while a thread is allocating"};
-
-}  // namespace
 
 /// The last stale object of a block may reach into what follows, even into another thread's buffer,
 /// and the walk then breaks there.

@@ -7,8 +7,8 @@
 #include "hotspot/gc/walk/space_walker.hpp"
 #include "hotspot/gc/walk/walk_findings.hpp"
 #include "memory/read_ahead.hpp"
+#include "model/skipped_ranges.hpp"
 #include "vmcore/base/parallel.hpp"
-#include "vmcore/base/text.hpp"
 
 namespace vmcore::hotspot {
 namespace {
@@ -87,14 +87,7 @@ std::optional<BenignCause> LinearHeap::benign_cause_of(AddressRange extent) cons
 }
 
 Finding LinearHeap::explain_skip(AddressRange skipped) const {
-  Finding finding = explain_bad_header(vm_, skipped.begin);
-  if (const std::optional<BenignCause> benign_cause =
-          finding.severity == Severity::corrupt ? benign_cause_of(skipped) : std::nullopt) {
-    benign_cause->apply(finding);
-  }
-  finding.message +=
-      fmt::format("; skipped {} up to {}", counted(skipped.size(), "byte"), skipped.end);
-  return finding;
+  return skip_finding(*this, skipped, explain_bad_header(vm_, skipped.begin));
 }
 
 WalkCoverage LinearHeap::walk(ObjectSink& sink, unsigned jobs, Findings& findings) const {
