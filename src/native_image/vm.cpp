@@ -8,7 +8,10 @@
 #include "native_image/heap/chunked_heap.hpp"
 #include "native_image/parts.hpp"
 #include "native_image/threads/thread_list.hpp"
+#include "vmcore/model/object_links.hpp"
 #include "vmcore/model/parts/code_reader.hpp"
+#include "vmcore/model/parts/integrity.hpp"
+#include "vmcore/model/thread.hpp"
 
 namespace vmcore::native_image {
 

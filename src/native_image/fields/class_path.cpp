@@ -8,6 +8,7 @@
 #include "base/class_path.hpp"
 #include "vmcore/base/cursor.hpp"
 #include "vmcore/base/finding.hpp"
+#include "vmcore/base/limits.hpp"
 #include "vmcore/base/text.hpp"
 #include "vmcore/memory/mapped_file.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <set>
+#include "vmcore/analysis/top.hpp"
 #include "vmcore/base/text.hpp"
 #include "vmcore/cpu/cpu.hpp"
 #include "vmcore/report/frames.hpp"

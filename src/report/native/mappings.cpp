@@ -1,3 +1,4 @@
+#include "vmcore/analysis/top.hpp"
 #include "vmcore/base/text.hpp"
 #include "vmcore/report/native/native_memory.hpp"
 

@@ -1,5 +1,6 @@
 #include "vmcore/report/native/native_memory.hpp"
 
+#include "vmcore/analysis/top.hpp"
 #include "vmcore/base/text.hpp"
 #include "vmcore/report/paths.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hotspot/vm/thread_records.hpp"
+#include "vmcore/cpu/cpu.hpp"
 
 namespace vmcore::hotspot {
 namespace {
