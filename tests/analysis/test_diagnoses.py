@@ -16,9 +16,10 @@ pytestmark = pytest.mark.parametrize("name", ["8", "system", "27"])
 
 EITHER = (COMPLETE, PARTIAL)
 MIB = 1 << 20
+NO_IDLE_SAFEPOINTS = ["-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UseBiasedLocking",
+                      "-XX:+UnlockDiagnosticVMOptions", "-XX:GuaranteedSafepointInterval=0"]
 NO_POLLS = [COLLECTORS["Serial"], "-XX:-UseCountedLoopSafepoints", "-XX:-TieredCompilation",
-            "-Xbatch", "-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UseBiasedLocking",
-            "-XX:+UnlockDiagnosticVMOptions", "-XX:GuaranteedSafepointInterval=0"]
+            "-Xbatch", *NO_IDLE_SAFEPOINTS]
 
 
 def hangs(jdk, *troubles, flags=(), ending=Ending.ABORT):
@@ -156,18 +157,19 @@ def test_a_thread_that_holds_up_another_that_asks_for_its_stack(need_jdk, name, 
 
 def test_threads_that_wait_for_a_mutex_of_the_vm(need_jdk, name, scratch):
     # In JDK 8 they queue for a Java monitor first. JDK 11 has the same kind of mutex.
-    with hangs(need_jdk("11" if name == "8" else name), "safepoint", flags=NO_POLLS) as jvm:
-        jvm.tell("collect")
-        jvm.await_cpu_seconds(0.5, thread="cruncher")
-        core = jvm.dump(scratch / "core", at_rest=False)
+    flags = [COLLECTORS["Serial"], "-Xint", *NO_IDLE_SAFEPOINTS]
+    with hangs(need_jdk("11" if name == "8" else name), "frozenVmThread", flags=flags) as jvm:
+        jvm.rest()
+        jvm.ask("collect")
+        core = jvm.dump(scratch / "core")
     mutexes = by_name(answer("summary", core, status=EITHER)["vm_mutexes"])
     threads = by_name(answer("threads", core, status=EITHER)["threads"])
     owner = threads[mutexes["Heap_lock"]["owner"]]
-    waiters = [each for each in threads.values()
-               if each["awaited"] and each["awaited"]["description"] == "the VM's Heap_lock"]
-    assert {each["name"] for each in [owner, *waiters]} <= {
-        "Reference Handler", *crowd("collector", 8)}
-    assert {tuple(each["awaited"]["holder_ids"]) for each in waiters} == {(owner["id"],)}
+    waits = [threads[each]["awaited"] for each in crowd("collector", 8) - {owner["name"]}]
+    assert [each["holder_ids"] for each in waits] == [[owner["id"]]] * 7
+    # JDK 27 takes a second mutex for a collection, between two turns at the first.
+    locks = ["Heap_lock", "JNICritical_lock"] if name == "27" else ["Heap_lock"]
+    assert {each["description"] for each in waits} <= {f"the VM's {each}" for each in locks}
 
 
 def test_a_vm_that_aborts_on_a_safepoint_timeout(need_jdk, name, scratch):
