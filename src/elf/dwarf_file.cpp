@@ -24,7 +24,7 @@ std::string function_name(Dwarf_Die& scope) {
     if (const char* name = dwarf_formstring(dwarf_attr_integrate(&scope, key, &attribute)))
       return from_utf8(demangle(name));
   }
-  return {};
+  return "??";
 }
 
 SourceFrame call_site_of(Dwarf_Die& unit, Dwarf_Die& inlined) {

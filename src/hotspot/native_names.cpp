@@ -32,12 +32,13 @@ class HotSpotNames final : public NativeNames {
   bool reports_error(const Frame& frame) const override {
     constexpr std::array<std::string_view, 5> kPrefixes{"os::abort(", "VMError::", "report_fatal(",
                                                         "report_vm_", "report_java_out_of_memory("};
-    return std::ranges::any_of(
-        kPrefixes, [&](std::string_view prefix) { return frame.symbol.starts_with(prefix); });
+    return std::ranges::any_of(kPrefixes, [&](std::string_view prefix) {
+      return frame.native().symbol.starts_with(prefix);
+    });
   }
 
   std::string_view thread_that_runs(const Frame& frame) const override {
-    return frame.symbol == "WatcherThread::run()" ? "VM Periodic Task Thread" : "";
+    return frame.native().symbol == "WatcherThread::run()" ? "VM Periodic Task Thread" : "";
   }
 
  private:

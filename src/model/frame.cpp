@@ -8,21 +8,22 @@ namespace vmcore {
 namespace {
 
 std::string native_frame_name(const Frame& frame) {
-  const std::string_view file = std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
+  const NativeLocation& code = frame.native();
+  const std::string_view file = module_name(frame);
   if (frame.signal) {
     return *frame.signal != 0
                ? fmt::format("<signal handler called: {}>", signal_name(*frame.signal))
                : "<signal handler called>";
   }
   const std::string source =
-      frame.line ? fmt::format(", {}:{}", frame.source_file, *frame.line) : "";
-  if (frame.inlined) return fmt::format("{} (inlined{})", frame.symbol, source);
-  if (file.empty() && !frame.symbol.empty())
-    return fmt::format("{}+{:#x} (generated code)", frame.symbol, frame.symbol_offset);
+      frame.line ? fmt::format(", {}:{}", code.source_file, *frame.line) : "";
+  if (frame.inlined) return fmt::format("{} (inlined{})", code.symbol, source);
+  if (file.empty() && !code.symbol.empty())
+    return fmt::format("{}+{:#x} (generated code)", code.symbol, code.symbol_offset);
   std::string place = file.empty() ? fmt::format("{}", frame.pc)
-                                   : fmt::format("{}+{:#x}", file, frame.module_offset);
-  if (frame.symbol.empty()) return place + source;
-  return fmt::format("{}+{:#x} ({}{})", frame.symbol, frame.symbol_offset, place, source);
+                                   : fmt::format("{}+{:#x}", file, code.module_offset);
+  if (code.symbol.empty()) return place + source;
+  return fmt::format("{}+{:#x} ({}{})", code.symbol, code.symbol_offset, place, source);
 }
 
 /// A dump of virtual threads has millions of these, for which format strings are too slow.
@@ -65,6 +66,16 @@ std::string_view name_of(WaitKind kind) {
 const Method& Frame::method() const {
   static const Method kNone;
   return java_method ? *java_method : kNone;
+}
+
+const NativeLocation& Frame::native() const {
+  static const NativeLocation kNone;
+  return native_location ? *native_location : kNone;
+}
+
+std::string_view module_name(const Frame& frame) {
+  const std::string_view path = frame.native().module;
+  return path.substr(path.rfind('/') + 1);
 }
 
 std::string frame_name(const Frame& frame) {

@@ -48,8 +48,7 @@ std::string OpenJ9Names::vm_thread_name(const OsThread& thread) const {
 }
 
 bool OpenJ9Names::reports_error(const Frame& frame) const {
-  const std::string_view file = std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
-  return file.starts_with("libj9dmp");
+  return module_name(frame).starts_with("libj9dmp");
 }
 
 }  // namespace vmcore::openj9

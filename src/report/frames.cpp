@@ -134,8 +134,8 @@ void write_frame(TextWriter& text, const Frame& frame, const LockWait* wait) {
 void write_frame_members(JsonWriter& json, const Frame& frame, bool with_values) {
   json.text_or_null("class", frame.method().class_name);
   json.text_or_null("method", frame.method().name);
-  json.text_or_null("file",
-                    frame.kind == FrameKind::native ? frame.source_file : frame.method().file);
+  json.text_or_null(
+      "file", frame.kind == FrameKind::native ? frame.native().source_file : frame.method().file);
   json.member("line", frame.line);
   json.member("bci", frame.bci);
   json.member("kind", name_of(frame.kind));
@@ -148,10 +148,10 @@ void write_frame_members(JsonWriter& json, const Frame& frame, bool with_values)
     json.member("pc", frame.pc);
     if (frame.signal)
       json.member("signal", *frame.signal != 0 ? signal_name(*frame.signal) : "unknown");
-    json.text_or_null("symbol", frame.symbol);
-    if (!frame.symbol.empty()) json.member("symbol_offset", frame.symbol_offset);
-    json.text_or_null("module", frame.module);
-    if (!frame.module.empty()) json.member("module_offset", frame.module_offset);
+    json.text_or_null("symbol", frame.native().symbol);
+    if (!frame.native().symbol.empty()) json.member("symbol_offset", frame.native().symbol_offset);
+    json.text_or_null("module", frame.native().module);
+    if (!frame.native().module.empty()) json.member("module_offset", frame.native().module_offset);
   }
   json.objects("monitors", frame.monitors, [&](const FrameMonitor& monitor) {
     json.reference("object", monitor.owner.object());

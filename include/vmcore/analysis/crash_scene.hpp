@@ -53,9 +53,6 @@ const Frame* library_site(const JavaThread& thread);
 /// Java and C, and so rarely where a mistake is. Empty for any other.
 std::string_view plumbing_of(const Frame& frame);
 
-/// The file name of a native frame's library.
-std::string_view module_name(const Frame& frame);
-
 /// The registers of a thread that raises a signal itself say nothing about why.
 bool has_telling_registers(const CrashScene& scene);
 

@@ -49,7 +49,7 @@ bool is_in_terminate_handler(const CrashedThread& crashed, Address handler) {
 bool is_uncaught(const CrashedThread& crashed, const ExceptionHeader& header) {
   const auto is_in = [&](std::string_view function) {
     return std::ranges::any_of(crashed.native_frames, [&](const Frame& frame) {
-      return frame.symbol.starts_with(function);
+      return frame.native().symbol.starts_with(function);
     });
   };
   constexpr std::array kThrowing{"__cxa_throw",          "__cxa_rethrow",
@@ -59,7 +59,7 @@ bool is_uncaught(const CrashedThread& crashed, const ExceptionHeader& header) {
   if (is_in("std::terminate")) return false;
   // The runtime is linked into a stripped library, or its file is missing.
   const bool lacks_runtime = !crashed.native_frames.empty() &&
-                             crashed.native_frames.front().symbol.empty() &&
+                             crashed.native_frames.front().native().symbol.empty() &&
                              plumbing_of(crashed.native_frames.front()) == "the C++ runtime";
   return lacks_runtime || is_in_terminate_handler(crashed, header.handlers.back());
 }
@@ -71,9 +71,9 @@ std::optional<Address> find_caught_header(const CrashedThread& crashed) {
   const Registers& registers = *crashed.crash.registers;
   std::vector<Address> words(registers.general.begin(), registers.general.end());
   const Frame* site = library_site(crashed.thread);
-  const std::uint64_t bytes =
-      std::min(kSearchedBytes,
-               site != nullptr && !site->symbol.empty() ? site->sp - registers.sp : kSearchedBytes);
+  const std::uint64_t bytes = std::min(
+      kSearchedBytes,
+      site != nullptr && !site->native().symbol.empty() ? site->sp - registers.sp : kSearchedBytes);
   for (std::uint64_t at = 0; at < bytes; at += kWord)
     words.push_back(memory.try_read<Address>(registers.sp + at).value_or(Address()));
   std::set<Address> caught;

@@ -38,13 +38,8 @@ class CodeAnnotator {
       findings_.attempt("the Java lines",
                         [&] { frames = generated_->frames_at(instruction.range.end); });
     const elf::NativeFrame native{instruction.range.begin};
-    for (const elf::SourceFrame& source : native_.source_of(native)) {
-      Frame& frame = frames.emplace_back(native_frame_at(native_.locate(native), native));
-      frame.source_file = source.file;
-      frame.line = source.line;
-      frame.inlined = !source.inlined_function.empty();
-      if (frame.inlined) frame.symbol = source.inlined_function;
-    }
+    for (const elf::SourceFrame& source : native_.source_of(native))
+      frames.push_back(native_frame_at(native_.locate(native), native, source));
     return frames;
   }
 

@@ -57,7 +57,7 @@ class JniCall {
                              : native_frame_at(crashed_.code.locate({crashed_.native_method}), {});
     const std::string hint = bad.starts_with("NULL") ? failed_lookup(bad) : "";
     return {JniMisuse{function_.name, std::move(bad), std::string(module_name(caller)),
-                      caller.symbol, hint}};
+                      caller.native().symbol, hint}};
   }
 
  private:
@@ -67,14 +67,14 @@ class JniCall {
     std::vector<JniFunction> functions = list_jni_functions();
     const std::span<const Frame> frames = crashed_.native_frames;
     for (auto frame = frames.begin(); table && frame != frames.end(); ++frame) {
-      const bool is_stub = frame->module.empty() && !frame->symbol.empty();
+      const bool is_stub = frame->native().module.empty() && !frame->native().symbol.empty();
       const auto next =
           std::find_if(frame + 1, frames.end(), [](const Frame& each) { return !each.inlined; });
       if (frame->inlined || (!is_stub && module_name(*frame) != kJniLibrary) ||
           (next != frames.end() && module_name(*next) == kJniLibrary))
         continue;
       const Address start =
-          is_stub ? frame->pc - frame->symbol_offset
+          is_stub ? frame->pc - frame->native().symbol_offset
                   : crashed_.code.function_at(frame->pc - (frame == frames.begin() ? 0 : 1)).begin;
       for (std::size_t i = 0; start && i < functions.size(); ++i) {
         if (runtime_.memory().try_read<Address>(table + i * kWord) != start) continue;

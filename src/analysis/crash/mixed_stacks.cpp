@@ -69,7 +69,7 @@ class StackMixer {
     if (start.is_return || add_stub(thread, start)) add_run(thread, start);
     if (thread.frames.empty() || sure == end || start.is_return) return;
     const Frame& last = thread.frames.back();
-    const bool is_exact = !last.module.empty() && !last.approximate && !last.signal;
+    const bool is_exact = !last.native().module.empty() && !last.approximate && !last.signal;
     while (is_exact && next != sure && next->sp < last.sp) ++next;
   }
 
@@ -150,7 +150,8 @@ class StackMixer {
 
   void drop_error_reporting(std::vector<Frame>& frames) const {
     const auto reports_error = [&](const Frame& frame) {
-      return frame.symbol == "abort" || (names_ != nullptr && names_->reports_error(frame));
+      return frame.native().symbol == "abort" ||
+             (names_ != nullptr && names_->reports_error(frame));
     };
     const auto last = std::ranges::find_if(frames | std::views::reverse, reports_error).base();
     if (last != frames.end()) frames.erase(frames.begin(), last);
@@ -163,14 +164,9 @@ class StackMixer {
     auto signal_frame = stack.signal_frames.begin();
     for (const elf::NativeFrame& native : stack.frames) {
       const auto& [location, source] = locate(native, is_below_java);
-      for (std::size_t i = 0; i < std::max<std::size_t>(source.size(), 1); ++i) {
-        Frame& frame = thread.frames.emplace_back(native_frame_at(location, native));
-        if (source.empty()) break;
-        frame.source_file = source[i].file;
-        if (source[i].line > 0) frame.line = source[i].line;
-        frame.inlined = i + 1 < source.size();
-        if (frame.inlined) frame.symbol = source[i].inlined_function;
-      }
+      if (source.empty()) thread.frames.push_back(native_frame_at(location, native));
+      for (const elf::SourceFrame& each : source)
+        thread.frames.push_back(native_frame_at(location, native, each));
       if (!native.returns_from_signal) continue;
       const int number = signal_frame++->signal.number;
       thread.frames.back().signal = number > 0 && number < NSIG ? number : 0;

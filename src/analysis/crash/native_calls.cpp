@@ -80,15 +80,18 @@ std::string name_native_thread(const Process& process, const OsThread& thread,
              : fmt::format("native thread {}", thread.tid);
 }
 
-Frame native_frame_at(const elf::CodeLocation& location, const elf::NativeFrame& native) {
+Frame native_frame_at(const elf::CodeLocation& location, const elf::NativeFrame& native,
+                      const elf::SourceFrame& source) {
+  const bool is_inlined = !source.inlined_function.empty();
   return {.kind = FrameKind::native,
+          .approximate = native.approximate,
+          .inlined = is_inlined,
           .pc = native.pc,
           .sp = native.sp,
-          .approximate = native.approximate,
-          .symbol = location.symbol,
-          .symbol_offset = location.symbol_offset,
-          .module = location.module,
-          .module_offset = location.module_offset};
+          .line = source.line > 0 ? std::optional(source.line) : std::nullopt,
+          .native_location = std::make_shared<const NativeLocation>(NativeLocation{
+              is_inlined ? source.inlined_function : location.symbol, location.symbol_offset,
+              location.module, location.module_offset, source.file})};
 }
 
 std::optional<std::string> readable_text_at(const AddressSpace& memory, Address address,

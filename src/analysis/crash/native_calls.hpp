@@ -51,7 +51,8 @@ class ThreadNamer {
 std::string name_native_thread(const Process& process, const OsThread& thread,
                                const std::string& own_name);
 
-Frame native_frame_at(const elf::CodeLocation& location, const elf::NativeFrame& native);
+Frame native_frame_at(const elf::CodeLocation& location, const elf::NativeFrame& native,
+                      const elf::SourceFrame& source = {});
 
 /// The C string at `address`, if it is readable text with at most `most_bytes`.
 std::optional<std::string> readable_text_at(const AddressSpace& memory, Address address,

@@ -13,7 +13,7 @@ namespace {
 std::string name_by_offset(const Frame& frame) {
   // Libraries that are unpacked from a jar get a new file name each time.
   return fmt::format("{}+{:#x}", without_numbers(std::string(module_name(frame))),
-                     frame.module_offset);
+                     frame.native().module_offset);
 }
 
 /// The VM's symbols are never used, since they may be missing on the
@@ -22,8 +22,9 @@ std::string name_by_offset(const Frame& frame) {
 std::string name_native_site(const JavaThread& thread) {
   if (const Frame* frame = library_site(thread)) {
     // The compiler's clones, as in "store (.cold)", are the same function.
-    return frame->symbol.empty() ? name_by_offset(*frame)
-                                 : frame->symbol.substr(0, frame->symbol.find(" (."));
+    return frame->native().symbol.empty()
+               ? name_by_offset(*frame)
+               : frame->native().symbol.substr(0, frame->native().symbol.find(" (."));
   }
   if (java_site(thread) != nullptr || thread.frames.empty()) return {};
   const auto in_vm = std::ranges::find_if(thread.frames, is_vm_library, module_name);

@@ -38,7 +38,8 @@ std::string_view native_plumbing_of(const Frame& frame) {
   if (starts_with_any(file, {"libc.", "libc-2", "libm.", "libm-2", "libpthread", "ld-", "[vdso]",
                              "linux-vdso"}))
     return "libc";
-  if (starts_with_any(file, {"libstdc++", "libc++", "libgcc_s"}) || is_cxx_template(frame.symbol))
+  if (starts_with_any(file, {"libstdc++", "libc++", "libgcc_s"}) ||
+      is_cxx_template(frame.native().symbol))
     return "the C++ runtime";
   if (starts_with_any(file, {"libffi", "libjffi", "jffi", "libfallbackLinker"})) return "libffi";
   // JNA unpacks its library to a file such as jna1234.tmp.
@@ -78,15 +79,11 @@ const Frame* library_site(const JavaThread& thread) {
   for (const Frame& frame : uninterrupted_frames(thread)) {
     if (frame.kind != FrameKind::native) break;
     // Only a debug file knows of inlined functions, and the next machine may lack it.
-    if (!frame.inlined && !frame.module.empty() && !is_vm_library(module_name(frame)) &&
+    if (!frame.inlined && !frame.native().module.empty() && !is_vm_library(module_name(frame)) &&
         plumbing_of(frame).empty())
       return &frame;
   }
   return nullptr;
-}
-
-std::string_view module_name(const Frame& frame) {
-  return std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
 }
 
 }  // namespace vmcore

@@ -11,8 +11,9 @@ void diagnose_exit_race(const Summary& summary, std::vector<Diagnosis>& found) {
   const std::optional<ExitingThread>& exiting = scene.causes.exiting_thread;
   if (!exiting) return;
   const JavaThread& thread = *scene.crashed_thread();
-  const bool is_pure_virtual =
-      std::ranges::count(thread.frames, "__cxa_pure_virtual", &Frame::symbol) != 0;
+  const bool is_pure_virtual = std::ranges::any_of(thread.frames, [](const Frame& frame) {
+    return frame.native().symbol == "__cxa_pure_virtual";
+  });
   const Frame* site = library_site(thread);
   const std::string place = site != nullptr ? " in " + name_function(*site) : "";
   found.push_back(of_crash(

@@ -73,11 +73,12 @@ std::string cause_at(std::string_view trouble, const JavaThread& thread) {
 
 std::string name_function(const Frame& frame) {
   constexpr std::size_t kCharacters = 100;
-  if (frame.symbol.empty()) return frame_name(frame);
+  if (frame.native().symbol.empty()) return frame_name(frame);
   // The compiler's clones, as in "store (.cold)", are the same function.
-  return fmt::format("{} in {}",
-                     shorten(frame.symbol.substr(0, frame.symbol.find(" (.")), kCharacters),
-                     module_name(frame));
+  return fmt::format(
+      "{} in {}",
+      shorten(frame.native().symbol.substr(0, frame.native().symbol.find(" (.")), kCharacters),
+      module_name(frame));
 }
 
 Diagnosis of_crash(const CrashScene& scene, Diagnosis diagnosis) {

@@ -54,11 +54,11 @@ class HotSpotCode final : public CodeReader {
           methods_.at(vm_.memory().pointer(blob->metadata + kWord * scope.method_index - kWord));
       const int bci = std::max(scope.bci, 0);
       frames.push_back({.kind = FrameKind::compiled,
+                        .inlined = true,
                         .pc = pc,
-                        .java_method = method.shared_from_this(),
                         .line = line_at(method.lines, bci),
-                        .bci = bci,
-                        .inlined = true});
+                        .java_method = method.shared_from_this(),
+                        .bci = bci});
     }
     if (!frames.empty()) frames.back().inlined = false;
     return frames;

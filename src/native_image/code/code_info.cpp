@@ -168,10 +168,10 @@ std::vector<Frame> frames_of(
   for (const RecordedFrame& each : record.frames) {
     frames.push_back({.kind = each.line == RecordedFrame::kNativeLine ? FrameKind::native_method
                                                                       : FrameKind::compiled,
-                      .java_method = method_of(each),
+                      .inlined = &each != &record.frames.back(),
                       .line = each.line >= 0 ? std::optional<int>(each.line) : std::nullopt,
-                      .bci = each.bci >= 0 ? std::optional<int>(each.bci) : std::nullopt,
-                      .inlined = &each != &record.frames.back()});
+                      .java_method = method_of(each),
+                      .bci = each.bci >= 0 ? std::optional<int>(each.bci) : std::nullopt});
   }
   return frames;
 }

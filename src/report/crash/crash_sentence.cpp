@@ -46,7 +46,8 @@ std::string describe_place(const Crash& crash, const JavaThread& thread) {
   const Frame* native = library_site(thread);
   const Frame* top = thread.frames.empty() ? nullptr : &thread.frames.front();
   // The VM raises its own errors, so saying that they happened in it tells nothing.
-  if (crash.kind != CrashKind::signal || top == nullptr || top->module.empty()) top = native;
+  if (crash.kind != CrashKind::signal || top == nullptr || top->native().module.empty())
+    top = native;
   if (top == nullptr && java != nullptr && java->approximate && java->kind == FrameKind::compiled) {
     return fmt::format(" in compiled code, near {} or in a method inlined there",
                        short_frame_name(*java));
@@ -54,7 +55,7 @@ std::string describe_place(const Crash& crash, const JavaThread& thread) {
   if (top == nullptr) return java != nullptr ? " at " + short_frame_name(*java) : "";
 
   std::string place = fmt::format(" in {}", module_name(*top));
-  if (native != nullptr && native->module != top->module) {
+  if (native != nullptr && native->native().module != top->native().module) {
     place += fmt::format(" under {}", module_name(*native));
   }
   return java != nullptr ? place + ", called from " + short_frame_name(*java) : place;

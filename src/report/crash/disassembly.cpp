@@ -10,7 +10,7 @@ std::string describe_source(std::span<const Frame> frames) {
   std::vector<std::string> places;
   for (const Frame& frame : frames) {
     places.push_back(frame.kind == FrameKind::native
-                         ? fmt::format("{}:{}", frame.source_file, frame.line.value_or(0))
+                         ? fmt::format("{}:{}", frame.native().source_file, frame.line.value_or(0))
                          : short_frame_name(frame));
   }
   return fmt::format("{}", fmt::join(places, " in "));

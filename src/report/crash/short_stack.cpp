@@ -25,7 +25,7 @@ std::vector<StackLine> fold_plumbing(std::span<const Frame> frames, bool is_too_
   // The VM's frames are the news, unless a library of the user's called them.
   const bool has_library = std::ranges::any_of(
       frames.begin(), std::ranges::find_if(frames, is_java_frame), [](const Frame& each) {
-        return !each.module.empty() && owner_if_folded(each).empty() &&
+        return !each.native().module.empty() && owner_if_folded(each).empty() &&
                module_name(each) != "libjli.so";
       });
   for (const Frame& frame : frames) {

@@ -87,10 +87,10 @@ void write_mixed_frames(Sheet& text, const JavaThread& thread) {
     if (frame.kind != FrameKind::native) {
       place = fmt::format("* {} bci:{}{} {}", method_of(frame), frame.bci.value_or(0),
                           frame.line ? fmt::format(" line:{}", *frame.line) : "", remark_on(frame));
-    } else if (!frame.symbol.empty()) {
-      place = fmt::format("{} + {:#x}", frame.symbol, frame.symbol_offset);
-    } else if (!frame.module.empty()) {
-      place = fmt::format("{} + {:#x}", frame.module, frame.module_offset);
+    } else if (!frame.native().symbol.empty()) {
+      place = fmt::format("{} + {:#x}", frame.native().symbol, frame.native().symbol_offset);
+    } else if (!frame.native().module.empty()) {
+      place = fmt::format("{} + {:#x}", frame.native().module, frame.native().module_offset);
     }
     text.cells({padded(frame.pc), place});
   }

@@ -17,9 +17,8 @@ Frame frame_of_java(std::string class_name, std::string method, int line) {
 Frame frame_of_library(std::string module, std::uint64_t offset, std::string symbol = {}) {
   Frame frame;
   frame.kind = FrameKind::native;
-  frame.module = std::move(module);
-  frame.module_offset = offset;
-  frame.symbol = std::move(symbol);
+  frame.native_location = std::make_shared<NativeLocation>(NativeLocation{
+      .symbol = std::move(symbol), .module = std::move(module), .module_offset = offset});
   return frame;
 }
 
