@@ -52,6 +52,8 @@ class AddressSpace {
 
   template <class T>
   std::optional<T> try_read(Address address) const {
+    if (const Bytes run = view(address); run.size() >= sizeof(T)) [[likely]]
+      return load<T>(run.data());
     T value{};
     if (!try_copy(address, {reinterpret_cast<std::uint8_t*>(&value), sizeof value})) return {};
     return value;

@@ -134,7 +134,14 @@ void CodeCache::read_compiled_method(CodeBlob& blob) const {
   blob.oops_end = fields_.has("CodeBlob::_mutable_data") ? blob.code.end : blob.metadata;
 }
 
-std::optional<PcDesc> CodeCache::describe(const CodeBlob& blob, Address pc) const {
+std::optional<PcDesc> CodeCache::describe(const CodeBlob& blob, Address pc) {
+  const std::pair key(blob.address, pc);
+  auto known = pc_descs_.find(key);
+  if (known == pc_descs_.end()) known = pc_descs_.emplace(key, search_pc_descs(blob, pc)).first;
+  return known->second;
+}
+
+std::optional<PcDesc> CodeCache::search_pc_descs(const CodeBlob& blob, Address pc) const {
   const auto wanted = static_cast<std::int64_t>(pc - blob.code.begin);
   const auto record = [&](std::uint64_t index) {
     return vm_.at(blob.pc_descs.begin + index * pc_desc_bytes_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <unordered_map>
 
 #include "hotspot/vm.hpp"
@@ -46,7 +47,7 @@ class CodeCache {
   /// The same for any address in a blob, its header included.
   const CodeBlob* blob_holding(Address address);
   /// The description of `pc`, or else of the nearest pc after it.
-  std::optional<PcDesc> describe(const CodeBlob& blob, Address pc) const;
+  std::optional<PcDesc> describe(const CodeBlob& blob, Address pc);
 
  private:
   struct CodeHeap {
@@ -55,6 +56,7 @@ class CodeCache {
     unsigned segment_shift = 0;
   };
 
+  std::optional<PcDesc> search_pc_descs(const CodeBlob& blob, Address pc) const;
   const CodeHeap* heap_of(Address pc) const;
   Address blob_start(const CodeHeap& heap, Address pc) const;
   CodeBlob read_blob(Address address) const;
@@ -71,6 +73,7 @@ class CodeCache {
   Member objects_offset_;
   std::unordered_map<Address, CodeBlob> blobs_;
   std::unordered_map<Address, const CodeBlob*> by_pc_;
+  std::map<std::pair<Address, Address>, std::optional<PcDesc>> pc_descs_;  // by blob and pc
 };
 
 /// The CodeHeap structures that make up the code cache.

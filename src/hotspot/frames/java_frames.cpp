@@ -58,7 +58,7 @@ JavaFrames::JavaFrames(StackWalker& walker, const StackOptions& options)
 
 void JavaFrames::add(JavaThread& thread, WalkedStack& stack, Findings& findings) const {
   const PhysicalFrame* callee = nullptr;
-  thread.frames.reserve(stack.frames.size());
+  thread.frames.reserve(count_java_frames(stack.frames));
   for (PhysicalFrame& frame : stack.frames) {
     const std::size_t first = thread.frames.size();
     const StackReferences references = stack.references.of_frame(frame);
@@ -82,6 +82,16 @@ void JavaFrames::add(JavaThread& thread, WalkedStack& stack, Findings& findings)
   }
 }
 
+std::size_t JavaFrames::count_java_frames(const PhysicalFrames& frames) const {
+  std::size_t count = 0;
+  for (const PhysicalFrame& frame : frames) {
+    const auto known =
+        frame.pc_desc ? scopes_.find({frame.blob->address, frame.pc_desc->scope}) : scopes_.end();
+    count += known != scopes_.end() ? known->second.size() : 1;
+  }
+  return std::min<std::size_t>(count, StackLimits::kFrames);
+}
+
 void JavaFrames::add_interpreted(std::vector<Frame>& out, const FrameContext& context,
                                  Findings& findings) const {
   Frame& frame = add_named_frame(out, context.frame, *context.frame.method, context.frame.bci);
@@ -101,28 +111,28 @@ void JavaFrames::add_compiled(std::vector<Frame>& out, const FrameContext& conte
     add_named_frame(out, physical, *physical.method, std::nullopt);
     return;
   }
-  std::vector<std::uint8_t> scratch;
-  const AddressRange stream = physical.blob->scopes;
-  DebugInfo debug_info = debug_info_of(physical, scratch);
-  const std::vector<Scope> scopes = debug_info.scopes(physical.pc_desc->scope);
-  if (&method_of_scope(physical, scopes.back().method_index) != physical.method) {
-    throw CorruptData(stream.begin,
-                      fmt::format("the scopes at {} belong to another method", stream.begin));
+  const std::vector<NamedScope>& scopes = scopes_of(physical, *physical.pc_desc);
+  if (scopes.back().method != physical.method) {
+    const Address stream = physical.blob->scopes.begin;
+    throw CorruptData(stream, fmt::format("the scopes at {} belong to another method", stream));
   }
   // The methods inlined at the next described pc may never have run.
   if (!physical.pc_desc->exact) {
-    add_named_frame(out, physical, *physical.method, scopes.back().bci);
+    add_named_frame(out, physical, *physical.method, scopes.back().scope.bci);
     return;
   }
 
+  std::vector<std::uint8_t> scratch;
+  std::optional<DebugInfo> debug_info;
   std::optional<CompiledValues> values;
-  for (const Scope& scope : scopes) {
-    const MethodRecord& method = method_of_scope(physical, scope.method_index);
+  for (const NamedScope& each : scopes) {
+    const Scope& scope = each.scope;
+    const MethodRecord& method = *each.method;
     Frame& frame = add_named_frame(out, physical, method, scope.bci);
-    frame.inlined = &scope != &scopes.back();
+    frame.inlined = &each != &scopes.back();
     if (frame.approximate || (scope.monitors == 0 && !options_.with_values)) continue;
     findings.attempt("a frame's values", [&] {
-      if (!values) values.emplace(context, debug_info);
+      if (!values) values.emplace(context, debug_info.emplace(debug_info_of(physical, scratch)));
       frame.monitors = values->monitors(scope);
       if (!options_.with_values) return;
       frame.locals = values->locals(scope, method);
@@ -136,9 +146,8 @@ void JavaFrames::add_inlined_access(JavaThread& thread, WalkedStack& stack,
                                     std::optional<MemoryAccess> access) const {
   std::vector<CallStep> hint;
   if (faulted.pc_desc) {
-    std::vector<std::uint8_t> scratch;
-    for (const Scope& scope : debug_info_of(faulted, scratch).scopes(faulted.pc_desc->scope))
-      hint.insert(hint.begin(), {&method_of_scope(faulted, scope.method_index), scope.bci});
+    for (const NamedScope& each : scopes_of(faulted, *faulted.pc_desc))
+      hint.insert(hint.begin(), {each.method, each.scope.bci});
   }
   const std::vector<CallStep> way = find_inlined_access(walker_, *faulted.method, access, hint);
   if (way.empty()) return;
@@ -152,6 +161,17 @@ void JavaFrames::add_inlined_access(JavaThread& thread, WalkedStack& stack,
     if (each.java_frame) *each.java_frame += frames.size() - thread.frames.size();
   }
   thread.frames = std::move(frames);
+}
+
+const std::vector<JavaFrames::NamedScope>& JavaFrames::scopes_of(const PhysicalFrame& frame,
+                                                                 PcDesc pc_desc) const {
+  const std::pair key(frame.blob->address, pc_desc.scope);
+  if (const auto known = scopes_.find(key); known != scopes_.end()) return known->second;
+  std::vector<std::uint8_t> scratch;
+  std::vector<NamedScope> named;
+  for (const Scope& scope : debug_info_of(frame, scratch).scopes(pc_desc.scope))
+    named.push_back({scope, &method_of_scope(frame, scope.method_index)});
+  return scopes_[key] = std::move(named);
 }
 
 DebugInfo JavaFrames::debug_info_of(const PhysicalFrame& frame,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "hotspot/code/debug_info.hpp"
 #include "hotspot/frames/frame_context.hpp"
 #include "vmcore/memory/access.hpp"
@@ -21,6 +23,15 @@ class JavaFrames {
                           std::optional<MemoryAccess> access) const;
 
  private:
+  struct NamedScope {
+    Scope scope;
+    const MethodRecord* method = nullptr;
+  };
+
+  /// From the innermost inlined method outward.
+  const std::vector<NamedScope>& scopes_of(const PhysicalFrame& frame, PcDesc pc_desc) const;
+  /// Too few where inlined methods are not known yet.
+  std::size_t count_java_frames(const PhysicalFrames& frames) const;
   void add_interpreted(std::vector<Frame>& out, const FrameContext& context,
                        Findings& findings) const;
   void add_compiled(std::vector<Frame>& out, const FrameContext& context, Findings& findings) const;
@@ -31,6 +42,8 @@ class JavaFrames {
   StackWalker& walker_;
   StackOptions options_;
   ValueLayout layout_;
+  /// By nmethod and first scope. Thousands of threads wait at the same few places.
+  mutable std::map<std::pair<Address, std::uint32_t>, std::vector<NamedScope>> scopes_;
 };
 
 }  // namespace vmcore::hotspot
