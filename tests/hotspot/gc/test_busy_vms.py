@@ -71,6 +71,21 @@ def test_a_new_buffer_after_a_filler_that_covers_stale_objects(need_jdk, scratch
         check_healthy(core, int(jvm.facts["orders"]), core.name)
 
 
+@pytest.mark.parametrize("damage, kind", [("wild", "reference_outside_heap"),
+                                          ("zeroed", "bad_class_pointer")])
+def test_a_thread_in_the_vm_excuses_no_damage_to_live_objects(need_jdk, damage, kind, scratch):
+    if not gdb_may_attach():
+        pytest.skip("gdb may not attach to a process here")
+    first_old_object = "*(long *)&'CompressedOops::_heap_address_range'"
+    flags = [COLLECTORS["Parallel"], "-Xms256m", "-Xmx256m", "-Xmn100m", "-XX:+AlwaysTenure"]
+    with Jvm(need_jdk("system"), "SelfCorrupting", flags, [damage, "old", "1"]) as jvm:
+        # Three full collections come before the damage.
+        jvm.debug("corrupt", ["tbreak ParallelScavengeHeap::collect", "ignore $bpnum 3", "continue",
+                              f"set $r11 = {first_old_object}", f"gcore {scratch / 'core'}"])
+    first = answer("verify", scratch / "core", status=CORRUPT)["findings"][0]
+    assert (first["kind"], first["severity"]) == (kind, "corrupt")
+
+
 def test_a_compiler_in_a_stub_has_no_java_frames(need_jdk, scratch):
     if not gdb_may_attach():
         pytest.skip("gdb may not attach to a process here")

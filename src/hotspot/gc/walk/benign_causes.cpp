@@ -25,14 +25,31 @@ bool BenignCauses::is_half_built(const Space& space, AddressRange extent) const 
   } else if (allocations_.any_busy && extent.end == space.top) {
     return true;
   }
-  return held_from(allocations_.held_elsewhere, space.start) ||
-         (allocations_.any_in_vm &&
-          (space.packing == Packing::humongous || allocations_.lacks_registers));
+  // A thread in the VM holds the addresses of many objects that it is not building.
+  const bool may_lie_in_block = held_from(allocations_.held_elsewhere, space.start) ||
+                                (allocations_.any_in_vm && (space.packing == Packing::humongous ||
+                                                            allocations_.lacks_registers));
+  return may_lie_in_block && !is_live_object(extent);
+}
+
+bool BenignCauses::is_live_object(AddressRange extent) const {
+  bool is_live = false;
+  Findings reported_elsewhere;
+  reported_elsewhere.attempt("the roots", [&] {
+    if (may_be_garbage(extent)) return;
+    // A walk also gives up on a sound array when it cannot parse the block after it.
+    const std::optional<HeapObject> sound = trace().object_containing(extent.begin);
+    is_live = !sound || extent.size() <= sound->bytes;
+  });
+  return is_live;
+}
+
+const HeapTrace& BenignCauses::trace() const {
+  return trace_.make(vm_, plan_, available_cpus());
 }
 
 bool BenignCauses::may_be_garbage(AddressRange extent) const {
-  const HeapTrace& trace = trace_.make(vm_, plan_, available_cpus());
-  return extent.empty() || !trace.surely_reaches(extent.begin);
+  return extent.empty() || !trace().surely_reaches(extent.begin);
 }
 
 std::optional<BenignCause> BenignCauses::at(const Space& space, AddressRange extent) const {

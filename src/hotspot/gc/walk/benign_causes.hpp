@@ -21,6 +21,9 @@ class BenignCauses {
   bool is_half_built(const Space& space, AddressRange extent) const;
   /// A collector leaves only garbage in disorder. Telling takes a trace, so ask only about damage.
   bool may_be_garbage(AddressRange extent) const;
+  /// Nothing refers into a block before its object is built. This takes a trace too.
+  bool is_live_object(AddressRange extent) const;
+  const HeapTrace& trace() const;
   Address first_stale_copy(const std::set<Address>& held) const;
 
   const Vm& vm_;
