@@ -128,7 +128,9 @@ def check_spiral(spiral):
                 "fixture.Spiral$Ballast": int(spiral.facts["ballast"])}
     counted = {name: by_name(histogram["classes"])[name]["instances"] for name in expected}
     if is_in_pause and histogram["complete"]:
-        assert (counted, verdict["verdict"]) == (expected, "clean"), (counted, expected, verdict)
+        # A collector's thread may be stopped in malloc, which says nothing about the Java heap.
+        found = [each for each in verdict["findings"] if each["kind"] != "inside_malloc"]
+        assert (counted, found) == (expected, [])
     elif is_in_pause:
         for name, count in expected.items():
             assert abs(counted[name] - count) <= count / 1000, histogram["warnings"][:3]
