@@ -1,3 +1,4 @@
+#include <array>
 #include <bit>
 #include <unordered_set>
 
@@ -47,6 +48,18 @@ class GlobalRoots {
     };
   }
 
+  /// Parallel keeps each space with the top that a compaction gives it. What seems to start there
+  /// is a stale copy of an object that has moved.
+  bool is_new_top_of_space(Address slot, Address word) const {
+    const AddressSpace& memory = vm_.memory();
+    const Address space = memory.try_read<Address>(slot - kWord).value_or(Address());
+    const auto fields = memory.try_read<std::array<Address, 3>>(space);
+    if (!fields) return false;
+    const auto [vtable, bottom, end] = *fields;
+    return vm_.libjvm().range.contains(vtable) && vm_.references().heap_range().contains(bottom) &&
+           bottom <= word && word < end;
+  }
+
   void guess_variables() {
     constexpr std::uint64_t kSpaceAlignment = 1U << 16;
     const AddressRange heap = vm_.references().heap_range();
@@ -62,6 +75,7 @@ class GlobalRoots {
       if (object.value() % kSpaceAlignment == 0 && !holds_nothing) continue;
       // So are masks such as -64, which point just below the end of a heap that ends at 4 GiB.
       if (std::has_single_bit((1ULL << 32) - word.value()) && !holds_nothing) continue;
+      if (is_new_top_of_space(slot, word)) continue;
       roots_.push_back(
           {.object = object, .slot = slot, .owner = "VM Global", .conservative = true});
     }

@@ -49,6 +49,19 @@ def test_each_phase_on_jdk_8_without_counters(need_jdk, collector, scratch):
         assert gc == {"kind": "full", "phase": phase}
 
 
+def test_the_top_that_a_compaction_gives_a_space_is_no_root(need_jdk, scratch):
+    if not gdb_may_attach():
+        pytest.skip("gdb may not attach to a process here")
+    new_top = "((long *)&'PSParallelCompact::_space_info')[1]"
+    loader = "*(long *)&'SystemDictionary::_java_system_loader'"
+    with Jvm(need_jdk("8"), "Spiral", [COLLECTORS["Parallel"]], ["list", "1"]) as jvm:
+        jvm.rest()
+        jvm.debug("spiral", [f"set {new_top} = {loader}", f"gcore {scratch / 'core'}"])
+    roots = answer("roots", scratch / "core", "--kind", "vm", "--top", "all")["roots"]
+    assert [(each["owner"], each["class"]) for each in roots].count(
+        ("VM Global", "sun.misc.Launcher$AppClassLoader")) == 1
+
+
 @pytest.mark.parametrize("collector, place", [
     ("Serial", "DefNewGeneration::handle_promotion_failure"),
     ("G1", "G1CollectedHeap::handle_evacuation_failure_common")])
