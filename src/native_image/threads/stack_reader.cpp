@@ -120,7 +120,7 @@ void StackReader::add_frames(const IsolateThread& record, const PhysicalFrame& p
       frame.locals = frame.stack = {};
   }
   const std::size_t before = references_.size();
-  if (physical.is_at_site && !physical.is_guessed) add_mapped_references(physical, thread);
+  if (physical.is_at_site && !physical.may_be_stale) add_mapped_references(physical, thread);
   if (noted.has_values || !options_.with_values) return;
   // All that an ordinary frame records of its values.
   std::vector<FrameValue>& values = thread.frames.back().stack;
@@ -156,7 +156,7 @@ void StackReader::add_guessed_references(const IsolateThread& record, const Walk
       add_guesses_of(vm_, word, Address(), references_);
   }
   for (const PhysicalFrame& physical : stack.frames) {
-    if (physical.is_at_site && physical.entry.has_stack_map && !physical.is_guessed) continue;
+    if (physical.is_at_site && physical.entry.has_stack_map && !physical.may_be_stale) continue;
     const auto after =
         std::ranges::upper_bound(thread.frames, physical.extent.begin, {}, &Frame::sp);
     const auto count = static_cast<std::uint32_t>(after - thread.frames.begin());

@@ -189,6 +189,7 @@ class StackWalker {
       if (run.empty()) continue;
       best = std::move(run);
       best.front().is_guessed = true;
+      for (PhysicalFrame& frame : best) frame.may_be_stale = true;
       if (signal_frame_above(best)) break;
     }
     return best;

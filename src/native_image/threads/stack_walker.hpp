@@ -12,6 +12,8 @@ struct PhysicalFrame {
   CodeEntry entry;
   bool is_at_site = true;   ///< otherwise `entry` has no record or stack map for this place
   bool is_guessed = false;  ///< it was found by a search of the stack
+  /// It or a callee is guessed. Calls that are over may have left several frames behind.
+  bool may_be_stale = false;
 };
 
 struct WalkedStack {
